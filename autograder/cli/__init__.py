@@ -1,0 +1,23 @@
+"""The `autograder` command. Its modules only parse and call, and import what they call late, to start fast."""
+
+import sys
+
+import typer
+
+from autograder.errors import AutograderError
+from autograder.text import printable
+
+app = typer.Typer(
+    help="Grade machine-learning homework.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="autograder")
+    except AutograderError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,82 @@
+"""`assignment.toml`: its schema, and errors that name the line and the nearest right key."""
+
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from autograder.errors import AssignmentError
+from autograder.limits import Limits
+
+Points = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+class Packages(Struct, frozen=True, forbid_unknown_fields=True):
+    """Names as they are imported: `sklearn`, not `scikit-learn`."""
+
+    allowed: tuple[str, ...] = ("numpy",)
+    forbidden: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.allowed + self.forbidden:
+            if not name.isidentifier():
+                raise ValueError(f"{name!r} is not a package's import name (such as 'sklearn')")
+        if both := sorted(set(self.allowed) & set(self.forbidden)):
+            raise ValueError(f"{both[0]!r} is both allowed and forbidden")
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    packages: Packages = Packages()
+    limits: Limits = Limits()
+    hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
+    manual: dict[str, Points] = {}  # questions marked by hand
+
+
+def read_config(path: Path) -> Config:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return msgspec.convert(tomllib.loads(text), Config, strict=False)
+    except msgspec.ValidationError as error:
+        raise AssignmentError(_explain(str(error), path, text)) from None
+    except UnicodeDecodeError:
+        raise AssignmentError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise AssignmentError(f"{path}: {error}") from None
+
+
+def _explain(problem: str, path: Path, text: str) -> str:
+    problem, _, where = problem.partition(" - at `$")
+    keys = re.findall(r"\.(\w+)", where)
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
+        keys.append(unknown[1])
+        known = list(_keys(msgspec.inspect.type_info(Config)))
+        typed = unknown[1].lower()
+        nearest = get_close_matches(typed, [key.rpartition(".")[2] for key in known], n=1, cutoff=0.5)
+        problem = "unknown key"
+        if nearest:
+            problem += f". Did you mean `{next(k for k in known if k.rpartition('.')[2] == nearest[0])}`?"
+    if not keys:
+        return f"{path}: {problem}"
+    return f"{path}:{_line_of(keys, text)}: `{'.'.join(keys)}`: {problem}"
+
+
+def _keys(kind: Any, prefix: str = "") -> list[str]:
+    keys = []
+    for member in getattr(kind, "types", [kind]):
+        for field in getattr(member, "fields", ()):
+            keys += [prefix + field.encode_name, *_keys(field.type, f"{prefix}{field.encode_name}.")]
+    return keys
+
+
+def _line_of(keys: list[str], text: str) -> int:
+    position = 0
+    for key in keys:
+        pattern = re.compile(rf"^[^#\n]*?(?<![\w-])({re.escape(key)})[\"']?\s*[=\].]", re.MULTILINE)
+        if found := pattern.search(text, text.rfind("\n", 0, position) + 1):
+            position = found.start(1)
+    return text.count("\n", 0, position) + 1

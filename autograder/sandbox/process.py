@@ -1,0 +1,77 @@
+"""What the judge needs of a process that runs student code, however it was started and confined."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from autograder.limits import Limits
+
+
+class Mode(StrEnum):
+    CONFINED = "confined"  # forked warm, inside the sandbox
+    UNCONFINED = "unconfined"  # `--no-sandbox`: forked warm where the host can, else spawned
+    SPAWNED = "spawned"  # a student's own `check`: a new interpreter, with no fork and no POSIX import
+
+
+class Confinement(Struct, frozen=True):
+    mode: Mode = Mode.CONFINED
+    # Never readable, even where they lie inside a folder that Python needs.
+    secrets: tuple[Path, ...] = ()
+
+
+class Received(NamedTuple):
+    reply: bytes  # written to the wire
+    output: bytes  # written to standard output or standard error
+    ended: bool  # the process is gone, or has closed the wire
+
+
+class Usage(NamedTuple):
+    """Of the whole process tree, as seen from outside."""
+
+    cpu_seconds: float  # since it started, ended children included
+    runnable: bool  # some thread runs or waits for a core; if none does, the wall clock counts
+    exceeded: str | None  # the field of `Limits` that was passed: memory_mb, processes or disk_mb
+
+
+class Process(Protocol):
+    """Starts in an empty scratch folder, with nothing on its standard input."""
+
+    def send(self, data: bytes) -> None:
+        """Never blocks or raises: what does not fit is written while `receive` waits."""
+
+    def receive(self, timeout: float) -> Received:
+        """Wait for a bounded amount of news. Output written before a reply arrives no later than it."""
+
+    def usage(self) -> Usage:
+        """Cheap enough to ask twenty times a second, and still answers once the process has ended."""
+
+    def close(self) -> None:
+        """End the whole tree and delete its scratch folder. May be called twice."""
+
+
+class Launcher(Protocol):
+    """Starts processes that run an entry module, which has two functions.
+
+    `warm(modules)` imports what later processes will need, and `serve(reader, writer)` is the process's
+    whole life, given the wire's two file descriptors.
+    """
+
+    def start(self, limits: Limits, warm: Sequence[str] = ()) -> Process:
+        """Several may be alive at once. Raises `HostError` if the process cannot be confined."""
+
+    def close(self) -> None: ...
+
+
+# The same for every student on every machine, so that a grade depends on the file alone.
+STEADY_ENVIRONMENT: Mapping[str, str] = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MPLBACKEND": "Agg",
+}

@@ -1,0 +1,1 @@
+"""What tests are written with. Authors import these names from `autograder` itself."""
