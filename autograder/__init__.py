@@ -6,6 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from autograder.testing.marks import question as question
     from autograder.testing.spies import Spy as Spy
+    from autograder.testing.strategies import datasets as datasets
+    from autograder.testing.strategies import generators as generators
+    from autograder.testing.strategies import labelled_scores as labelled_scores
+    from autograder.testing.strategies import labelled_tables as labelled_tables
+    from autograder.testing.strategies import paired_arrays as paired_arrays
+    from autograder.testing.strategies import seeds as seeds
+    from autograder.testing.strategies import vectors as vectors
     from autograder.testing.values import any_order as any_order
     from autograder.testing.values import as_array as as_array
     from autograder.testing.values import as_dict as as_dict
@@ -19,6 +26,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "question": "testing.marks",
     "Spy": "testing.spies",
+    "datasets": "testing.strategies",
+    "generators": "testing.strategies",
+    "labelled_scores": "testing.strategies",
+    "labelled_tables": "testing.strategies",
+    "paired_arrays": "testing.strategies",
+    "seeds": "testing.strategies",
+    "vectors": "testing.strategies",
     "any_order": "testing.values",
     "as_array": "testing.values",
     "as_dict": "testing.values",
