@@ -25,6 +25,7 @@ class SetAside:
 class Contents:
     files: dict[str, bytes]
     set_aside: tuple[SetAside, ...] = ()
+    flags: tuple[str, ...] = ()  # for staff: something that might hold the answers was not read
 
 
 class Unreadable(Exception):
@@ -39,6 +40,8 @@ class Student:
     group: str = ""
     attempts: tuple[Attempt, ...] = ()  # oldest first; none if they handed nothing in
     flags: tuple[str, ...] = ()  # for staff: unknown to the roster, ambiguous, ...
+    account: str = ""  # the LMS's own id for them, which means nothing in any other system
+    return_path: str = ""  # where the LMS looks for their feedback in an uploaded zip
 
 
 @dataclass(frozen=True)
@@ -46,3 +49,4 @@ class Download:
     format: str  # "folder", "Canvas", "Moodle", ...
     students: tuple[Student, ...]
     set_aside: tuple[SetAside, ...] = ()  # files that belong to nobody
+    flags: tuple[str, ...] = ()  # for staff, about the download as a whole

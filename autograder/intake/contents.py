@@ -1,0 +1,145 @@
+"""Reads one attempt: unpacks its archives in memory, within limits, and accounts for every file."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from autograder.intake.entries import ARCHIVES, CODE, DAMAGE, Entry, list_tar, list_zip
+from autograder.intake.submission import Contents, SetAside, Unreadable
+from autograder.limits import MEGABYTE
+
+MOST_ARCHIVE_BYTES = 256 * MEGABYTE  # of all its archives together
+MOST_LISTED = 100_000  # names in them, clutter included
+MOST_NESTING = 3
+MOST_BYTES = 64 * MEGABYTE  # of the files that are kept
+MOST_FILES = 2_000
+MOST_PATH_BYTES = 1_000
+
+_OTHER_ARCHIVES = (".rar", ".7z", ".bz2", ".xz")
+
+
+def read_contents(entries: Sequence[Entry]) -> Contents:
+    found = [entry for entry in _Unpacker().unpack(entries) if entry.name]  # the rest are empty folders
+    files: dict[str, bytes] = {}
+    places = _Places()
+    left = []
+    # Code goes first, so that a data set handed in beside it is what the limits leave out.
+    for entry in sorted(_within_limits(found), key=lambda entry: not entry.may_hold_code):
+        refusal = entry.refusal or places.objection(entry.path)
+        if not refusal:
+            try:
+                content = entry.read()
+                files[places.take(entry.path)] = content
+                continue
+            except DAMAGE as error:
+                refusal = f"it cannot be read: {_describe(error)}"
+        left.append(replace(entry, refusal=refusal))
+    lost = [f"{e.path}: {e.refusal}" for e in left if e.may_hold_code or _is_other_archive(e)]
+    if lost and not any(path.lower().endswith(CODE) for path in files):
+        raise Unreadable(f"{_some(lost)}.")
+    return Contents(
+        _without_wrapper(files),
+        tuple(SetAside(entry.path, entry.refusal) for entry in left),
+        (f"Not read, though it may hold answers: {_some(lost)}.",) if lost else (),
+    )
+
+
+class _Unpacker:
+    """Replaces each archive with a folder of its name. The limits are shared by all of one attempt's."""
+
+    def __init__(self) -> None:
+        self.bytes_left = MOST_ARCHIVE_BYTES
+        self.names_left = MOST_LISTED
+
+    def unpack(self, entries: Sequence[Entry], depth: int = 1) -> Iterator[Entry]:
+        for entry in entries:
+            if _is_other_archive(entry):
+                yield replace(entry, refusal="this kind of archive is not opened; hand in a .zip")
+            elif entry.refusal or not entry.path.lower().endswith(ARCHIVES):
+                yield entry
+            else:
+                try:
+                    members = [m.at(f"{entry.path}/{m.path}") for m in self._members(entry, depth)]
+                except DAMAGE as error:
+                    yield replace(entry, refusal=f"it cannot be unpacked: {_describe(error)}")
+                else:
+                    yield from self.unpack(members, depth + 1)
+
+    def _members(self, archive: Entry, depth: int) -> list[Entry]:
+        if depth > MOST_NESTING:
+            raise ValueError(f"archives are nested more than {MOST_NESTING} deep")
+        if archive.size > self.bytes_left:
+            raise ValueError(f"it is past the limit of {MOST_ARCHIVE_BYTES // MEGABYTE} MB")
+        self.bytes_left -= archive.size
+        data = archive.read()
+        if not archive.path.lower().endswith(".zip"):
+            allowance = min(self.bytes_left, MOST_BYTES)
+            self.bytes_left -= allowance
+            return list_tar(data, allowance)
+        # Each name in a zip's index starts with this mark. Counting them is far cheaper than parsing it.
+        self.names_left -= 1 + data.count(b"PK\x01\x02")
+        if self.names_left < 0:
+            raise ValueError(f"it lists more than {MOST_LISTED:,} files")
+        return list_zip(zipfile.ZipFile(io.BytesIO(data)))
+
+
+def _within_limits(entries: list[Entry]) -> Iterator[Entry]:
+    code = [entry for entry in entries if entry.may_hold_code and not entry.refusal]
+    limit = f"the limit of {MOST_FILES:,} files and {MOST_BYTES // MEGABYTE} MB"
+    size, count = sum(entry.size for entry in code), len(code)
+    if size > MOST_BYTES or count > MOST_FILES:
+        raise Unreadable(f"The code handed in ({count:,} files, {size / MEGABYTE:,.0f} MB) is past {limit}.")
+    yield from code
+    yield from (entry for entry in entries if entry.refusal)
+    others = [entry for entry in entries if not entry.may_hold_code and not entry.refusal]
+    for entry in sorted(others, key=lambda entry: entry.size):
+        size, count = size + entry.size, count + 1
+        yield entry if size <= MOST_BYTES and count <= MOST_FILES else replace(entry, refusal=f"past {limit}")
+
+
+class _Places:
+    """Gives out paths that can all be written under one folder, which an archive's own need not be."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, int] = {}  # with how often each was asked for
+        self.folders: set[str] = set()
+
+    def objection(self, path: str) -> str:
+        encoded = path.encode()
+        if len(encoded) > MOST_PATH_BYTES or max(map(len, encoded.split(b"/"))) > 240:
+            return "its name is too long"
+        if ".." in path.split("/") or "\0" in path:
+            return "its name is not a file's"
+        if path in self.folders or any(str(parent) in self.files for parent in PurePosixPath(path).parents):
+            return "a file and a folder have the same name"
+        return ""
+
+    def take(self, path: str) -> str:
+        wanted, place = PurePosixPath(path), path
+        while place in self.files or place in self.folders:
+            self.files[path] += 1
+            place = str(wanted.with_name(f"{wanted.stem} ({self.files[path]}){wanted.suffix}"))
+        self.files[place] = 1
+        self.folders.update(map(str, wanted.parents))
+        return place
+
+
+def _without_wrapper(files: dict[str, bytes]) -> dict[str, bytes]:
+    while len({path.partition("/")[0] for path in files}) == 1 and all("/" in path for path in files):
+        files = {path.partition("/")[2]: content for path, content in files.items()}
+    return dict(sorted(files.items()))
+
+
+def _is_other_archive(entry: Entry) -> bool:
+    path = entry.path.lower()
+    return path.endswith(_OTHER_ARCHIVES) and not entry.is_clutter
+
+
+def _describe(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error) or "it is cut short"
+
+
+def _some(problems: list[str]) -> str:
+    return "; ".join(problems[:3]) + (f"; and {len(problems) - 3:,} more" if len(problems) > 3 else "")

@@ -1,0 +1,179 @@
+"""Lists a folder or an archive as one kind of entry, without reading it and without following links."""
+
+import gzip
+import io
+import os
+import re
+import stat
+import tarfile
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+CODE = (".py", ".ipynb")
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
+
+# What the standard library raises for a damaged archive.
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError, OSError)
+
+_CLUTTER = {
+    **dict.fromkeys(["__macosx", ".ds_store", "thumbs.db", "desktop.ini"], "made by the operating system"),
+    **dict.fromkeys([".ipynb_checkpoints", ".virtual_documents"], "Jupyter's automatic copy"),
+    **dict.fromkeys(["__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache", ".ruff_cache"], "a cache"),
+    **dict.fromkeys([".venv", "venv", "site-packages", "node_modules"], "installed packages"),
+    **dict.fromkeys([".idea", ".vscode", ".history"], "an editor's own files"),
+    ".git": "version history",
+}
+_LINK = "a link, which is never followed"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str  # relative, POSIX
+    size: int = 0
+    read: Callable[[], bytes] = bytes
+    refusal: str = ""  # why it is not to be read
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_clutter(self) -> bool:
+        return bool(_clutter(self.name))
+
+    @property
+    def may_hold_code(self) -> bool:
+        return self.path.lower().endswith(CODE + ARCHIVES) and not self.is_clutter
+
+    def at(self, path: str) -> "Entry":
+        return replace(self, path=path)
+
+
+def by_top_level(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    """The entries of each top-level file or folder, with their paths unchanged."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.path.partition("/")[0]].append(entry)
+    return dict(groups)
+
+
+def inside(entries: Iterable[Entry]) -> list[Entry]:
+    """The entries of one top-level folder, by their paths within it. A top-level file stays as it is."""
+    return [entry.at(entry.path.partition("/")[2] or entry.path) for entry in entries]
+
+
+def list_file(path: Path) -> Entry:
+    return Entry(_readable(path.name), path.stat().st_size, path.read_bytes)
+
+
+def list_folder(folder: Path, ignore: Collection[Path]) -> Iterator[Entry]:
+    ignored = {str(path.resolve()) for path in ignore}
+    pending = [(str(folder.resolve()), "")]
+    while pending:
+        place, prefix = pending.pop()
+        try:
+            children = sorted(os.scandir(place), key=lambda child: child.name)
+        except OSError as error:
+            yield Entry(f"{prefix}*", refusal=f"the folder cannot be opened: {error.strerror}")
+            continue
+        if prefix and not children:
+            yield Entry(prefix)
+        for child in children:
+            path = prefix + _readable(child.name)
+            if child.path in ignored:
+                continue
+            if reason := _clutter(child.name):
+                yield Entry(path, refusal=reason)
+            elif child.is_dir(follow_symlinks=False):
+                pending.append((child.path, path + "/"))
+            elif child.is_file(follow_symlinks=False):
+                yield Entry(path, child.stat().st_size, partial(_read_file, child.path))
+            else:
+                yield Entry(path, refusal=_LINK if child.is_symlink() else "not an ordinary file")
+
+
+def list_zip(archive: zipfile.ZipFile) -> list[Entry]:
+    return _tidy(_zip_entry(archive, member) for member in archive.infolist())
+
+
+def list_tar(data: bytes, most_bytes: int) -> list[Entry]:
+    if data.startswith(b"\x1f\x8b"):
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError("it is too large once unpacked")
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        members = [member for member in archive if not member.isdir()]
+    return _tidy(_tar_entry(data, member) for member in members)
+
+
+def _read_file(path: str) -> bytes:
+    return Path(path).read_bytes()
+
+
+def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
+    path = member.filename
+    if not member.flag_bits & 0x800:
+        # macOS and Info-ZIP write UTF-8 names without saying so, which zipfile then takes for code page 437.
+        with suppress(UnicodeError):
+            path = path.encode("cp437").decode()
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return Entry(path, refusal=_LINK)
+    if member.flag_bits & 0x1:
+        return Entry(path, refusal="protected by a password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile puts no bound on what the other methods expand to.
+        return Entry(path, refusal="compressed by another method than Deflate, the usual one")
+    return Entry(path, member.file_size, partial(_read_member, archive, member))
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as file:
+        # With no count, zipfile inflates all there is before it believes the declared size.
+        return file.read(member.file_size + 1)
+
+
+def _tar_entry(data: bytes, member: tarfile.TarInfo) -> Entry:
+    if not member.isreg() or member.issparse():
+        return Entry(member.name, refusal=_LINK if member.linkname else "not an ordinary file")
+    return Entry(
+        member.name, member.size, lambda: data[member.offset_data : member.offset_data + member.size]
+    )
+
+
+def _tidy(members: Iterable[Entry]) -> list[Entry]:
+    """Make an archive's names relative POSIX paths, and fold each folder of clutter into one entry."""
+    entries = []
+    clutter = {}
+    folders, filled = [], set()
+    for member in members:
+        name = _readable(member.path).replace("\\", "/")
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        filled.add("/".join(parts[:-1]))
+        if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+            if parts:
+                entries.append(Entry(name.replace("/", "\\"), refusal="its path leads out of the archive"))
+        elif depth := next((depth for depth, part in enumerate(parts, 1) if _clutter(part)), 0):
+            path = "/".join(parts[:depth])
+            clutter[path] = Entry(path, refusal=_clutter(parts[depth - 1]))
+        elif name.endswith("/"):
+            folders.append("/".join(parts))
+        elif parts:
+            entries.append(member.at("/".join(parts)))
+    empty = [Entry(folder + "/") for folder in folders if folder and folder not in filled]
+    return [*entries, *clutter.values(), *empty]
+
+
+def _clutter(name: str) -> str:
+    return _CLUTTER.get("__macosx" if name.startswith("._") else name.lower(), "")
+
+
+def _readable(name: str) -> str:
+    """One spelling of each accent, as macOS writes another, and escapes for bytes that are not UTF-8."""
+    return unicodedata.normalize("NFC", re.sub("[\udc80-\udcff]", lambda b: f"%{ord(b[0]) & 0xFF:X}", name))

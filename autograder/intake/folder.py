@@ -1,0 +1,40 @@
+"""A plain folder, where each .py, .ipynb, .zip or subfolder is one student."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+
+from autograder.intake.contents import read_contents
+from autograder.intake.entries import CODE, Entry, by_top_level, inside
+from autograder.intake.submission import Attempt, Download, SetAside, Student
+
+FORMAT = "folder"
+
+
+def read_folder(entries: Iterable[Entry]) -> Download:
+    set_aside = []
+    by_stem = defaultdict(list)
+    for name, members in by_top_level(entries).items():
+        first = members[0]
+        if first.path == name and first.is_clutter:
+            set_aside.append(SetAside(name, first.refusal))
+        elif name.startswith("."):
+            set_aside.append(SetAside(name, "hidden"))
+        elif first.path != name:
+            by_stem[name.casefold()].append((name, name, members))
+        elif name.lower().endswith((*CODE, ".zip")):
+            stem = name.rpartition(".")[0]
+            by_stem[stem.casefold()].append((stem, name, members))
+        else:
+            set_aside.append(SetAside(name, first.refusal or "not a .py, .ipynb or .zip file, nor a folder"))
+    students = []
+    for namesakes in by_stem.values():
+        for stem, name, members in namesakes:
+            attempts = (Attempt(partial(read_contents, inside(members)), name),)
+            if len(namesakes) == 1:
+                students.append(Student(stem, ids=(stem,), attempts=attempts))
+            else:
+                others = " and ".join(other for _, other, _ in namesakes[:4] if other != name)
+                flag = f"Has the same name as {others}. Each is graded apart: remove what should not count."
+                students.append(Student(name, ids=(stem,), attempts=attempts, flags=(flag,)))
+    return Download(FORMAT, tuple(students), tuple(set_aside))

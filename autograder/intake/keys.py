@@ -1,0 +1,32 @@
+"""Makes students' keys unique, and safe as file names on any system."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.intake.submission import Student
+
+_MOST_BYTES = 150
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/\\:*?"<>|]|^[.\s]|\s$')
+
+
+def with_safe_keys(students: Sequence[Student]) -> tuple[Student, ...]:
+    """Of students whose keys differ in letter case at most, the first keeps the plain one."""
+    seen: Counter[str] = Counter()
+    keyed = []
+    for student in students:
+        key = plain = _safe(student.key)
+        while seen[key.casefold()]:
+            seen[plain.casefold()] += 1
+            key = f"{plain}~{seen[plain.casefold()]}"
+        seen[key.casefold()] += 1
+        keyed.append(replace(student, key=key))
+    return tuple(keyed)
+
+
+def _safe(key: str) -> str:
+    safe = _UNSAFE.sub("_", key).encode()[:_MOST_BYTES].decode(errors="ignore")
+    # The digest keeps two keys apart that lose their difference here, whoever else is in the class.
+    return safe if key and safe == key else f"{safe}~{hashlib.sha256(key.encode()).hexdigest()[:6]}"

@@ -1,0 +1,50 @@
+"""Compares names and ids as different systems spell them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from autograder.intake.submission import Student
+
+
+def plain_id(text: str) -> str:
+    """Brightspace puts a # before ids."""
+    return unicodedata.normalize("NFC", text).strip().removeprefix("#").casefold()
+
+
+def unpadded_id(text: str) -> str:
+    """An id as it is left by a spreadsheet that took it for a number."""
+    return re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", plain_id(text))
+
+
+def words(name: str) -> list[str]:
+    """Without accents, letter case or apostrophes."""
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", bare))
+
+
+def plain_name(name: str) -> str:
+    """Equal for "Okafor, Inès" and "ines okafor"."""
+    return " ".join(sorted(words(name)))
+
+
+class Directory:
+    """Finds students by what staff type: a key, an id, a login, an email address or a name."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self._spellings: list[Callable[[str], str]] = [str, plain_id, unpadded_id, plain_name]
+        self._students: dict[tuple[int, str], dict[str, Student]] = defaultdict(dict)
+        for student in students:
+            ids = [student.key, *student.ids]
+            for rank, texts in enumerate([[student.key], ids, ids, [student.name]]):
+                for text in filter(None, map(self._spellings[rank], texts)):
+                    self._students[rank, text][student.key] = student
+
+    def find(self, text: str) -> list[Student]:
+        """All who fit equally well: none if the text is unknown, and several if it is ambiguous."""
+        for rank, spell in enumerate(self._spellings):
+            if found := self._students.get((rank, spell(text))):
+                return list(found.values())
+        return []

@@ -1,0 +1,172 @@
+"""Reads CSV and TSV files as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+import chardet
+
+from autograder.errors import InputError
+from autograder.intake import cells
+from autograder.intake.names import words
+from autograder.limits import MEGABYTE
+
+MOST_BYTES = 32 * MEGABYTE
+_MOST_TITLE_ROWS = 30
+_SEPARATORS = ",;\t|"
+# Left to choose among all code pages, the detector takes a short list of Western names for an Eastern one.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "cp932", "cp949", "gb18030"]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]  # as they were written, and as many as the header has
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column is a position in `header`. The column None, which the file lacks, is empty in every row."""
+
+    path: Path
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    separator: str
+    encoding: str
+    _decimal_marks: dict[int, str] = field(default_factory=dict)
+    _day_first: dict[int, bool | None] = field(default_factory=dict)
+
+    def columns(self, *names: str) -> list[int]:
+        """All that are headed by one of the names, in the order of the names."""
+        headings = [heading(cell) for cell in self.header]
+        wanted = dict.fromkeys(map(heading, names))
+        return [column for name in wanted for column, found in enumerate(headings) if found == name]
+
+    def column(self, *names: str) -> int | None:
+        """The one headed by the earliest of the names that the file has."""
+        for name in names:
+            found = self.columns(name)
+            if len(found) > 1:  # such as the questions `f` and `F`
+                found = [column for column in found if self.header[column].strip() == name] or found
+            if len(found) > 1:
+                raise InputError(f"{self.path} has {len(found)} columns headed {name!r}. Keep one.")
+            if found:
+                return found[0]
+        return None
+
+    def text(self, row: Row, column: int | None) -> str:
+        return "" if column is None else cells.text(row.cells[column])
+
+    def number(self, row: Row, column: int | None) -> Fraction | None:
+        """None for an empty cell. The rest of the column settles whether 1,250 is more than a thousand."""
+        if column is None or not (text := self.text(row, column)):
+            return None
+        if column not in self._decimal_marks:
+            usual = {",": ".", ";": ","}.get(self.separator, "")
+            self._decimal_marks[column] = cells.decimal_mark(self._texts(column), usual)
+        try:
+            return cells.number(text, self._decimal_marks[column])
+        except ValueError as problem:
+            raise self.error(row, f"{self.header[column].strip()}: {problem}") from None
+
+    def moment(self, row: Row, column: int | None) -> datetime | date | None:
+        """A `date` if the cell has no time. The rest of the column settles whether 03/04 is in March."""
+        if column is None or not (text := self.text(row, column)):
+            return None
+        if column not in self._day_first:
+            self._day_first[column] = cells.is_day_first(self._texts(column))
+        try:
+            return cells.moment(text, self._day_first[column])
+        except ValueError as problem:
+            raise self.error(row, f"{self.header[column].strip()}: {problem}") from None
+
+    def error(self, row: Row, problem: str) -> InputError:
+        return InputError(f"{self.path}, line {row.line}: {problem}")
+
+    def _texts(self, column: int) -> list[str]:
+        return [self.text(row, column) for row in self.rows]
+
+
+def heading(text: str) -> str:
+    """Equal for "Student ID", "student_id" and "StudentID"."""
+    return "".join(words(text))
+
+
+def read_table(path: Path, *required: Collection[str]) -> Table:
+    """Each of `required` holds the names that one column may go by. They tell the header from a title."""
+    text, encoding = _read_text(path)
+    separators = _SEPARATORS
+    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
+        separators, text = declared[1], text[declared.end() :]
+    separator, header = _find_header(path, text, separators, required)
+    width = len(header.cells)
+    rows = []
+    for row in _rows(path, text, separator, strict=True):
+        if row.line <= header.line or row.cells == header.cells:
+            continue
+        if "".join(row.cells[width:]).strip():
+            raise InputError(
+                f"{path}, line {row.line}: there are more cells than the header's {width}. "
+                f"Put quotes around a value that holds {separator!r}."
+            )
+        rows.append(Row(row.line, (row.cells + ("",) * (width - len(row.cells)))[:width]))
+    return Table(path, header.cells, tuple(rows), separator, encoding)
+
+
+def _read_text(path: Path) -> tuple[str, str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if len(data) > MOST_BYTES:
+        raise InputError(f"{path} is past the limit of {MOST_BYTES // MEGABYTE} MB for a table.")
+    encoding = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is not text. If it is a workbook, save it as CSV (UTF-8).")
+    return data.decode(encoding, errors="replace"), encoding
+
+
+def _find_header(
+    path: Path, text: str, separators: str, required: tuple[Collection[str], ...]
+) -> tuple[str, Row]:
+    wanted = [set(map(heading, names)) for names in required]
+    known = set().union(*wanted)
+    candidates = []
+    for separator in separators:
+        for row in islice(_rows(path, text, separator, strict=False), _MOST_TITLE_ROWS + 1):
+            found = [heading(cell) for cell in row.cells if cell.strip()]
+            if all(names.intersection(found) for names in wanted):
+                # A title can hold a column's name too, as in "Student" or "Name:,Homework 1".
+                fit = (len(known.intersection(found)), len(found), -row.line)
+                candidates.append((fit, separator, row))
+    if not candidates:
+        needs = " and ".join(f"a column headed {_either(names)}" for names in required)
+        raise InputError(f"{path} has no header row with {needs}.")
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield Row(line, tuple(row))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise InputError(f"{path}, line {line}: a quotation mark is out of place ({error}).") from None
+
+
+def _either(names: Collection[str]) -> str:
+    return " or ".join(map(repr, islice(names, 5)))
