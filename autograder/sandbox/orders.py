@@ -1,0 +1,41 @@
+"""What the judge and its warm process tell each other. All of it passes before any student code runs."""
+
+from msgspec import Struct
+
+from autograder.limits import Limits
+from autograder.sandbox.process import Mode
+
+LONGEST = 2**16
+
+
+class Setup(Struct):
+    """On the warm process's standard input."""
+
+    entry: str
+    mode: Mode
+    secrets: list[bytes]
+    home: bytes
+
+
+class Start(Struct, tag=True):
+    """Comes with the descriptors for requests, replies, output and the answer, in that order."""
+
+    scratch: str
+    limits: Limits
+    warm: list[str]
+
+
+class End(Struct, tag=True):
+    scratch: str
+
+
+class Started(Struct, tag=True):
+    """Comes with the descriptor on which the kernel asks the judge's leave, if the process is confined."""
+
+    pid: int
+    user: int | None  # if it has one of its own
+    warm_memory: int
+
+
+class Failed(Struct, tag=True):
+    reason: str

@@ -1,0 +1,118 @@
+"""What a process and its descendants use, read from /proc."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from autograder.sandbox.scratch import SMALLEST_FILE
+
+_TICKS = os.sysconf("SC_CLK_TCK")
+
+
+def _read(path: str) -> bytes:
+    """Empty if the process has gone."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs more than the read
+            return file.readall()
+    except OSError:
+        return b""
+
+
+def _list(path: str) -> list[str]:
+    try:
+        return os.listdir(path)  # noqa: PTH208
+    except OSError:
+        return []
+
+
+def _stat_fields(folder: str) -> list[bytes]:
+    """From the state on. The name before it is the process's to choose."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def _size(table: bytes, name: bytes) -> int:
+    return int(table.partition(b"\n" + name + b":")[2].partition(b"kB")[0] or 0) * 1024
+
+
+def own_size(name: bytes) -> int:
+    """A line of this process's status, in bytes."""
+    return _size(_read("/proc/self/status"), name)
+
+
+class Member(NamedTuple):
+    """One process, at one moment."""
+
+    pid: int
+    parent: int
+    born: int
+    seconds: float
+    children_seconds: float  # of those it has waited for
+    threads: int
+    runnable: bool
+    folder: str | None  # in /proc, of a living thread: the first one's goes blank if it ends before the rest
+
+    def memory(self) -> tuple[int, int]:
+        """Now and at its peak, leaving out the libraries and other files that it has mapped."""
+        status = _read(f"{self.folder}/status") if self.folder else b""
+        files = _size(status, b"RssFile")
+        return _size(status, b"VmRSS") - files, _size(status, b"VmHWM") - files
+
+    def memory_share(self) -> int:
+        """Slow, but a page that several processes share counts once among them."""
+        shares = _read(f"{self.folder}/smaps_rollup") if self.folder else b""
+        return _size(shares, b"Pss") - _size(shares, b"Pss_File") if shares else self.memory()[0]
+
+    def deleted_files(self) -> Iterator[tuple[int, int]]:
+        """The inode and size of each file that is open but in no folder."""
+        for descriptor in _list(f"{self.folder}/fd") if self.folder else ():
+            with suppress(OSError):
+                file = os.stat(f"{self.folder}/fd/{descriptor}")  # noqa: PTH116
+                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                    yield file.st_ino, max(file.st_size, SMALLEST_FILE)
+
+    def deleted_mappings(self, folder: bytes) -> set[int]:
+        """The inodes of mapped files that were deleted from below `folder`."""
+        maps = _read(f"{self.folder}/maps") if self.folder else b""
+        lines = maps.splitlines() if folder in maps else ()
+        return {int(line.split()[4]) for line in lines if line.endswith(b" (deleted)") and folder in line}
+
+
+def look_at(pid: int) -> Member | None:
+    folder = f"/proc/{pid}"
+    fields = _stat_fields(folder)
+    if not fields:
+        return None
+    threads = max(int(fields[17]), 1)
+    states = {folder: fields[0]}
+    if threads > 1:
+        for thread in _list(f"{folder}/task"):
+            states[f"{folder}/task/{thread}"] = (_stat_fields(f"{folder}/task/{thread}") or [b"X"])[0]
+    user, system, children_user, children_system = map(int, fields[11:15])
+    return Member(
+        pid=pid,
+        parent=int(fields[1]),
+        born=int(fields[19]),
+        seconds=(user + system) / _TICKS,
+        children_seconds=(children_user + children_system) / _TICKS,
+        threads=threads,
+        runnable=b"R" in states.values(),
+        folder=next((path for path, state in states.items() if state not in b"ZX"), None),
+    )
+
+
+def all_pids() -> list[int]:
+    return [int(name) for name in _list("/proc") if name.isdigit()]
+
+
+def in_session(pid: int, leader: int) -> bool:
+    try:
+        return os.getsid(pid) == leader
+    except OSError:
+        return False
+
+
+def user_of(pid: int) -> int | None:
+    fields = _read(f"/proc/{pid}/status").partition(b"\nUid:")[2].split(maxsplit=1)
+    return int(fields[0]) if fields else None
