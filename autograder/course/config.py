@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from autograder.course.policy import Policy
 from autograder.errors import AssignmentError
 from autograder.limits import Limits
 
@@ -33,6 +34,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     packages: Packages = Packages()
     limits: Limits = Limits()
+    policy: Policy = Policy()
     hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
     manual: dict[str, Points] = {}  # questions marked by hand
 

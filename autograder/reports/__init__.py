@@ -1,0 +1,1 @@
+"""Views of results and grades: the terminal, grades.csv, feedback pages and the class report."""
