@@ -30,6 +30,14 @@ class Packages(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"{both[0]!r} is both allowed and forbidden")
 
 
+class Released(Struct, frozen=True, forbid_unknown_fields=True):
+    """What `release` adds to the students' copy."""
+
+    format: int
+    name: str  # the assignment's, whatever the student calls the folder
+    hidden_points: dict[str, str]  # exact fractions, for every question
+
+
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     packages: Packages = Packages()
@@ -37,6 +45,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     policy: Policy = Policy()
     hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
     manual: dict[str, Points] = {}  # questions marked by hand
+    released: Released | None = None
 
 
 def read_config(path: Path) -> Config:
