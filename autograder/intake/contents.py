@@ -1,7 +1,9 @@
 """Reads one attempt: unpacks its archives in memory, within limits, and accounts for every file."""
 
 import io
+import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -17,7 +19,8 @@ MOST_BYTES = 64 * MEGABYTE  # of the files that are kept
 MOST_FILES = 2_000
 MOST_PATH_BYTES = 1_000
 
-_OTHER_ARCHIVES = (".rar", ".7z", ".bz2", ".xz")
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
+_IMPORT = re.compile(rb"(?:from|import) ([\w, ]{1,200})")
 
 
 def read_contents(entries: Sequence[Entry]) -> Contents:
@@ -40,7 +43,7 @@ def read_contents(entries: Sequence[Entry]) -> Contents:
     if lost and not any(path.lower().endswith(CODE) for path in files):
         raise Unreadable(f"{_some(lost)}.")
     return Contents(
-        _without_wrapper(files),
+        _with_helpers_renamed(_without_wrapper(files)),
         tuple(SetAside(entry.path, entry.refusal) for entry in left),
         (f"Not read, though it may hold answers: {_some(lost)}.",) if lost else (),
     )
@@ -130,6 +133,31 @@ def _without_wrapper(files: dict[str, bytes]) -> dict[str, bytes]:
     while len({path.partition("/")[0] for path in files}) == 1 and all("/" in path for path in files):
         files = {path.partition("/")[2]: content for path, content in files.items()}
     return dict(sorted(files.items()))
+
+
+def _with_helpers_renamed(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Give `metrics-1.py` its name back if another file imports `metrics`."""
+    copies = defaultdict(list)
+    for path in files:
+        if path.endswith(".py") and (original := original_name(path)) not in files:
+            copies[original].append(path)
+    imported = imported_names(files) if copies else set()
+    for original, paths in copies.items():
+        if len(paths) == 1 and PurePosixPath(original).stem in imported:
+            files[original] = files.pop(paths[0])
+    return files
+
+
+def original_name(path: str) -> str:
+    """Without the mark that Canvas or a browser adds to a name that it has seen before."""
+    return re.sub(r"(?:-\d|-[0-9a-f-]{36}| ?\(\d+\)){1,3}(\.\w+)$", r"\1", path)
+
+
+def imported_names(files: dict[str, bytes]) -> set[str]:
+    """By a search of the text, which serves for notebooks and for files that do not parse."""
+    code = (content for path, content in files.items() if path.lower().endswith(CODE))
+    statements = (found for content in code for found in _IMPORT.findall(content))
+    return {name.decode() for statement in statements for name in re.findall(rb"\w+", statement)}
 
 
 def _is_other_archive(entry: Entry) -> bool:

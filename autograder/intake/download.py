@@ -1,22 +1,186 @@
 """Opens what a TA points at, and tells from its shape where it came from."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import io
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from autograder.errors import InputError
-from autograder.intake.entries import list_file, list_folder
+from autograder.intake.contents import (
+    MOST_ARCHIVE_BYTES,
+    MOST_LISTED,
+    imported_names,
+    original_name,
+    read_contents,
+)
+from autograder.intake.entries import (
+    CODE,
+    DAMAGE,
+    Entry,
+    by_top_level,
+    inside,
+    list_file,
+    list_folder,
+    list_zip,
+)
 from autograder.intake.folder import read_folder
 from autograder.intake.keys import with_safe_keys
-from autograder.intake.submission import Download
+from autograder.intake.matching import with_roster
+from autograder.intake.roster import read_roster
+from autograder.intake.submission import Contents, Download, SetAside, Student, Unreadable
+from autograder.intake.systems import read_lms
+from autograder.limits import MEGABYTE
+
+MOST_INDEX_BYTES = 32 * MEGABYTE  # of the list of names in a download: some 250,000 files
+
+# What `autograder submit` and otter's export put in a student's zip.
+_ONE_STUDENT = {"submission.json", "__zip_filename__", ".OTTER_LOG"}
 
 
 @contextmanager
 def read_download(
     path: Path, roster: Path | None = None, ignore: Collection[Path] = ()
 ) -> Iterator[Download]:
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
-    download = read_folder(list_folder(path, ignore) if path.is_dir() else [list_file(path)])
-    yield replace(download, students=with_safe_keys(download.students))
+    """The students in a folder, a zip or one file. Their attempts can be read until the context ends."""
+    enrolled = read_roster(roster) if roster else None
+    with ExitStack() as stack:
+        try:
+            if path.is_dir():
+                next(path.iterdir(), None)
+                download = _read_unpacked(list(list_folder(path, [*ignore, *filter(None, [roster])])), path)
+            elif path.suffix.lower() == ".zip":
+                download = _read_zip(path, stack)
+            else:
+                download = read_folder([list_file(path)])
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        if not download.students:
+            example = next((f" {item.path} is set aside: {item.reason}." for item in download.set_aside), "")
+            raise InputError(f"{path} holds no submissions.{example}")
+        if enrolled:
+            download = with_roster(download, enrolled)
+        students = sorted(with_safe_keys(download.students), key=lambda student: student.key)
+        yield replace(download, students=tuple(students))
+
+
+def _read_unpacked(entries: list[Entry], path: Path) -> Download:
+    if download := _read_wrapped_lms(entries, path):
+        return download
+    within, beside = _unwrap(entries)
+    repositories = sum(entry.path.partition("/")[2] == ".git" for entry in within)
+    download = _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(entries)
+    return replace(download, students=tuple(map(_watched_for_a_class, download.students)))
+
+
+def _watched_for_a_class(student: Student) -> Student:
+    """An LMS's download that lies among other submissions looks like one student until it is opened."""
+    [attempt] = student.attempts
+
+    def read() -> Contents:
+        contents = attempt.read()
+        code = [Entry(path) for path in contents.files if path.lower().endswith(CODE)]
+        if (within := read_lms(code)) and sum(bool(found.account) for found in within.students) > 1:
+            flag = (
+                f"This looks like a whole class's download from {within.format}. If so, grade it by itself."
+            )
+            return replace(contents, flags=(*contents.flags, flag))
+        return contents
+
+    return replace(student, attempts=(replace(attempt, read=read),))
+
+
+def _read_zip(path: Path, stack: ExitStack) -> Download:
+    one_student = read_folder([list_file(path)])
+    file = stack.enter_context(path.open("rb"))
+    try:
+        # zipfile has no public way to learn the index's size before it parses all of it.
+        index = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+        if index and index[5] > MOST_INDEX_BYTES:
+            raise ValueError(f"its list of files is past the limit of {MOST_INDEX_BYTES // MEGABYTE} MB")
+        entries = list_zip(zipfile.ZipFile(file))
+    except DAMAGE as error:
+        raise InputError(f"{path} cannot be unpacked: {error}. Download it again.") from None
+    if download := _read_wrapped_lms(entries, path):
+        return download
+    entries, beside = _unwrap(entries)
+    if _is_one_student(entries):
+        return one_student
+    download = _with_set_aside(read_folder(entries), beside)
+    if any("/" not in entry.path and entry.path.lower().endswith(CODE) for entry in entries):
+        flag = (
+            f"{path.name} is taken for a class, with each file a student. "
+            "If it is one student's work, put it in a folder and grade that."
+        )
+        return replace(download, flags=(flag,))
+    return download
+
+
+def _read_wrapped_lms(entries: list[Entry], path: Path) -> Download | None:
+    """An LMS's download: as it is, in a folder of its own, or still zipped and the only submission."""
+    if download := read_lms(entries):
+        return download
+    within, beside = _unwrap(entries)
+    if within is not entries and (download := read_lms(within)):
+        return _with_set_aside(download, beside)
+    zips = [entry for entry in within if entry.may_hold_code]
+    if not zips or not all("/" not in entry.path and entry.path.lower().endswith(".zip") for entry in zips):
+        return None
+    download = _read_inner_zip(zips[0])
+    if download and len(zips) == 1:
+        return _with_set_aside(download, beside + [entry for entry in within if entry is not zips[0]])
+    if download and len(download.students) > 1 and all(map(_read_inner_zip, zips[1:])):
+        raise InputError(f"{path} holds {len(zips)} downloads from an LMS. Grade each in turn, by its name.")
+    return None
+
+
+def _read_inner_zip(entry: Entry) -> Download | None:
+    try:
+        data = entry.read() if entry.size <= MOST_ARCHIVE_BYTES else b""
+        if data.count(b"PK\x01\x02") > MOST_LISTED:
+            return None
+        entries = list_zip(zipfile.ZipFile(io.BytesIO(data)))
+    except DAMAGE:
+        return None
+    within, beside = _unwrap(entries)
+    download = read_lms(entries) or read_lms(within)
+    # A student's own zip may hold the file that they fetched back from the LMS.
+    return _with_set_aside(download, beside) if download and len(download.students) > 1 else None
+
+
+def _unwrap(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Go down through folders that hold all the code. Gives what is in there, and what was passed by."""
+    beside: list[Entry] = []
+    for _ in range(3):
+        top = by_top_level(entries)
+        holders = [name for name, members in top.items() if any(entry.may_hold_code for entry in members)]
+        if len(holders) != 1 or top[holders[0]][0].path == holders[0]:
+            break
+        within = inside(top.pop(holders[0]))
+        beside += [entry for members in top.values() for entry in members]
+        entries = within
+    return entries, beside
+
+
+def _is_one_student(entries: Sequence[Entry]) -> bool:
+    """Whether there is one piece of work here, and beside it only its copies, helpers and tests."""
+    if any(entry.path in _ONE_STUDENT for entry in entries):
+        return True
+    code = [e for e in entries if e.may_hold_code and not e.name.startswith(("test_", "conftest."))]
+    tops = {name if members[0].path != name else _stem(name) for name, members in by_top_level(code).items()}
+    if 1 < len(tops) <= 20:
+        try:
+            tops -= imported_names(read_contents([e for e in code if e.path.lower().endswith(CODE)]).files)
+        except Unreadable:
+            return False
+    return len(tops) <= 1
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(original_name(name)).stem
+
+
+def _with_set_aside(download: Download, entries: Sequence[Entry]) -> Download:
+    beside = (SetAside(entry.path, entry.refusal or "lies outside the submissions") for entry in entries)
+    return replace(download, set_aside=(*download.set_aside, *beside))

@@ -3,9 +3,20 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, Protocol, TypeVar
 
-from autograder.intake.submission import Student
+
+class Named(Protocol):
+    @property
+    def key(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def ids(self) -> Sequence[str]: ...
+
+
+Student = TypeVar("Student", bound=Named)
 
 
 def plain_id(text: str) -> str:
@@ -30,7 +41,7 @@ def plain_name(name: str) -> str:
     return " ".join(sorted(words(name)))
 
 
-class Directory:
+class Directory(Generic[Student]):
     """Finds students by what staff type: a key, an id, a login, an email address or a name."""
 
     def __init__(self, students: Iterable[Student]) -> None:

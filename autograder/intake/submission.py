@@ -40,7 +40,7 @@ class Student:
     group: str = ""
     attempts: tuple[Attempt, ...] = ()  # oldest first; none if they handed nothing in
     flags: tuple[str, ...] = ()  # for staff: unknown to the roster, ambiguous, ...
-    account: str = ""  # the LMS's own id for them, which means nothing in any other system
+    account: str = ""  # an LMS and its own id for them, which means nothing elsewhere: "Canvas:4821"
     return_path: str = ""  # where the LMS looks for their feedback in an uploaded zip
 
 

@@ -1,0 +1,164 @@
+"""Reads a class list: a roster made by hand, or an LMS's own export of its gradebook."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.intake import cells
+from autograder.intake.names import plain_id, plain_name
+from autograder.intake.systems import blackboard, brightspace, canvas, moodle
+from autograder.intake.tables import Row, Table, heading, read_table
+
+USERNAMES = ("Username", "Benutzername", "Gebruikersnaam", "Nombre de usuario", "Nom d'utilisateur")
+FIRST_NAMES = ("First Name", "First", "Given Name", "Forename", "Vorname", "Voornaam", "Prénom", "Nombre")
+LAST_NAMES = ("Last Name", "Last", "Surname", "Family Name", "Nachname", "Achternaam", "Nom", "Apellidos")
+NAMES = ("Name", "Full Name", "Student Name", "Vollständiger Name", "Nom complet", "Nombre completo")
+# In the order of preference for the key of a student who handed nothing in.
+_IDS = (
+    *("Student", "ID", *USERNAMES, "Email", "Login", "SIS Login ID", "Login ID", "NetID", "User", "User ID"),
+    *("GitHub Username", "GitHub", "Student Repository Name", "Repository"),
+    *("Student ID", "Student Number", "Student No", "SID", "ID Number", "Matrikelnummer", "SIS User ID"),
+    *("OrgDefinedId", "Email Address", "E-Mail-Adresse", "Mail", "Student Email", "Roster Identifier"),
+    *("Identifier", "Identifiant", "Identificador"),
+)
+_GROUPS = ("Group", "Team", "Group Name", "Team Name", "Gruppe")
+_NO_GROUP = {"", "defaultgroup", "standardgruppe", "none", "na", "nogroup"}
+_ACCOUNTS = {f"{lms} ID": lms for lms in (canvas.LMS, brightspace.LMS)}
+
+
+@dataclass(frozen=True)
+class Person:
+    row: Row
+    name: str
+    ids: tuple[str, ...]  # logins, student numbers and emails: those that hold beyond one LMS
+    account: str  # as `Student.account`
+    group: str
+    submitted: datetime | None = None  # a Moodle worksheet tells
+
+
+@dataclass(frozen=True)
+class Roster:
+    table: Table
+    lms: str  # "" unless the table is an LMS's export
+    people: tuple[Person, ...]
+
+
+def read_roster(path: Path) -> Roster:
+    table = read_table(path, (*_IDS, *NAMES, *LAST_NAMES))
+    lms = _exporter(table)
+    own = {canvas.LMS: table.columns("ID"), moodle.LMS: [_first_column(table)]}.get(lms, [])
+    accounts = dict.fromkeys(table.columns(*USERNAMES) if lms == blackboard.LMS else own, lms)
+    accounts |= {column: system for name, system in _ACCOUNTS.items() for column in table.columns(name)}
+    ids = [column for column in table.columns(*_IDS) if column not in own]
+    names = [table.column(*FIRST_NAMES), table.column(*LAST_NAMES)]
+    if None in names and (whole := table.column(*NAMES)) is not None:
+        names = [names[0], whole] if names[0] is not None else [whole]
+    elif names == [None, None] and lms == moodle.LMS:
+        names = [own[0] + 1] if heading(table.header[own[0] + 1]) not in ("status", "group") else []
+    elif names == [None, None] and (student := table.column("Student")) is not None:
+        # "Student" heads names in some files, and logins in others.
+        if lms or any(" " in table.text(row, student) for row in table.rows):
+            names = [student]
+        if lms:
+            ids.remove(student)
+    if lms == canvas.LMS and len(names) == 2:
+        names.reverse()
+    group = table.column(*_GROUPS)
+    people = [_person(table, row, names, ids, accounts, group) for row in table.rows]
+    if lms == moodle.LMS:
+        people = _with_times(table, people)
+    people = [person for person in people if _is_student(person, lms)]
+    if not people:
+        raise InputError(f"{path} lists no students.")
+    return Roster(table, lms, _without_repeats(table, people))
+
+
+def modified_columns(table: Table) -> list[int]:
+    """Moodle's "Last modified (submission)" and "Last modified (grade)", which pair up in any language."""
+    if english := table.columns("Last modified (grade)"):
+        return table.columns("Last modified (submission)") + english
+    starts = [cell.partition("(")[0] if "(" in cell else "" for cell in table.header]
+    counts = Counter(starts)
+    return [column for column, start in enumerate(starts) if start and counts[start] == 2]
+
+
+def _exporter(table: Table) -> str:
+    header = [cell.strip() for cell in table.header]
+    if table.columns("End-of-Line Indicator") or any("points grade <" in cell.lower() for cell in header):
+        return brightspace.LMS
+    if table.columns(*USERNAMES) and any(re.search(r"\|\d+$", cell) for cell in header):
+        return blackboard.LMS
+    if table.columns("ID") and table.columns("Section") and table.columns("Student", "LastName"):
+        # A roster made by hand may have those three, with student numbers for ids.
+        has_assignments = any(re.search(r" \(\d+\)$", cell) for cell in header)
+        if has_assignments or table.columns("SIS User ID", "SIS Login ID"):
+            return canvas.LMS
+    first = _first_column(table)
+    identifiers = [re.fullmatch(r"\D+\d+", table.text(row, first)) for row in table.rows]
+    if modified_columns(table) and 2 * sum(map(bool, identifiers)) >= len(identifiers):
+        return moodle.LMS
+    return ""
+
+
+def _first_column(table: Table) -> int:
+    return next(
+        iter(table.columns("Identifier") or [c for c, cell in enumerate(table.header) if cell.strip()])
+    )
+
+
+def _person(
+    table: Table,
+    row: Row,
+    names: list[int | None],
+    ids: list[int],
+    accounts: dict[int, str],
+    group: int | None,
+) -> Person:
+    account = ""
+    for column, lms in accounts.items():
+        text = table.text(row, column)
+        if text := re.sub(r"^\D*", "", text) if lms == moodle.LMS else text:
+            account = f"{lms}:{text}"
+    texts = (table.text(row, column).removeprefix("#") for column in ids)
+    team = table.text(row, group)
+    return Person(
+        row,
+        " ".join(filter(None, (table.text(row, column) for column in names))),
+        tuple(dict.fromkeys(text for text in texts if heading(text) not in ("", "na"))),
+        account,
+        "" if heading(team) in _NO_GROUP else team,
+    )
+
+
+def _with_times(table: Table, people: list[Person]) -> list[Person]:
+    columns = modified_columns(table)
+    timed = []
+    for person in people:
+        moment = None
+        with suppress(ValueError):  # a dash, or a language other than English: the time stays unknown
+            moment = cells.moment(table.text(person.row, columns[0])) if len(columns) == 2 else None
+        timed.append(replace(person, submitted=moment if isinstance(moment, datetime) else None))
+    return timed
+
+
+def _is_student(person: Person, lms: str) -> bool:
+    if lms == canvas.LMS:  # its first rows describe the assignments, and its last is the Student View's
+        return bool(person.account) and plain_name(person.name) != "student test"
+    return bool(person.name or person.ids or person.account)
+
+
+def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:
+    """A student in two sections is listed twice. Namesakes with no ids cannot be told from that, and stay."""
+    kept: dict[object, Person] = {}
+    for person in people:
+        ids = tuple(plain_id(text) for text in person.ids if text != person.name or " " not in text)
+        same = (plain_name(person.name), person.account, ids) if ids or person.account else person.row.line
+        first = kept.setdefault(same, person)
+        if heading(first.group) != heading(person.group):
+            raise table.error(person.row, f"the student of line {first.row.line} is here in another group.")
+    spellings: dict[str, str] = {}  # "Team 1" and "team 1" are one group
+    return tuple(replace(p, group=spellings.setdefault(plain_id(p.group), p.group)) for p in kept.values())

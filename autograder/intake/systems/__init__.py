@@ -1,0 +1,28 @@
+"""How each LMS names what it puts in a download."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.intake.entries import Entry, by_top_level
+from autograder.intake.folder import read_folder
+from autograder.intake.submission import Download
+from autograder.intake.systems import blackboard, brightspace, canvas, gradescope, moodle
+
+# Canvas comes last, as its names are the likeliest to be matched by accident.
+_READERS = (gradescope.read, moodle.read, brightspace.read, blackboard.read, canvas.read)
+
+
+def read_lms(entries: Sequence[Entry]) -> Download | None:
+    """None unless the entries are an LMS's. Those that it did not name are read as in a plain folder."""
+    top = by_top_level(entries)
+    named = {name: members for name, members in top.items() if not name.startswith((".", "__MACOSX"))}
+    for read in _READERS:
+        if claim := read(named):
+            download, names = claim
+            rest = read_folder(entry for name in top if name not in names for entry in top[name])
+            flag = f"{download.format} did not name this, so it is graded as a student of its own."
+            strays = tuple(replace(student, flags=(*student.flags, flag)) for student in rest.students)
+            return replace(
+                download, students=download.students + strays, set_aside=download.set_aside + rest.set_aside
+            )
+    return None

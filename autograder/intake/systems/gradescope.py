@@ -1,0 +1,75 @@
+"""Gradescope's export: a `submission_ID` folder for each submission, and one file that says whose it is."""
+
+import re
+from datetime import UTC, datetime
+
+import msgspec
+import yaml
+
+from autograder.errors import InputError
+from autograder.intake import cells
+from autograder.intake.entries import DAMAGE, Entry
+from autograder.intake.submission import SetAside, Student
+from autograder.intake.systems.uploads import Claim, TopLevel, Upload, assemble
+from autograder.limits import MEGABYTE
+
+LMS = "Gradescope"
+MOST_METADATA_BYTES = 256 * MEGABYTE
+
+_METADATA = "submission_metadata.yml"
+# Earlier results are nearly all of the file, and hold students' own output. Gradescope also leaves document
+# markers between entries.
+_UNWANTED = re.compile(rb"(?m)^  :(?:results|history):.*\n(?:(?:   |  -).*\n|\s*?\n)*+|^(?:\.\.\.|---)\s*?\n")
+
+
+class _Submitter(msgspec.Struct, rename=lambda name: f":{name}"):
+    name: str = ""
+    sid: str = ""
+    email: str = ""
+
+
+class _Submission(msgspec.Struct, rename=lambda name: f":{name}"):
+    submitters: list[_Submitter] = []
+    created_at: str = ""
+
+
+def read(top: TopLevel) -> Claim | None:
+    if _METADATA not in top:
+        return None
+    students: dict[str, tuple[Student, list[Upload]]] = {}
+    claimed = {_METADATA}
+    for folder, submission in _read_metadata(top[_METADATA][0]).items():
+        upload = Upload(folder, _time(submission.created_at))
+        upload.add(top.get(folder, []), "")
+        for submitter in submission.submitters:
+            ids = tuple(filter(None, (submitter.email, submitter.sid)))
+            key = ids[0] if ids else f"{submitter.name}_{folder.removeprefix('submission_')}"
+            flags = () if folder in top else (f"The export lists {folder}, but does not hold it.",)
+            student = Student(key, submitter.name, ids, flags=flags)
+            _, uploads = students.setdefault(f"{key}\n{submitter.name}", (student, []))
+            if folder in top:
+                uploads.append(upload)
+                claimed.add(folder)
+    unused = [SetAside(_METADATA, "Gradescope's list of the submissions")]
+    return assemble(LMS, [*students.values()], unused), claimed
+
+
+def _read_metadata(entry: Entry) -> dict[str, _Submission]:
+    try:
+        if entry.refusal or entry.size > MOST_METADATA_BYTES:
+            raise ValueError(entry.refusal or f"it is past the limit of {MOST_METADATA_BYTES // MEGABYTE} MB")
+        text = _UNWANTED.sub(b"", entry.read() + b"\n")
+        # The base loader builds no objects, and leaves 007 a string.
+        loaded = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return msgspec.convert(loaded or {}, dict[str, _Submission])
+    except (*DAMAGE, yaml.YAMLError, msgspec.ValidationError) as error:
+        raise InputError(f"Gradescope's {_METADATA} cannot be read: {error}. Export it again.") from None
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        moment = cells.moment(text)
+    except ValueError:
+        return None
+    # In YAML a time with no zone is in UTC.
+    return moment.replace(tzinfo=moment.tzinfo or UTC) if isinstance(moment, datetime) else None
