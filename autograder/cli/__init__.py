@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from autograder.cli.grade import grade
+from autograder.cli.show import show
 from autograder.errors import AutograderError
 from autograder.text import printable
 
@@ -13,6 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(grade)
+app.command()(show)
 
 
 def main() -> None:

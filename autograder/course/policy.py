@@ -1,14 +1,23 @@
 """The `[policy]` table of `assignment.toml`: deadlines, penalties and attempts."""
 
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
 
-from autograder.course.dates import read_deadline
-
 Percent = Annotated[float, Meta(ge=0, le=100)]
+
+
+def read_deadline(value: object) -> datetime:
+    """A date alone means the end of that day. Raises `ValueError` rather than guess."""
+    if isinstance(value, str):
+        from autograder.intake.cells import moment  # late, as most configs hold a TOML date or none
+
+        value = moment(value.strip())
+    if not isinstance(value, date):
+        raise ValueError(f"`due` must be a date such as 2026-03-05 23:59:00, not {value}")
+    return value if isinstance(value, datetime) else datetime.combine(value, time(23, 59))
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):

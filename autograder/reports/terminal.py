@@ -6,7 +6,8 @@ from textwrap import indent
 from rich.console import Console
 from rich.text import Text
 
-from autograder.reports.wording import common_failure, points
+from autograder.gradebook.records import Grade, Run
+from autograder.reports.wording import common_failure, lateness, moment, points
 from autograder.results import Failure, Place, QuestionResult, Result
 from autograder.text import printable
 
@@ -15,7 +16,15 @@ Line = tuple[str, str]  # text, and its style
 
 def print_result(result: Result, console: Console | None = None) -> None:
     """Show all of `result` but its total and flags. For a student, pass it through `for_student` first."""
+    console = console or Console()
     for text, style in _lines(result):
+        print_line(text, style, console)
+
+
+def print_grade(run: Run, grade: Grade, result: Result) -> None:
+    """For staff: how a grade came about, with nothing held back."""
+    console = Console()
+    for text, style in [*_heading(run, grade, result), *_lines(result), *_sums(run, grade)]:
         print_line(text, style, console)
 
 
@@ -24,6 +33,46 @@ def print_line(text: str = "", style: str = "", console: Console | None = None) 
     console = console or Console()
     safe = printable(text).encode(console.encoding, "backslashreplace").decode(console.encoding)
     console.print(Text(safe, style), soft_wrap=True)
+
+
+def _heading(run: Run, grade: Grade, result: Result) -> Iterator[Line]:
+    student = grade.student
+    yield f"{run.title}: {student.key}" + f" ({student.name})" * bool(student.name), "bold"
+    yield f"Status: {grade.status}" + f", in the group {student.group}" * bool(student.group), ""
+    if grade.due:
+        yield f"Due: {moment(grade.due)}", ""
+    for index, attempt in enumerate(grade.attempts):
+        upload = attempt.upload
+        facts = [
+            upload.source,
+            moment(upload.submitted) if upload.submitted else "",
+            lateness(attempt.days_late),
+            attempt.refused,
+            "" if attempt.points is None else f"{points(attempt.points)} from the tests",
+            "counts" * (index == grade.counted),
+        ]
+        yield f"Attempt {index + 1}: {', '.join(filter(None, facts))}", ""
+    if result.file:
+        yield f"File graded: {result.file}", ""
+    for path, reason in grade.attempt.set_aside if grade.attempt else ():
+        yield f"Set aside: {path}: {reason}", "dim"
+    for flag in grade.flags:
+        yield f"Needs a look: {flag}", "yellow"
+
+
+def _sums(run: Run, grade: Grade) -> Iterator[Line]:
+    yield "", ""
+    if grade.raw is not None:
+        yield f"From the tests: {points(grade.raw)}", ""
+    for mark in grade.marks:
+        what = "Comment on" if mark.points is None else f"Set by hand to {points(mark.points)}:"
+        yield f"{what} {mark.question or 'total'}" + f" ({mark.comment})" * bool(mark.comment), ""
+    if grade.late_penalty:
+        yield f"Late penalty: {points(grade.late_penalty)} ({lateness(grade.days_late)})", ""
+    if grade.total is None:
+        yield f"No grade: {grade.why_blank}", "bold"
+    else:
+        yield f"Total: {points(grade.total)} / {points(run.possible)}", "bold"
 
 
 def _lines(result: Result) -> Iterator[Line]:

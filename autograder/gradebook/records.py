@@ -1,0 +1,133 @@
+"""What the store holds. These are saved as JSON, so a new field needs a default, and none may be renamed."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from fractions import Fraction
+
+from msgspec import Struct
+
+from autograder.results import Question, Status
+
+MARKS = "marks.csv"
+EXTENSIONS = "extensions.csv"
+TOTAL = ""  # as the question of a mark: the whole assignment
+
+# The columns of grades.csv, either side of the questions.
+LEADING_COLUMNS = ("student", "name", "status")
+TRAILING_COLUMNS = ("raw", "by_hand", "late_penalty", "total", "possible", "days_late", "notes")
+
+
+def question_columns(questions: Iterable[str]) -> dict[str, str]:
+    """What grades.csv and marks.csv call each question: its id, unless another column has that name."""
+    columns = {question: question for question in questions}
+    for question, column in columns.items():
+        if question.casefold() in LEADING_COLUMNS + TRAILING_COLUMNS:
+            while column in columns:
+                column += " (question)"
+            columns[question] = column
+    return columns
+
+
+class Person(Struct, frozen=True):
+    key: str
+    name: str = ""
+    ids: tuple[str, ...] = ()
+    group: str = ""
+    account: str = ""  # the LMS's own id for them
+    return_path: str = ""  # where the LMS looks for their feedback in an uploaded zip
+
+
+class Upload(Struct, frozen=True):
+    """One attempt as it was handed in."""
+
+    digest: str  # of its files, or of the reason that it has none; results are kept under it
+    source: str
+    files: dict[str, str] = {}  # the digest of each, by path
+    submitted: datetime | None = None
+    marked_late: bool = False
+    unreadable: str = ""
+    set_aside: tuple[tuple[str, str], ...] = ()  # paths, with reasons
+    flags: tuple[str, ...] = ()
+
+
+class Entry(Struct, frozen=True):
+    """A student, with all that they ever handed in."""
+
+    student: Person
+    attempts: tuple[Upload, ...] = ()  # oldest first
+    replaced: tuple[Upload, ...] = ()  # by a later download: kept, and no longer graded
+    flags: tuple[str, ...] = ()
+    dropped: bool = False  # by `--replace`
+
+
+class Mark(Struct, frozen=True):
+    """Points set by hand, or a comment alone."""
+
+    question: str
+    points: Fraction | None
+    comment: str = ""
+
+
+class Attempt(Struct, frozen=True):
+    """An upload as the policy sees it."""
+
+    upload: Upload
+    points: Fraction | None  # from the tests alone; None after a fault
+    days_late: int | None = 0  # None if late by an unknown time
+    refused: str = ""
+
+
+class Grade(Struct, frozen=True):
+    """A student's final grade: `total = raw + by_hand - late_penalty`. None is no grade, and never a zero."""
+
+    student: Person
+    status: Status
+    points: dict[str, Fraction | None]  # by question, with marks set by hand
+    raw: Fraction | None = None
+    by_hand: Fraction = Fraction(0)
+    late_penalty: Fraction = Fraction(0)
+    total: Fraction | None = None
+    why_blank: str = ""
+    marks: tuple[Mark, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    counted: int = 0  # an index into `attempts`
+    due: datetime | None = None  # with any extension
+    flags: tuple[str, ...] = ()  # for staff
+
+    @property
+    def attempt(self) -> Upload | None:
+        return self.attempts[self.counted].upload if self.attempts else None
+
+    @property
+    def days_late(self) -> int | None:
+        return self.attempts[self.counted].days_late if self.attempts else 0
+
+
+class Run(Struct, frozen=True):
+    """What is true of the whole class, as of the last run that finished."""
+
+    name: str
+    title: str
+    fingerprint: str
+    questions: tuple[Question, ...]
+    manual: dict[str, Fraction] = {}
+    format: str = "folder"
+    sandboxed: bool = True
+    reveal: bool = False
+    notices: tuple[str, ...] = ()
+    set_aside: tuple[tuple[str, str], ...] = ()
+    adjustments: str = ""  # a digest of marks.csv and extensions.csv
+
+    @property
+    def worth(self) -> dict[str, Fraction]:
+        """Each question's points, those marked by hand last."""
+        return {question.id: question.possible for question in self.questions} | self.manual
+
+    @property
+    def possible(self) -> Fraction:
+        return sum(self.worth.values(), Fraction(0))
+
+
+class Gradebook(Struct, frozen=True):
+    run: Run
+    grades: tuple[Grade, ...]  # sorted by key

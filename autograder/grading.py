@@ -1,0 +1,220 @@
+"""One run of `autograder grade`: from a download, through the store and a grader, to the output folder."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course.policy import Policy
+from autograder.errors import AssignmentError, InputError
+from autograder.gradebook.fingerprint import grader_fingerprint
+from autograder.gradebook.reading import adjustments_digest
+from autograder.gradebook.records import EXTENSIONS, MARKS, Entry, Grade, Gradebook, Run, Upload
+from autograder.gradebook.store import Store, cannot_write, open_store
+from autograder.judge.work import Grader, Work
+from autograder.results import Question
+
+ROSTER = "roster-in-use.csv"
+
+Progress = Callable[[int, int], None]  # is told how many submissions are graded, and of how many
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """What a class is graded against. The run knows no more of an assignment than this."""
+
+    name: str
+    title: str
+    fingerprint: str  # stored results serve for as long as this stays the same
+    open_grader: Callable[[], AbstractContextManager[Grader]]  # not called if there is nothing to grade
+    sandboxed: bool = True
+    policy: Policy = field(default_factory=Policy)
+    manual: Mapping[str, float] = field(default_factory=dict)
+    caveats: tuple[str, ...] = ()  # for the top of the report
+
+
+@dataclass(frozen=True)
+class Outcome:
+    book: Gradebook
+    graded: int  # submissions graded in this run; the others' results were in the store
+    moved: list[tuple[Grade, Grade]]  # before and after, where points changed
+    attention: list[tuple[str, list[str]]]  # reasons, each with its students
+    edited_grades: Path | None  # where a grades.csv that someone had edited is now
+
+
+def grade_class(
+    scheme: Scheme,
+    submissions: Path | None,
+    out: Path,
+    *,
+    roster: Path | None = None,
+    whole_class: bool = False,
+    reveal: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Outcome:
+    """Without `submissions`, regrade what the store holds."""
+    _prepare(out, submissions)
+    fingerprint = f"{scheme.fingerprint} {grader_fingerprint()} {scheme.sandboxed}"
+    with open_store(out, write=True) as store, ExitStack() as stack:
+        _claim(store, scheme, out)
+        grader = cache(lambda: stack.enter_context(scheme.open_grader()))
+        last = store.run
+        known = last.questions if last and last.fingerprint == fingerprint else None
+        if known is None:
+            grader()  # its workers start in the background, so all that is slow comes after, imports too
+        from autograder.gradebook.scoring import grade_team, teams
+        from autograder.reports.folder import OutputFolder, load_templates, start_marks, write_file
+
+        run = Run(scheme.name, scheme.title, fingerprint, (), sandboxed=scheme.sandboxed, reveal=reveal)
+        if submissions:
+            run = _take_in(store, run, submissions, out, roster, whole_class)
+        elif last:
+            run = replace(run, format=last.format, set_aside=last.set_aside)
+        entries = [entry for entry in store.entries() if not entry.dropped]
+        if not entries:
+            raise InputError(f"There are no submissions in {submissions or out}.")
+        load_templates()
+        run = _complete(run, scheme, known or grader().questions, entries)
+
+        start_marks(out, run, [entry.student.key for entry in entries])
+        run = replace(run, adjustments=adjustments_digest(out))
+        marks, extensions = {}, {}
+        if (out / MARKS).exists() or (out / EXTENSIONS).exists():
+            from autograder.gradebook.adjustments import read_extensions, read_marks
+
+            students = [entry.student for entry in entries]
+            marks, extensions = read_marks(out, students, run), read_extensions(out, students, scheme.policy)
+        store.begin_run()
+        if roster:
+            write_file(out / ROSTER, [roster.read_bytes()])
+
+        before = {grade.student.key: grade for grade in store.grades()}
+        folder, grades = OutputFolder(out, store, run), []
+        for key in before.keys() - {entry.student.key for entry in entries}:
+            folder.remove(key)
+        backlog = _Backlog(store, fingerprint, teams(entries))
+        for team in backlog.work_off(grader, progress):
+            results = {upload.digest: store.result(fingerprint, upload) for upload in _uploads(team)}
+            for grade in grade_team(team, results, run, scheme.policy, marks, extensions):
+                result = results[grade.attempt.digest] if grade.attempt else store.result(fingerprint, None)
+                folder.add(grade, result)
+                grades.append(grade)
+
+        book = Gradebook(run, tuple(sorted(grades, key=lambda grade: grade.student.key)))
+        edited = folder.finish(book)
+        store.finish_run(run, book.grades)
+    pairs = [(before[grade.student.key], grade) for grade in book.grades if grade.student.key in before]
+    moved = [(old, new) for old, new in pairs if (old.total, old.points) != (new.total, new.points)]
+    return Outcome(book, len(backlog.uploads), moved, folder.report.overview.attention, edited)
+
+
+class _Backlog:
+    """The uploads that have no result yet, and the teams that wait for each."""
+
+    def __init__(self, store: Store, fingerprint: str, teams: list[list[Entry]]) -> None:
+        self._store, self._fingerprint, self._teams = store, fingerprint, teams
+        self.uploads: dict[str, Upload] = {}
+        self._waiting: dict[str, set[int]] = defaultdict(set)
+        self._needs: list[set[str]] = [set() for _ in teams]
+        graded = store.graded(fingerprint)
+        for index, team in enumerate(teams):
+            for upload in _uploads(team):
+                if not upload.unreadable and upload.digest not in graded:
+                    self.uploads[upload.digest] = upload
+                    self._waiting[upload.digest].add(index)
+                    self._needs[index].add(upload.digest)
+
+    def work_off(self, grader: Callable[[], Grader], progress: Progress) -> Iterator[list[Entry]]:
+        """Each team once its results are in the store, so that its pages are written as grading goes on."""
+        ready = [team for team, needs in zip(self._teams, self._needs, strict=True) if not needs]
+        if self.uploads:
+            progress(0, len(self.uploads))
+            works = ((digest, Work(self._store.files(upload))) for digest, upload in self.uploads.items())
+            try:
+                for done, (digest, result) in enumerate(grader().grade(works), 1):
+                    self._store.add_result(self._fingerprint, digest, result)
+                    progress(done, len(self.uploads))
+                    for index in self._waiting[digest]:
+                        self._needs[index].remove(digest)
+                        if not self._needs[index]:
+                            yield self._teams[index]
+            except KeyboardInterrupt:
+                self._store.commit()
+                raise
+        yield from ready
+
+
+def _uploads(team: Sequence[Entry]) -> list[Upload]:
+    return [upload for entry in team for upload in entry.attempts]
+
+
+def _prepare(out: Path, submissions: Path | None) -> None:
+    if submissions and not submissions.exists():
+        raise InputError(f"{submissions} does not exist.")
+    if submissions and submissions.resolve() == out.resolve():
+        raise InputError("The output needs a folder of its own: --out names the submissions themselves.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. --out takes a folder.")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise cannot_write(out, error.strerror or str(error)) from None
+
+
+def _claim(store: Store, scheme: Scheme, out: Path) -> None:
+    """Keep two assignments out of one folder, while letting either the name or the title change."""
+    name, title = store.fact("assignment", tuple[str, str]) or (scheme.name, scheme.title)
+    if name != scheme.name and title != scheme.title:
+        raise InputError(f"{out} holds the grades of {name} ({title}). Give {scheme.name} its own --out.")
+    store.set_fact("assignment", [scheme.name, scheme.title])
+
+
+def _take_in(
+    store: Store, run: Run, submissions: Path, out: Path, roster: Path | None, whole_class: bool
+) -> Run:
+    from autograder.gradebook.merging import as_pairs, merge, store_student
+    from autograder.intake import read_download
+
+    if roster is None and (out / ROSTER).is_file():
+        roster = out / ROSTER
+    ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
+    with read_download(submissions, roster, ignore) as download:
+        arrived = [store_student(store, student) for student in download.students]
+    handed_in = {entry.student.key for entry in arrived if entry.attempts}
+    if not handed_in:
+        raise InputError(f"There are no submissions in {submissions}.")
+    entries = merge(store.entries(), arrived, whole_class=whole_class)
+    store.set_entries(entries)
+
+    kind, notices = download.format, list(download.flags)
+    if kept := [
+        entry.student.key for entry in entries if entry.attempts and entry.student.key not in handed_in
+    ]:
+        some = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
+        notices.append(f"Kept from an earlier download: {some}. To leave them out, run with --replace.")
+        if kind == "folder" and store.run:
+            kind = store.run.format
+    return replace(run, format=kind, set_aside=as_pairs(download.set_aside), notices=tuple(notices))
+
+
+def _complete(run: Run, scheme: Scheme, questions: tuple[Question, ...], entries: list[Entry]) -> Run:
+    for name in scheme.manual:
+        if not name.strip() or name in [question.id for question in questions]:
+            raise AssignmentError(f"The question {name!r} under [manual] needs a name that no test uses.")
+    notices = [*scheme.caveats, *run.notices]
+    if not scheme.sandboxed:
+        notices.append("Graded with --no-sandbox: student code could read the tests and change any file.")
+    if scheme.policy.penalises:
+        uploads = _uploads(entries)
+        dated = any(upload.submitted for upload in uploads)
+        if dated and scheme.policy.due is None:
+            notices.append("The policy has a late penalty but no `due`, so nobody is late by the day.")
+        elif not dated and not any(upload.marked_late for upload in uploads):
+            notices.append("The download does not say when work was handed in, so nobody is late.")
+    manual = {name: Fraction(str(points)) for name, points in scheme.manual.items()}
+    return replace(run, questions=questions, manual=manual, notices=tuple(notices))

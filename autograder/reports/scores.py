@@ -1,0 +1,59 @@
+"""The class's scores, as `grade` prints them. Plain lines, since a laid-out table of thousands is slow."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from autograder.gradebook.records import Grade, Gradebook
+from autograder.reports.overview import totals
+from autograder.reports.wording import count, lateness, points
+
+MOST_REASONS = 10
+
+
+def score_lines(book: Gradebook) -> Iterator[str]:
+    """Questions are numbered, and named below the table, so that a row fits a terminal."""
+    worth = book.run.worth
+    rows = [["student", *(f"Q{number}" for number in range(1, len(worth) + 1)), "total", "status"]]
+    for grade in book.grades:
+        figures = [
+            points(value and round(value, 2)) or "-" for value in [*grade.points.values(), grade.total]
+        ]
+        rows.append([grade.student.key, *figures, _status(grade)])
+    rows.append(
+        ["possible", *(points(round(value, 2)) for value in [*worth.values(), book.run.possible]), ""]
+    )
+    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
+    for student, *figures, status in rows:
+        cells = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=False)]
+        yield "  ".join([student.ljust(widths[0]), *cells, status]).rstrip()
+    yield ""
+    yield ", ".join(f"Q{number} {question}" for number, question in enumerate(worth, 1))
+    if scores := totals(book.grades):
+        mean = points(round(sum(scores[1:], scores[0]) / len(scores), 2))
+        yield f"{count(len(scores), 'grade')}, mean {mean} of {points(book.run.possible)}"
+
+
+def move_lines(moved: Sequence[tuple[Grade, Grade]]) -> Iterator[str]:
+    if moved:
+        yield f"\n{count(len(moved), 'score')} changed since the last run:"
+    for old, new in moved:
+        questions = [question for question, value in new.points.items() if old.points.get(question) != value]
+        causes = ", ".join(questions + ["late penalty"] * (old.late_penalty != new.late_penalty))
+        change = f"{points(old.total) or 'no grade'} -> {points(new.total) or 'no grade'}"
+        yield f"  {new.student.key}: {change}" + (f" ({causes})" if causes else "")
+
+
+def attention_lines(attention: Sequence[tuple[str, list[str]]]) -> Iterator[str]:
+    if attention:
+        yield "\nNeeds a look:"
+    for reason, keys in attention[:MOST_REASONS]:
+        who = ", ".join(keys) if len(keys) <= 3 else count(len(keys), "student")
+        yield f"  {who}: {shorten(reason, 300, placeholder=' ...')}"
+    if len(attention) > MOST_REASONS:
+        yield f"  and {len(attention) - MOST_REASONS} more, in the report"
+
+
+def _status(grade: Grade) -> str:
+    penalty = f"penalty {points(grade.late_penalty)}" if grade.late_penalty else ""
+    by_hand = "set by hand" if any(mark.points is not None for mark in grade.marks) else ""
+    return ", ".join(filter(None, [grade.status, lateness(grade.days_late), penalty, by_hand]))
