@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from autograder.student.notebook import check as check
     from autograder.testing.marks import question as question
     from autograder.testing.spies import Spy as Spy
     from autograder.testing.strategies import datasets as datasets
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that the runner's process and `--help` do not pay for pytest and NumPy.
 _HOMES = {
+    "check": "student.notebook",
     "question": "testing.marks",
     "Spy": "testing.spies",
     "datasets": "testing.strategies",

@@ -4,8 +4,13 @@ import sys
 
 import typer
 
+from autograder.cli.check import check
 from autograder.cli.grade import grade
+from autograder.cli.new import new
+from autograder.cli.release import release
 from autograder.cli.show import show
+from autograder.cli.submit import submit
+from autograder.cli.verify import verify
 from autograder.errors import AutograderError
 from autograder.text import printable
 
@@ -15,6 +20,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(new)
+app.command()(verify)
+app.command()(release)
+app.command()(check)
+app.command()(submit)
 app.command()(grade)
 app.command()(show)
 

@@ -1,0 +1,35 @@
+"""The part of an assignment's folder that students' `check` needs."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import msgspec
+import tomli_w
+
+from autograder.course import Assignment
+from autograder.course.assignment import CONFIG, PUBLIC_TESTS
+from autograder.course.config import Released
+from autograder.results import Question
+from autograder.student.folder import FORMAT
+
+
+def public_files(assignment: Assignment, questions: Iterable[Question]) -> dict[str, bytes]:
+    hidden = {
+        question.id: str(sum((test.points for test in question.tests if test.hidden), Fraction(0)))
+        for question in questions
+    }
+    config, data = assignment.config, assignment.data_files()
+    # Written afresh, as the author's comments and the grading policy are not for students.
+    settings = {
+        "title": config.title,
+        "packages": config.packages,
+        "limits": config.limits,
+        "manual": config.manual,
+        "released": Released(FORMAT, assignment.name, hidden, tuple(data)),
+    }
+    tests = [assignment.folder / name for name in (PUBLIC_TESTS, "conftest.py")]
+    return {
+        CONFIG: tomli_w.dumps(msgspec.to_builtins(settings)).encode(),
+        **{path.name: path.read_bytes() for path in tests if path.is_file()},
+        **data,
+    }

@@ -1,0 +1,123 @@
+"""Submissions made from the reference, whose right grades are known beforehand."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from autograder.authoring import disguises
+from autograder.authoring.solution import Solution
+from autograder.authoring.starter import Starter
+from autograder.course import Assignment, Variant
+from autograder.course.assignment import PUBLIC_TESTS
+from autograder.errors import AssignmentError
+from autograder.judge.work import Work, reference_work
+from autograder.sandbox.process import STEADY_ENVIRONMENT
+
+# What stands in each function, and in each variable.
+_NON_ANSWERS = [("pass", "None"), ("return 0", "0"), ("return []", "[]"), ("raise ValueError", "''")]
+
+
+class StandIns:
+    def __init__(self, assignment: Assignment, solution: Solution) -> None:
+        self._assignment, self._solution = assignment, solution
+        self.reference = _quick(reference_work(assignment))
+
+    def variant(self, variant: Variant) -> Work:
+        return replace(_quick(reference_work(self._assignment, variant)), questions=(variant.question,))
+
+    def rewrapped(self, style: str, variant: Variant | None = None) -> Work:
+        work = self.variant(variant) if variant else self.reference
+        questions = work.questions or tuple(self._solution.answers)
+        return _disguise(work, "variant" if variant else "solution", questions, "rewrapped", style)
+
+    def alone(self, question: str) -> Work:
+        """The reference's answer to one question, and to no other."""
+        others = "".join(f"del {name}\n" for name in self._solution.answers if name != question)
+        files = {
+            **self.reference.files,
+            "only_one.py": f"from solution import *\n{others}".encode(),
+            "answers.py": b"from only_one import *\n",
+        }
+        return replace(self.reference, files=files, entry="answers.py", questions=(question,))
+
+    def starter(self) -> Work:
+        return self._single_file(Starter(self._solution, self._assignment.config).source)
+
+    def non_answers(self) -> Iterator[tuple[str, Work]]:
+        for body, value in _NON_ANSWERS:
+            work = self._single_file(Starter(self._solution, self._assignment.config, body, value).source)
+            questions = tuple(name for name in self._solution.answers if not self._is_key(name, value))
+            if questions:
+                yield body, replace(work, questions=questions)
+
+    def lookup_table(self, questions: tuple[str, ...]) -> Work:
+        """Has memorised the fixed public cases, and knows nothing else."""
+        known = self._record_public_cases(questions)
+        return replace(
+            _disguise(self.reference, "solution", questions, "memorised", known), questions=questions
+        )
+
+    def _single_file(self, source: str) -> Work:
+        name = f"{self._assignment.name}.py"
+        return _quick(Work({name: source.encode()}, name))
+
+    def _is_key(self, question: str, value: str) -> bool:
+        """The right answer to a quiz question may well be 0, or no option at all."""
+        answer = self._solution.answers[question]
+        if not isinstance(answer, ast.Assign | ast.AnnAssign) or answer.value is None:
+            return False
+        try:
+            key, blank = ast.literal_eval(answer.value), ast.literal_eval(value)
+        except ValueError:
+            return False
+        return bool(key == blank) or (isinstance(key, tuple | set) and list(key) == blank)
+
+    def _record_public_cases(self, questions: tuple[str, ...]) -> set[str]:
+        """Run plain pytest, without the properties, in a copy of the course whose reference keeps a log."""
+        with TemporaryDirectory(prefix="autograder-") as scratch:
+            course, name = Path(scratch), self._assignment.name
+            log = course / "calls"
+            log.touch()
+            files = dict(self.reference.files)
+            files["recorded.py"] = files["solution.py"]
+            work = _disguise(Work(files), "recorded", questions, "recording", str(log))
+            folder = shutil.copytree(self._assignment.folder, course / "assignments" / name)
+            (reference := course / "reference" / name).mkdir(parents=True)
+            for file, content in {**work.files, "solution.py": work.files["answers.py"]}.items():
+                (reference / file).write_bytes(content)
+            if not (folder / PUBLIC_TESTS).exists():
+                return set()
+            done = subprocess.run(
+                [sys.executable, "-m", "pytest", "-q", "--tb=short", "-m", "not hypothesis", PUBLIC_TESTS],
+                cwd=folder,
+                env={**os.environ, **STEADY_ENVIRONMENT, "PYTEST_ADDOPTS": ""},
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+            )
+            if done.returncode not in (0, 5):  # 5: there are only properties
+                raise AssignmentError(f"{PUBLIC_TESTS} fails under plain pytest:\n{done.stdout}{done.stderr}")
+            return set(log.read_text(encoding="utf-8").split())
+
+
+def _quick(work: Work) -> Work:
+    return replace(work, diagnose=False, shrink=False)
+
+
+def _disguise(work: Work, module: str, questions: tuple[str, ...], wrapper: str, argument: object) -> Work:
+    lines = [f"import disguises, {module} as _real", f"from {module} import *", f"_argument = {argument!r}"]
+    lines += [f"{name} = disguises.{wrapper}(_real.{name}, _argument)" for name in questions]
+    files = {
+        **work.files,
+        "disguises.py": Path(disguises.__file__).read_bytes(),
+        "disguised.py": "\n".join(lines).encode(),
+        "answers.py": b"from disguised import *\n",
+    }
+    return replace(work, files=files, entry="answers.py")

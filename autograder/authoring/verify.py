@@ -1,0 +1,99 @@
+"""Evidence that an assignment is fair and strong: submissions whose grades are known get those grades."""
+
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from autograder.authoring.claims import Claim, Claims
+from autograder.authoring.contents import release_files
+from autograder.authoring.leaks import find_leaks
+from autograder.authoring.mutation import Mutation, run_mutation
+from autograder.authoring.solution import Solution
+from autograder.authoring.stand_ins import StandIns
+from autograder.course import Assignment
+from autograder.judge import Panel, Work
+from autograder.results import Question, Result
+from autograder.sandbox.process import Confinement, Mode
+from autograder.student.folder import load_released
+from autograder.student.tree import write_tree
+
+LEAST_SCORE = Fraction(4, 5)
+
+
+class Finding(NamedTuple):
+    claim: str
+    problems: list[str]  # none if the claim holds
+
+
+class Verification(NamedTuple):
+    assignment: Assignment
+    questions: tuple[Question, ...]
+    findings: list[Finding]
+    mutation: Mutation | None
+    files: dict[str, bytes]  # the release that the findings are about
+
+    @property
+    def claims_hold(self) -> bool:
+        return not any(finding.problems for finding in self.findings)
+
+    def is_fit(self, *, strict: bool) -> bool:
+        if self.mutation is None or not self.claims_hold:
+            return self.claims_hold
+        if strict:
+            return not self.mutation.survivors and not self.mutation.stale
+        return self.mutation.score >= LEAST_SCORE
+
+
+def verify(assignment: Assignment, *, jobs: int, mutate: bool = True) -> Verification:
+    # All the code that runs here is the instructor's own.
+    confinement = Confinement(Mode.UNCONFINED)
+    reference_path = assignment.solution
+    with Panel(assignment, confinement, jobs=jobs) as panel, ThreadPoolExecutor() as aside:
+        questions = panel.questions
+        solution = Solution(reference_path, [question.id for question in questions])
+        stand_ins = StandIns(assignment, solution)
+        claims = Claims(assignment, questions, solution, stand_ins)
+        files = release_files(assignment, questions, solution)
+        released = aside.submit(_grade_as_released, files, stand_ins.reference)
+        findings = _try(panel, list(claims))
+        findings.append(
+            Finding("The public tests run without the reference", claims.losses(released.result()))
+        )
+        leaks = find_leaks(assignment, solution, files)
+        findings.append(Finding("The release holds no solution code, key, hidden test or mistake", leaks))
+        # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
+        worthwhile = mutate and not findings[0].problems
+        mutation = (
+            run_mutation(panel, solution, stand_ins.reference, assignment.config.limits)
+            if worthwhile
+            else None
+        )
+    return Verification(assignment, questions, findings, mutation, files)
+
+
+def _try(panel: Panel, claims: list[Claim]) -> list[Finding]:
+    trials = [trial for claim in claims for trial in claim.trials]
+    works = (((id(trial), index), work) for trial in trials for index, work in enumerate(trial.works))
+    results = dict(panel.grade(works))
+    return [
+        Finding(
+            claim.text,
+            [
+                f"{trial.subject}: {problem}"
+                for trial in claim.trials
+                for problem in trial.judge(*(results[id(trial), index] for index in range(len(trial.works))))
+            ],
+        )
+        for claim in claims
+    ]
+
+
+def _grade_as_released(files: dict[str, bytes], work: Work) -> Result:
+    with TemporaryDirectory(prefix="autograder-") as scratch:
+        folder = Path(scratch, "released")
+        write_tree(folder, files)
+        with Panel(load_released(folder), Confinement(Mode.UNCONFINED), jobs=1, public_only=True) as panel:
+            [(_, result)] = panel.grade([(None, work)])
+    return result

@@ -1,0 +1,38 @@
+"""`autograder release`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.verify import CORES, Jobs, Quick, Strict, refuse_both
+
+
+def release(
+    assignment: Annotated[Path, typer.Argument(help="A folder such as assignments/NAME.")],
+    out: Annotated[Path, typer.Option(help="Where to write the folder NAME and NAME.zip.")],
+    quick: Quick = False,
+    strict: Strict = False,
+    jobs: Jobs = CORES,
+) -> None:
+    """Verify an assignment, then write what students get."""
+    from autograder.authoring.release import require_room, write_release
+    from autograder.authoring.report import render_verification
+    from autograder.authoring.verify import verify
+    from autograder.course import load_assignment
+    from autograder.reports.terminal import print_line
+
+    refuse_both(quick, strict)
+    loaded = load_assignment(assignment)
+    require_room(loaded, out)
+    verification = verify(loaded, jobs=jobs, mutate=not quick)
+    print_line(render_verification(verification, strict=strict))
+    if not verification.is_fit(strict=strict):
+        print_line("Nothing was written.")
+        raise typer.Exit(1)
+    written = write_release(loaded, verification.files, out)
+    if written.set_aside:
+        print_line(
+            f"The earlier release had been edited. It is now {written.set_aside}: keep that from students."
+        )
+    print_line(f"Give students {written.archive}. The same files are in {written.folder}.")

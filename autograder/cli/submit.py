@@ -1,0 +1,23 @@
+"""`autograder submit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.check import File
+
+
+def submit(
+    file: File = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The zip to make.", show_default="NAME-submission.zip")
+    ] = None,
+) -> None:
+    """Check your saved work, and pack it into a zip to hand in."""
+    from autograder.student.folder import find_released
+    from autograder.student.saved_work import find_work
+    from autograder.student.submit import submit_work
+
+    assignment = find_released(Path.cwd(), *([file.parent] if file else []))
+    submit_work(assignment, find_work(assignment, file), out)

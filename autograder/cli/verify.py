@@ -1,0 +1,48 @@
+"""`autograder verify`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.errors import AssignmentError
+
+Quick = Annotated[bool, typer.Option("--quick", help="Skip the mutants.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on any surviving mutant or stale marking.")]
+Jobs = Annotated[int, typer.Option(min=1, show_default="all cores", help="Gradings to run at once.")]
+CORES = os.cpu_count() or 1
+
+
+def verify(
+    assignments: Annotated[list[Path], typer.Argument(help="Folders such as assignments/NAME.")],
+    quick: Quick = False,
+    strict: Strict = False,
+    jobs: Jobs = CORES,
+) -> None:
+    """Prove that assignments are fair and strong enough to release."""
+    from autograder.authoring.report import render_verification
+    from autograder.authoring.verify import verify
+    from autograder.course import load_assignment
+    from autograder.reports.terminal import print_line
+
+    refuse_both(quick, strict)
+    unfit = []
+    for folder in assignments:
+        try:
+            verification = verify(load_assignment(folder), jobs=jobs, mutate=not quick)
+        except AssignmentError as error:
+            print_line(f"error: {error}\n{folder} is NOT fit to release.\n")
+            unfit.append(folder)
+            continue
+        print_line(render_verification(verification, strict=strict) + "\n")
+        if not verification.is_fit(strict=strict):
+            unfit.append(folder)
+    if unfit and len(assignments) > 1:
+        print_line(f"Not fit to release: {', '.join(map(str, unfit))}")
+    raise typer.Exit(1 if unfit else 0)
+
+
+def refuse_both(quick: bool, strict: bool) -> None:
+    if quick and strict:
+        raise typer.BadParameter("--strict judges the mutants, which --quick skips.")

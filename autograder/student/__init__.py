@@ -1,0 +1,1 @@
+"""A student's tools, which run in a released folder on any operating system: check and submit."""

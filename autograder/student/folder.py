@@ -1,0 +1,67 @@
+"""The folder that a student was given."""
+
+import tomllib
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course import Assignment, load_assignment
+from autograder.course.assignment import CONFIG
+from autograder.course.config import Released
+from autograder.errors import InputError
+
+FORMAT = 1
+
+
+def is_released(folder: Path) -> bool:
+    return _format(folder) is not None
+
+
+def find_released(*starts: Path) -> Assignment:
+    """The nearest released folder at or above one of `starts`."""
+    for start in starts:
+        for folder in (start.resolve(), *start.resolve().parents):
+            if is_released(folder):
+                return load_released(folder)
+            if (folder / CONFIG).is_file():
+                load_assignment(folder)  # says so, if the file is damaged
+                raise InputError(f"{folder} is the staff's copy. Work in what `autograder release` makes.")
+    raise InputError(
+        f"There is no {CONFIG} in {starts[0].resolve()}. Go to the assignment's unzipped folder."
+    )
+
+
+def load_released(folder: Path) -> Assignment:
+    if _format(folder) != FORMAT:
+        raise InputError(
+            "This assignment needs a newer checker. Install the .whl file in its folder with pip."
+        )
+    assignment = load_assignment(folder)
+    return replace(assignment, name=release_of(assignment).name, reference_folder=None)
+
+
+def release_of(assignment: Assignment) -> Released:
+    assert assignment.config.released
+    return assignment.config.released
+
+
+def hidden_points(assignment: Assignment) -> dict[str, Fraction]:
+    """By question, in order. Questions without a public test are here too."""
+    return {question: Fraction(points) for question, points in release_of(assignment).hidden_points.items()}
+
+
+def require_questions(assignment: Assignment, asked: Iterable[object]) -> None:
+    known = list(hidden_points(assignment))
+    for question in asked:
+        if question not in known:
+            raise InputError(f"There is no question {question!r}. The questions are: {', '.join(known)}.")
+
+
+def _format(folder: Path) -> object:
+    """Read apart from the schema, which a later format may not fit."""
+    try:
+        return tomllib.loads((folder / CONFIG).read_text(encoding="utf-8-sig"))["released"]["format"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

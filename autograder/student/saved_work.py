@@ -1,0 +1,92 @@
+"""Finds a student's saved work: the file with the answers, and the files that it uses."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course import Assignment
+from autograder.course.assignment import PUBLIC_TESTS
+from autograder.errors import InputError
+from autograder.student.folder import release_of
+
+_CODE = (".py", ".ipynb")
+_IMPORTING = re.compile(r"^.*(?:\bimport|%run)\b.*$|^.*\b(?:import_module|__import__)\(.*$", re.MULTILINE)
+
+
+class SavedWork(NamedTuple):
+    path: Path
+    saved: datetime
+    files: dict[str, bytes]  # by path from its folder
+
+
+def candidates(assignment: Assignment) -> list[Path]:
+    return [
+        path
+        for path in sorted(assignment.folder.iterdir())
+        if path.suffix.lower() in _CODE and path.is_file() and not _is_ours(path.name) and path.name[0] != "."
+    ]
+
+
+def read_work(assignment: Assignment, path: Path) -> SavedWork:
+    """Old drafts stay behind, so that grading cannot take one of them for the answer."""
+    if path.suffix.lower() not in _CODE:
+        raise InputError(f"{path} is not a .py or .ipynb file.")
+    provided = set(release_of(assignment).data)
+    try:
+        saved = datetime.fromtimestamp(path.stat().st_mtime)
+        files = {path.name: path.read_bytes()}
+        nearby = [name for name in _nearby(path.parent) if name not in provided and not _is_ours(name)]
+        unread = [path.name]
+        while unread:
+            code = _code(unread[-1], files[unread.pop()])
+            imported = set(re.findall(r"\w+", "\n".join(_IMPORTING.findall(code))))
+            for name in nearby:
+                if name not in files and _is_used(name, code, imported):
+                    files[name] = (path.parent / name).read_bytes()
+                    unread += [name] if name.endswith(_CODE) else []
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    return SavedWork(path, saved, files)
+
+
+def _is_ours(name: str) -> bool:
+    return name in (PUBLIC_TESTS, "conftest.py", "assignment.toml") or name.endswith((".whl", ".zip"))
+
+
+def _nearby(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        inside = Path(parent).relative_to(folder)
+        # The file may lie in a home folder, which takes minutes to list in full.
+        folders[:] = sorted(
+            name
+            for name in folders
+            if len(inside.parts) < 3 and name[0] != "." and not Path(parent, name, "pyvenv.cfg").exists()
+        )
+        yield from ((inside / name).as_posix() for name in sorted(names) if name[0] != ".")
+
+
+def _is_used(name: str, code: str, imported: set[str]) -> bool:
+    """Judged by the text, as a file with a syntax error must be packed too."""
+    if name.endswith(_CODE):
+        # A notebook counts only as `%run` names it, or `import NAME` would bring along NAME.ipynb.
+        if name.endswith(".ipynb"):
+            return bool(re.search(rf"%run\b.*{re.escape(name)}", code))
+        parts = Path(name).with_suffix("").parts
+        return parts[0] in imported or (len(parts) > 1 and parts[-1] in imported and parts[0] in code)
+    base = name.rpartition("/")[2]
+    return base in code and bool(re.search(rf"""["'/\\]{re.escape(base)}["']""", code))
+
+
+def _code(name: str, content: bytes) -> str:
+    text = content.decode("utf-8-sig", errors="replace")
+    if not name.lower().endswith(".ipynb"):
+        return text
+    try:
+        cells = json.loads(text)["cells"]
+        return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (ValueError, KeyError, TypeError):
+        return ""  # the judge will say what is wrong with it

@@ -1,0 +1,34 @@
+"""Packs saved work into a zip that `grade` reads."""
+
+from pathlib import Path
+
+from autograder.course import Assignment
+from autograder.errors import AutograderError, HostError, InputError
+from autograder.reports.terminal import print_line
+from autograder.student.check import check_work
+from autograder.student.saved_work import SavedWork
+from autograder.student.summary import describe_file
+from autograder.student.tree import zip_tree
+
+
+def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> None:
+    archive = out or assignment.folder / f"{assignment.name}-submission.zip"
+    if archive.suffix.lower() != ".zip":
+        raise InputError(f"--out names the zip to make, so it must end in .zip: {archive}")
+    # Packed first: whatever becomes of the check, there is something to hand in.
+    try:
+        archive.write_bytes(zip_tree(work.files))
+    except OSError as error:
+        raise HostError(f"Cannot write {archive}: {error.strerror}.") from None
+    try:
+        verdict = (
+            "" if check_work(assignment, work) else "Not all tests pass, but you can still hand this in."
+        )
+    except (AutograderError, KeyboardInterrupt) as error:
+        verdict = f"The check did not finish, but you can still hand this in. {error}"
+    print_line(f"\nPacked {describe_file(work.path.name, work.saved)}")
+    if helpers := [name for name in work.files if name != work.path.name]:
+        print_line(f"With it: {', '.join(helpers)}")
+    for warning in filter(None, [work.doubt, verdict]):
+        print_line(warning, "yellow")
+    print_line(f"Nothing has been sent. Upload this file to your course: {archive}", "bold")
