@@ -8,7 +8,7 @@ from fractions import Fraction
 from dateutil import parser
 
 _GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
-_NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
+_NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _EXAMPLE = "Write it like 2026-03-04 or 2026-03-04 23:59."
 
 
@@ -83,6 +83,8 @@ def moment(cell: str, day_first: bool | None = None) -> datetime | date:
 
 def _iso_date(found: re.Match[str], day_first: bool | None) -> str:
     first, second = int(found[1]), int(found[3])
+    if len(found[4]) == 2 and found[2] in "- ":
+        raise ValueError(f"{found[0]!r} could have the year first or last. {_EXAMPLE}")
     if first > 12 or second > 12 or found[2] == ".":  # no country puts the month first with dots
         day_first = second <= 12
     elif day_first is None and first != second:

@@ -50,7 +50,7 @@ class Roster:
 def read_roster(path: Path) -> Roster:
     table = read_table(path, (*_IDS, *NAMES, *LAST_NAMES))
     lms = _exporter(table)
-    own = {canvas.LMS: table.columns("ID"), moodle.LMS: [_first_column(table)]}.get(lms, [])
+    own = {canvas.LMS: table.columns("ID"), moodle.LMS: [first_column(table)]}.get(lms, [])
     accounts = dict.fromkeys(table.columns(*USERNAMES) if lms == blackboard.LMS else own, lms)
     accounts |= {column: system for name, system in _ACCOUNTS.items() for column in table.columns(name)}
     ids = [column for column in table.columns(*_IDS) if column not in own]
@@ -97,14 +97,14 @@ def _exporter(table: Table) -> str:
         has_assignments = any(re.search(r" \(\d+\)$", cell) for cell in header)
         if has_assignments or table.columns("SIS User ID", "SIS Login ID"):
             return canvas.LMS
-    first = _first_column(table)
+    first = first_column(table)
     identifiers = [re.fullmatch(r"\D+\d+", table.text(row, first)) for row in table.rows]
     if modified_columns(table) and 2 * sum(map(bool, identifiers)) >= len(identifiers):
         return moodle.LMS
     return ""
 
 
-def _first_column(table: Table) -> int:
+def first_column(table: Table) -> int:
     return next(
         iter(table.columns("Identifier") or [c for c, cell in enumerate(table.header) if cell.strip()])
     )

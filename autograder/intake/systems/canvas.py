@@ -13,6 +13,7 @@ LMS = "Canvas"
 _FILE = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<user>(?!\d+_)[A-Za-z0-9]+|\d{{5}}){_FILE}")
 _NAMED = re.compile(rf"(?P<name>[^A-Z\s]*?)(?P<late>_LATE|_late)?_(?P<user>[1-9]\d*){_FILE}")
+_MOST_FILES_OF_A_LONE_USER = 4
 
 # Canvas shows feedback under the name of the file that it answers, so it has to be of that file's kind.
 _ANSWERABLE = (".ipynb", ".zip", ".py")
@@ -35,6 +36,10 @@ def read(top: TopLevel) -> Claim | None:
     # In names such as hw_1_2_ann.py and hw_1_2_bob.py the numbers are no ids.
     if any(_repeats_an_id(matches) for matches in by_user.values()):
         return None
+    # Nor is the 229 in cs_229_1001_ann.py, cs_229_1002_bob.py, and so on through a class.
+    is_one_user_with_many = len(by_user) == 1 and len(with_code) - others > 1
+    if is_one_user_with_many and len(with_code) > _MOST_FILES_OF_A_LONE_USER:
+        return None
     students = []
     for matches in by_user.values():
         upload = Upload(matches[0].string, marked_late=any(match["late"] for match in matches))
@@ -42,7 +47,7 @@ def read(top: TopLevel) -> Claim | None:
             upload.add(top[match.string], match["file"] or match.string.rpartition("_")[2])
         students.append((replace(_student(matches[0]), return_path=_return_path(matches)), [upload]))
     download = assemble(LMS, [*students], [])
-    if len(students) == 1 and len(with_code) - others > 1:
+    if is_one_user_with_many:
         flag = f"By their names, all the files are those of one Canvas user, {download.students[0].key}."
         download = replace(download, flags=(flag,))
     return download, found

@@ -1,6 +1,7 @@
 """Gradescope's export: a `submission_ID` folder for each submission, and one file that says whose it is."""
 
-import re
+import io
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import msgspec
@@ -17,9 +18,6 @@ LMS = "Gradescope"
 MOST_METADATA_BYTES = 256 * MEGABYTE
 
 _METADATA = "submission_metadata.yml"
-# Earlier results are nearly all of the file, and hold students' own output. Gradescope also leaves document
-# markers between entries.
-_UNWANTED = re.compile(rb"(?m)^  :(?:results|history):.*\n(?:(?:   |  -).*\n|\s*?\n)*+|^(?:\.\.\.|---)\s*?\n")
 
 
 class _Submitter(msgspec.Struct, rename=lambda name: f":{name}"):
@@ -58,12 +56,22 @@ def _read_metadata(entry: Entry) -> dict[str, _Submission]:
     try:
         if entry.refusal or entry.size > MOST_METADATA_BYTES:
             raise ValueError(entry.refusal or f"it is past the limit of {MOST_METADATA_BYTES // MEGABYTE} MB")
-        text = _UNWANTED.sub(b"", entry.read() + b"\n")
+        text = b"".join(_wanted_lines(entry.read()))
         # The base loader builds no objects, and leaves 007 a string.
         loaded = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         return msgspec.convert(loaded or {}, dict[str, _Submission])
     except (*DAMAGE, yaml.YAMLError, msgspec.ValidationError) as error:
         raise InputError(f"Gradescope's {_METADATA} cannot be read: {error}. Export it again.") from None
+
+
+def _wanted_lines(metadata: bytes) -> Iterator[bytes]:
+    """Without old results, which are nearly all of the file, or the document markers left between entries."""
+    skipping = False
+    for line in io.BytesIO(metadata):
+        if line.strip() and not line.startswith((b"   ", b"  -")):
+            skipping = line.startswith((b"  :results:", b"  :history:"))
+        if not skipping and line.rstrip() not in (b"...", b"---"):
+            yield line
 
 
 def _time(text: str) -> datetime | None:

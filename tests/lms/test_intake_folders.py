@@ -1,0 +1,220 @@
+"""Plain folders, single files and students' archives."""
+
+import io
+import os
+import struct
+import tarfile
+import tracemalloc
+import zipfile
+
+import pytest
+from downloads import Intake, zipped
+from support import write_files
+
+from autograder.errors import InputError
+from autograder.intake import Unreadable, read_download
+from autograder.intake.contents import MOST_BYTES, MOST_FILES
+
+
+def contents_of(tmp_path, archive):
+    """Ann's, after checking that Bob is none the worse for it."""
+    intake = Intake(tmp_path, {"ann.zip": archive, "bob.py": "b"})
+    assert intake.contents["bob"][0].files == {"bob.py": b"b"}
+    return intake.contents["ann"][0]
+
+
+def reasons(contents):
+    return {item.path: item.reason for item in contents.set_aside}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_each_file_or_folder_is_a_student_and_the_rest_is_accounted_for(tmp_path, packed):
+    files = {
+        "ann.PY": "a",
+        "bob.v2.ipynb": "b",
+        "cy.Zip": zipped({"hw/hw.py": "c", "__MACOSX/hw/._hw.py": "", "hw/.ipynb_checkpoints/hw.py": "old"}),
+        "Zoe\u0308/hw.py": "z",
+        "Zoe\u0308/data/x.csv": "1",
+        "Zoe\u0308/.git/config": "",
+        "notes.pdf": "",
+        "._ann.py": "",
+        "__MACOSX/x.py": "",
+    }
+    intake = Intake(tmp_path, files, packed=packed)
+    assert intake.files == {
+        "ann": [["ann.PY"]],
+        "bob.v2": [["bob.v2.ipynb"]],
+        "cy": [["hw.py"]],
+        "Zo\u00eb": [["data/x.csv", "hw.py"]],
+    }
+    assert set(intake.set_aside) == {"notes.pdf", "._ann.py", "__MACOSX"}
+    assert set(reasons(intake.contents["cy"][0])) == {"cy.Zip/__MACOSX", "cy.Zip/hw/.ipynb_checkpoints"}
+    assert not intake.flagged
+
+
+def test_entries_with_one_stem_are_graded_apart_and_flagged(tmp_path):
+    intake = Intake(
+        tmp_path, {"ann.py": "1", "ann.ipynb": "2", "ann/hw.py": "3", "Ann.py": "4", "bob.py": "5"}
+    )
+    assert sorted(intake.flagged) == ["Ann.py", "ann", "ann.ipynb", "ann.py~2"]
+    assert sorted(b"".join(c.files.values()) for [c] in intake.contents.values()) == [
+        *map(str.encode, "12345")
+    ]
+
+
+def test_keys_are_file_names_and_stay_apart(tmp_path):
+    names = ["a:b", "a?b", "a_b", "x" * 200 + "1", "x" * 200 + "2", "esc\x1b[2J", os.fsdecode(b"caf\xe9")]
+    keys = Intake(tmp_path, {f"{name}.py": "" for name in names}).students
+    assert len(keys) == len(names)
+    assert all(key.isprintable() and len(key) < 200 and not set(key) & set(":?") for key in keys)
+    assert Intake(tmp_path / "alone", {"a?b.py": ""}).students.keys() < keys.keys()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_an_empty_folder_is_a_student_with_no_files(tmp_path, packed):
+    (tmp_path / "download" / "ann").mkdir(parents=True)
+    files = {"bob/hw.py": "", "cy/hw.py": ""} | ({"ann/": ""} if packed else {})
+    assert Intake(tmp_path, files, packed=packed).files["ann"] == [[]]
+
+
+def test_an_output_folder_among_the_submissions_is_no_student(tmp_path):
+    intake = Intake(tmp_path, {"ann.py": "", "out/grades.csv": ""}, ignore=[tmp_path / "download" / "out"])
+    assert (list(intake.students), intake.set_aside) == (["ann"], {})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hw.py": "", "report.pdf": "", "data/x.csv": ""},
+        {"hw/hw.py": "", "hw/hw (1).ipynb": "", "hw/test_public.py": "", "__MACOSX/hw/._hw.py": ""},
+        {"hw.py": "from tools import f", "tools.py": ""},
+        {"hw.ipynb": "", "extra.py": "", "__zip_filename__": "", ".OTTER_LOG": ""},
+    ],
+)
+def test_one_students_zip_is_one_student(tmp_path, files):
+    assert list(Intake(tmp_path, files, packed=True).students) == ["download"]
+
+
+def test_a_zip_of_a_class_that_shares_a_helper_is_not_one_student(tmp_path):
+    files = {"class/ann.py": "import tools", "class/bob.py": "import tools", "class/tools.py": ""}
+    intake = Intake(tmp_path, files, packed=True)
+    assert list(intake.students) == ["ann", "bob", "tools"]
+    assert "taken for a class" in intake.flags[0]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_cloned_repositories_are_found_inside_their_folder(tmp_path, packed):
+    files = {
+        f"hw1-submissions/hw1-{who}/{name}": "" for who in ["ann", "b-o"] for name in ["hw.py", ".git/HEAD"]
+    }
+    assert Intake(tmp_path, files, packed=packed).files == {"hw1-ann": [["hw.py"]], "hw1-b-o": [["hw.py"]]}
+
+
+def test_a_class_of_one_folder_stays_one_student(tmp_path):
+    assert Intake(tmp_path, {"ann/a.py": "", "ann/b.py": ""}).files == {"ann": [["a.py", "b.py"]]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("absent", None, "No such file"),
+        ("cut.zip", zipped({"a.py": "a"})[:40], "cannot be unpacked"),
+        ("report.pdf", b"", "holds no submissions. report.pdf is set aside"),
+    ],
+)
+def test_what_is_no_download_is_refused(tmp_path, name, content, message):
+    write_files(tmp_path, {} if content is None else {name: content})
+    with pytest.raises(InputError, match=message), read_download(tmp_path / name):
+        pass
+
+
+def test_links_and_pipes_are_never_read(tmp_path):
+    folder = write_files(tmp_path / "download", {"ann/hw.py": "a", "bob/notes.txt": ""})
+    (folder / "bob" / "hw.py").symlink_to("../ann/hw.py")
+    (folder / "ann" / "up").symlink_to("..")
+    (folder / "cy.py").symlink_to("ann/hw.py")
+    os.mkfifo(folder / "ann" / "pipe.py")
+    contents = Intake(tmp_path, {}).contents
+    assert contents["ann"][0].files == {"hw.py": b"a"}
+    assert set(reasons(contents["ann"][0])) == {"up", "pipe.py"}
+    assert "a link" in str(contents["bob"][0])
+    assert "a link" in str(contents["cy"][0])
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_an_archives_paths_can_all_be_written_under_one_folder(tmp_path):
+    link = zipfile.ZipInfo("link.py")
+    link.external_attr = 0o120777 << 16
+    refused = ["../up.py", "/root.py", "C:\\x.py", "a/../../b.py", "hw.py/under.py", "n" * 300 + ".py", link]
+    members = [("hw.py", "1"), ("hw.py", "2"), ("lib\\tools.py", "3"), *((name, "x") for name in refused)]
+    contents = contents_of(tmp_path, zipped(members))
+    assert contents.files == {"hw.py": b"1", "hw (2).py": b"2", "lib/tools.py": b"3"}
+    assert len(contents.set_aside) == len(refused)
+    assert "may hold answers" in contents.flags[0]
+
+
+def test_names_that_macos_zips_keep_their_accents(tmp_path):
+    archive = zipped({"zoeXX.py": "1"}).replace(b"XX", "\u0308".encode())
+    assert list(contents_of(tmp_path, archive).files) == ["zo\u00eb.py"]
+
+
+def test_archives_inside_archives_are_unpacked(tmp_path):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        member = tarfile.TarInfo("./hw/hw.py")
+        member.size = 3
+        archive.addfile(member, io.BytesIO(b"abc"))
+    nested = zipped({"inner.zip": zipped({"hw.tar.gz": buffer.getvalue()})})
+    assert contents_of(tmp_path, nested).files == {"hw.py": b"abc"}
+
+
+def test_a_renamed_helper_can_be_imported_again(tmp_path):
+    files = {"hw-1.py": "import numpy, tools\n", "tools-1.py": "", "part-2.py": ""}
+    assert list(contents_of(tmp_path, zipped(files)).files) == ["hw-1.py", "part-2.py", "tools.py"]
+
+
+def nest(depth):
+    return zipped({"in.zip": nest(depth - 1)} if depth > 1 else {"hw.py": ""})
+
+
+def patched(archive, offset, layout, value):
+    """With another value in the index entry of its first file."""
+    data = bytearray(archive)
+    struct.pack_into(layout, data, archive.index(b"PK\x01\x02") + offset, value)
+    return bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: b"not a zip", "cannot be unpacked"),
+        (lambda: nest(4), "nested more than 3 deep"),
+        (lambda: zipped({f"{n}.py": "" for n in range(MOST_FILES + 1)}), "2,001 files"),
+        (lambda: b"PK\x01\x02" * 100_001, "more than 100,000 files"),
+        (lambda: patched(zipped({"hw.py": "x"}), 24, "<I", 2**31), "past the limit"),
+        (lambda: patched(zipped({"hw.py": bytes(40_000_000)}), 24, "<I", 10), "cannot be read"),
+        (lambda: patched(zipped({"hw.py": "x"}), 8, "<H", 1), "password"),
+        (lambda: zipped({"hw.py": "x"}, zipfile.ZIP_BZIP2), "Deflate"),
+        (lambda: zipped({"hw.rar": "x"}), "hand in a .zip"),
+    ],
+)
+def test_a_bad_archive_costs_its_student_alone_and_little_memory(tmp_path, build, message):
+    archive = build()
+    tracemalloc.start()
+    try:
+        contents = contents_of(tmp_path, archive)
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
+    assert isinstance(contents, Unreadable)
+    assert message in str(contents)
+
+
+def test_a_large_data_set_or_a_virtual_environment_costs_nothing(tmp_path):
+    packages = {f"env/lib/site-packages/{n}.py": "" for n in range(MOST_FILES + 1)}
+    archive = patched(
+        zipped({"big.csv": "", "hw.py": "1", "small.csv": "2", **packages}), 24, "<I", MOST_BYTES
+    )
+    contents = contents_of(tmp_path, archive)
+    assert contents.files == {"hw.py": b"1", "small.csv": b"2"}
+    assert set(reasons(contents)) == {"ann.zip/big.csv", "ann.zip/env/lib/site-packages"}
