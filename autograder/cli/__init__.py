@@ -5,6 +5,7 @@ import sys
 import typer
 
 from autograder.cli.check import check
+from autograder.cli.doctor import doctor
 from autograder.cli.grade import grade
 from autograder.cli.new import new
 from autograder.cli.release import release
@@ -27,6 +28,7 @@ app.command()(check)
 app.command()(submit)
 app.command()(grade)
 app.command()(show)
+app.command()(doctor)
 
 
 def main() -> None:

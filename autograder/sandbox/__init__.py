@@ -5,19 +5,21 @@ Imports here are late: the warm process pays for whatever this file loads, and W
 
 import sys
 
+from autograder.sandbox.host import require_sandbox
 from autograder.sandbox.process import Confinement, Launcher, Mode
+
+__all__ = ["open_launcher", "require_sandbox"]
 
 
 def open_launcher(entry: str, confinement: Confinement) -> Launcher:
     """A launcher for the module named `entry`. Returns at once, while its warm process starts."""
-    if confinement.mode is Mode.SPAWNED or sys.platform != "linux":
+    mode = confinement.mode
+    if mode is Mode.SPAWNED or (mode is Mode.UNCONFINED and sys.platform != "linux"):
         from autograder.sandbox.spawned import SpawningLauncher
 
         return SpawningLauncher(entry)
+    if mode is Mode.CONFINED or sys.platform != "linux":
+        require_sandbox()
     from autograder.sandbox.forked import ForkingLauncher
 
     return ForkingLauncher(entry, confinement)
-
-
-def require_sandbox() -> None:
-    """Raise `HostError` unless this host can keep the sandbox's promises."""

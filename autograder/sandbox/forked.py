@@ -17,8 +17,8 @@ from msgspec import msgpack
 
 from autograder.errors import HostError
 from autograder.limits import Limits
-from autograder.sandbox.orders import LONGEST, End, Failed, Setup, Start, Started
-from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement, Received, Usage
+from autograder.sandbox.orders import GATE, LONGEST, End, Failed, Setup, Start, Started
+from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement, Mode, Received, Usage
 from autograder.sandbox.scratch import delete, scratch_environment
 from autograder.sandbox.watch import Watch
 
@@ -32,6 +32,9 @@ def _environment(home: Path) -> dict[str, str]:
         **scratch_environment(home),
         "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
         "LANG": "C.UTF-8",
+        "USER": "student",
+        # A new home has no font cache, and listing a desktop's fonts takes seconds.
+        "MPL_IGNORE_SYSTEM_FONTS": "1",
         # Its workers need /dev/shm. With this, `n_jobs` gives the same results in one process.
         "JOBLIB_MULTIPROCESSING": "0",
     }
@@ -51,21 +54,25 @@ class ForkingLauncher:
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         home = self._folder / "home"
         home.mkdir()
+        if confinement.mode is Mode.UNPRIVILEGED:
+            self._folder.chmod(0o711)
         secrets = [bytes(path.resolve()) for path in confinement.secrets]
         setup = Setup(entry, confinement.mode, secrets, bytes(Path("~").expanduser().resolve()))
-        with theirs, tempfile.TemporaryFile() as stdin, (self._folder / "log").open("wb") as log:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the launcher
+        with theirs, tempfile.TemporaryFile() as stdin:
             stdin.write(msgpack.encode(setup))
             stdin.seek(0)
             # In a session of its own, it outlives a signal to the grader's group, and clears up after it.
             self._warm = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "autograder.sandbox.warm", str(theirs.fileno())],
                 stdin=stdin,
-                stdout=log,
-                stderr=log,
+                stdout=self._log,
+                stderr=self._log,
                 pass_fds=[theirs.fileno()],
                 cwd=home,
                 env=_environment(home),
                 start_new_session=True,
+                umask=0o022,
             )
 
     def start(self, limits: Limits, warm: Sequence[str] = ()) -> "ForkedProcess":
@@ -81,7 +88,7 @@ class ForkingLauncher:
                 os.close(descriptor)
             self._end(scratch)
             raise
-        watch = Watch(started, limits, scratch)
+        watch = Watch(started, gate, limits, scratch)
         process = ForkedProcess(requests, replies, output, watch, lambda: self._end(scratch))
         self._processes[scratch] = process
         return process
@@ -93,6 +100,7 @@ class ForkingLauncher:
         # The signal is for one that is still importing.
         self._warm.terminate()
         self._warm.wait()
+        self._log.close()
         if self._folder.exists():
             delete(self._folder)
 
@@ -106,17 +114,23 @@ class ForkingLauncher:
                     for pipe in pipes:
                         os.close(pipe)
             message, gates, _, _ = socket.recv_fds(ours, LONGEST, 1)
+            if message == GATE:
+                message = ours.recv(LONGEST)
         answer: Started | Failed = (
             msgpack.decode(message, type=Started | Failed) if message else Failed(self._last_words())
         )
         if isinstance(answer, Failed):
-            raise HostError(f"Could not start a process for student code: {answer.reason}")
+            for gate in gates:
+                os.close(gate)
+            raise HostError(f"Could not start a process for student code. {answer.reason}")
         return answer, next(iter(gates), None)
 
     def _last_words(self) -> str:
-        log = self._folder / "log"
-        words = log.read_text(errors="replace").strip()[-2000:] if log.exists() else ""
-        return words or "the process that starts them has ended."
+        with suppress(subprocess.TimeoutExpired):
+            self._warm.wait(timeout=1)
+        self._log.seek(0)
+        words = self._log.read().decode(errors="replace").strip()[-2000:]
+        return words or "The process that starts them has ended."
 
     def _end(self, scratch: Path) -> None:
         """The warm process waits for the tree to die and deletes its folder, while the judge goes on."""

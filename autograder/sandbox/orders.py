@@ -6,6 +6,8 @@ from autograder.limits import Limits
 from autograder.sandbox.process import Mode
 
 LONGEST = 2**16
+# A confined process sends this first, with the descriptor on which the kernel will ask the judge's leave.
+GATE = b"gate"
 
 
 class Setup(Struct):
@@ -30,8 +32,6 @@ class End(Struct, tag=True):
 
 
 class Started(Struct, tag=True):
-    """Comes with the descriptor on which the kernel asks the judge's leave, if the process is confined."""
-
     pid: int
     user: int | None  # if it has one of its own
     warm_memory: int

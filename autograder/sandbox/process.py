@@ -12,7 +12,9 @@ from autograder.limits import Limits
 
 class Mode(StrEnum):
     CONFINED = "confined"  # forked warm, inside the sandbox
-    UNPRIVILEGED = "unprivileged"  # by root, as a user of its own, and as far inside the sandbox as the host can
+    UNPRIVILEGED = (
+        "unprivileged"  # by root, as a user of its own, and as far inside the sandbox as the host can
+    )
     UNCONFINED = "unconfined"  # `--no-sandbox`: forked warm where the host can, else spawned
     SPAWNED = "spawned"  # a student's own `check`: a new interpreter, with no fork and no POSIX import
 

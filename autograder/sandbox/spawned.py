@@ -131,7 +131,7 @@ class SpawnedProcess:
         return os.fstat(self._output.fileno()).st_size > self._output.tell()
 
     def _measure(self) -> tuple[int, int, bool]:
-        """Memory, threads and whether any runs. Windows and macOS call a sleeper running, so ask the clock."""
+        """Memory, threads and whether any runs. Only Linux tells a sleeper by its status."""
         with suppress(psutil.Error):
             self._seen.update(self._leader.children(recursive=True))
         before = sum(self._seconds.values())

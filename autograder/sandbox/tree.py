@@ -1,12 +1,11 @@
 """What a process and its descendants use, read from /proc."""
 
 import os
+import signal
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
-
-from autograder.sandbox.scratch import SMALLEST_FILE
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 
@@ -41,6 +40,11 @@ def own_size(name: bytes) -> int:
     return _size(_read("/proc/self/status"), name)
 
 
+class Memory(NamedTuple):
+    now: int
+    peak: int
+
+
 class Member(NamedTuple):
     """One process, at one moment."""
 
@@ -53,24 +57,16 @@ class Member(NamedTuple):
     runnable: bool
     folder: str | None  # in /proc, of a living thread: the first one's goes blank if it ends before the rest
 
-    def memory(self) -> tuple[int, int]:
-        """Now and at its peak, leaving out the libraries and other files that it has mapped."""
+    def memory(self) -> Memory:
+        """With its page tables, but not the libraries and other files that it has mapped."""
         status = _read(f"{self.folder}/status") if self.folder else b""
-        files = _size(status, b"RssFile")
-        return _size(status, b"VmRSS") - files, _size(status, b"VmHWM") - files
+        correction = _size(status, b"VmPTE") - _size(status, b"RssFile")
+        return Memory(_size(status, b"VmRSS") + correction, _size(status, b"VmHWM") + correction)
 
     def memory_share(self) -> int:
         """Slow, but a page that several processes share counts once among them."""
         shares = _read(f"{self.folder}/smaps_rollup") if self.folder else b""
-        return _size(shares, b"Pss") - _size(shares, b"Pss_File") if shares else self.memory()[0]
-
-    def deleted_files(self) -> Iterator[tuple[int, int]]:
-        """The inode and size of each file that is open but in no folder."""
-        for descriptor in _list(f"{self.folder}/fd") if self.folder else ():
-            with suppress(OSError):
-                file = os.stat(f"{self.folder}/fd/{descriptor}")  # noqa: PTH116
-                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
-                    yield file.st_ino, max(file.st_size, SMALLEST_FILE)
+        return _size(shares, b"Pss") - _size(shares, b"Pss_File") if shares else self.memory().now
 
     def deleted_mappings(self, folder: bytes) -> set[int]:
         """The inodes of mapped files that were deleted from below `folder`."""
@@ -102,6 +98,20 @@ def look_at(pid: int) -> Member | None:
     )
 
 
+def unnamed_files(members: Iterable[Member]) -> tuple[dict[int, int], int]:
+    """What is open but in no folder: the sizes of deleted files by inode, and the number of sockets."""
+    sizes, sockets = {}, set()
+    for folder in filter(None, (member.folder for member in members)):
+        for descriptor in _list(f"{folder}/fd"):
+            with suppress(OSError):
+                file = os.stat(f"{folder}/fd/{descriptor}")  # noqa: PTH116
+                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                    sizes[file.st_ino] = file.st_size
+                elif stat.S_ISSOCK(file.st_mode):
+                    sockets.add(file.st_ino)
+    return sizes, len(sockets)
+
+
 def all_pids() -> list[int]:
     return [int(name) for name in _list("/proc") if name.isdigit()]
 
@@ -116,3 +126,19 @@ def in_session(pid: int, leader: int) -> bool:
 def user_of(pid: int) -> int | None:
     fields = _read(f"/proc/{pid}/status").partition(b"\nUid:")[2].split(maxsplit=1)
     return int(fields[0]) if fields else None
+
+
+def pids_of(leader: int, user: int | None) -> list[int]:
+    """A tree with a user of its own is known by that, since without seccomp it can leave its session."""
+    return [pid for pid in all_pids() if in_session(pid, leader) or (user and user_of(pid) == user)]
+
+
+def kill(leader: int, user: int | None) -> list[int]:
+    """Returns those that had to be killed one by one."""
+    with suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+    pids = pids_of(leader, user) if user else []
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    return pids

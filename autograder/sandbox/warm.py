@@ -19,17 +19,26 @@ from typing import NoReturn
 
 from msgspec import msgpack
 
-from autograder.sandbox import kernel, tree
+from autograder.errors import HostError
+from autograder.sandbox import kernel, standins, tree
+from autograder.sandbox.host import WAY_OUT
+from autograder.sandbox.jail import Jail
 from autograder.sandbox.orders import LONGEST, End, Failed, Setup, Start, Started
+from autograder.sandbox.process import Mode
 from autograder.sandbox.scratch import delete, scratch_environment
+from autograder.sandbox.users import User, borrow_user
 
 
 class WarmProcess:
     def __init__(self, orders: socket.socket, setup: Setup, folder: Path) -> None:
         self._orders, self._folder = orders, folder
+        self._mode = setup.mode
+        standins.fix_core_count()
         self._entry = import_module(setup.entry)
+        self._jail = Jail(setup)
         self._warmed: set[str] | None = None
         self._leaders: dict[str, int] = {}
+        self._users: dict[str, User] = {}
         self._dying: set[str] = set()
 
     def serve(self) -> None:
@@ -49,17 +58,18 @@ class WarmProcess:
             self._dying = {name for name in self._dying if not self._bury(name)}
 
     def _start(self, order: Start, descriptors: list[int]) -> None:
-        *pipes, answer_descriptor = descriptors
-        with socket.socket(fileno=answer_descriptor) as answer:
+        *pipes, answer = descriptors
+        with socket.socket(fileno=answer) as judge:
             try:
                 self._warm(order.warm)
                 (self._folder / order.scratch).mkdir(mode=0o700)
-                memory = tree.own_size(b"VmRSS") - tree.own_size(b"RssFile")
+                if self._mode is Mode.UNPRIVILEGED:
+                    self._users[order.scratch] = borrow_user()
                 if not (pid := os.fork()):
-                    self._live(order, pipes, answer, memory)
+                    self._live(order, pipes, judge)
                 self._leaders[order.scratch] = pid
-            except Exception:
-                answer.send(msgpack.encode(Failed(traceback.format_exc(limit=-3))))
+            except (OSError, HostError) as error:
+                judge.send(msgpack.encode(Failed(str(error))))
         for pipe in pipes:
             os.close(pipe)
 
@@ -70,40 +80,77 @@ class WarmProcess:
             # A collection in a fork would otherwise copy every page that holds an object.
             gc.freeze()
 
-    def _live(self, order: Start, pipes: list[int], answer: socket.socket, memory: int) -> NoReturn:
+    def _live(self, order: Start, pipes: list[int], judge: socket.socket) -> NoReturn:
         reader, writer, output = pipes
         try:
-            with answer:
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
-                os.setsid()
-                self._orders.close()
-                scratch = self._folder / order.scratch
-                os.chdir(scratch)
-                os.environ.update(scratch_environment(scratch))
-                tempfile.tempdir = None
-                kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
-                os.dup2(output, 1)
-                os.dup2(output, 2)
-                os.close(output)
-                answer.send(msgpack.encode(Started(os.getpid(), None, memory)))
+            with judge:
+                try:
+                    started = self._settle(order, output, judge)
+                except (OSError, HostError) as error:
+                    advice = f"\n{WAY_OUT}" if self._mode is Mode.CONFINED else ""
+                    judge.send(msgpack.encode(Failed(f"{error}{advice}")))
+                    raise
+                judge.send(msgpack.encode(started))
             self._entry.serve(reader, writer)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(0)
 
+    def _settle(self, order: Start, output: int, judge: socket.socket) -> Started:
+        """In a fork: leave behind all that is the warm process's, and enter the jail."""
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.setsid()
+        self._orders.close()
+        for borrowed in self._users.values():
+            borrowed.claim.close()
+        _empty_stdin()
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        os.close(output)
+        scratch = self._folder / order.scratch
+        os.chdir(scratch)
+        os.environ.update(scratch_environment(scratch))
+        tempfile.tempdir = None
+        memory = tree.own_size(b"VmRSS") - tree.own_size(b"RssFile")
+        user = self._user_id(order.scratch)
+        kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+        self._jail.enter(order.limits, user, judge)
+        return Started(os.getpid(), user, memory)
+
+    def _user_id(self, name: str) -> int | None:
+        return self._users[name].id if name in self._users else None
+
     def _bury(self, name: str) -> bool:
         """Whether the tree is gone. Until now its dead have kept their ids, and their CPU time, on view."""
         leader = self._leaders[name]
-        with suppress(ProcessLookupError):
-            os.killpg(leader, signal.SIGKILL)
-        with suppress(ChildProcessError):
-            while os.waitpid(-leader, os.WNOHANG)[0]:
-                pass
+        strays = tree.kill(leader, self._user_id(name))
+        for pid in strays:
+            with suppress(ChildProcessError):
+                os.waitpid(pid, os.WNOHANG)
+        if strays or not _reap_group(leader):
             return False
         del self._leaders[name]
+        if user := self._users.pop(name, None):
+            user.claim.close()
         delete(self._folder / name)
         return True
+
+
+def _reap_group(leader: int) -> bool:
+    """Whether none is left."""
+    try:
+        while os.waitpid(-leader, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return True
+    return False
+
+
+def _empty_stdin() -> None:
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
 
 
 def _end_descendants() -> None:
@@ -133,14 +180,13 @@ def main() -> None:
     kernel.prctl(kernel.PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, leave)
     setup = msgpack.decode(sys.stdin.buffer.read(), type=Setup)
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
+    _empty_stdin()
     orders = socket.socket(fileno=int(sys.argv.pop()))
     orders.set_inheritable(False)
-    # If this fails the folder stays, for the judge to read the reason in its log.
-    warm = WarmProcess(orders, setup, folder)
     try:
-        warm.serve()
+        WarmProcess(orders, setup, folder).serve()
+    except BaseException:
+        traceback.print_exc()
     finally:
         leave()
 

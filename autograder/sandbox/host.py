@@ -1,0 +1,34 @@
+"""Whether this machine has what the sandbox is made of."""
+
+import sys
+
+from autograder.errors import HostError
+
+WAY_OUT = (
+    "Grade on Linux 5.13 or newer with Landlock on (Ubuntu 22.04 and Debian 12 have it), or pass "
+    "--no-sandbox to run students' code with all of your own rights."
+)
+
+
+def missing_features() -> list[str]:
+    if sys.platform != "linux":
+        return ["The sandbox needs Linux."]
+    from autograder.sandbox import kernel, landlock, seccomp
+
+    if not kernel.SUPPORTED:
+        return ["The sandbox needs a 64-bit Python on x86_64 or aarch64."]
+    missing = []
+    if not landlock.version():
+        missing.append(
+            "Landlock, which guards files, is missing: the kernel is older than 5.13, or was started "
+            "without `landlock` in `lsm=`, or a container blocks it."
+        )
+    if not seccomp.can_ask():
+        missing.append("Seccomp with user notification, which guards sockets and processes, is missing.")
+    return missing
+
+
+def require_sandbox() -> None:
+    """Raise `HostError` unless this host can keep the sandbox's promises."""
+    if missing := missing_features():
+        raise HostError("\n".join(["This machine cannot confine student code.", *missing, WAY_OUT]))
