@@ -49,6 +49,10 @@ def load_assignment(folder: Path) -> Assignment:
     folder = folder.resolve()
     if not (folder / CONFIG).is_file():
         raise AssignmentError(f"{folder} is not an assignment: it has no {CONFIG}.")
+    config = read_config(folder / CONFIG)
+    if config.released:
+        return Assignment(config.released.name, folder, None, config)
     reference = folder.parent.parent / "reference" / folder.name
-    has_reference = (reference / "solution.py").is_file()
-    return Assignment(folder.name, folder, reference if has_reference else None, read_config(folder / CONFIG))
+    return Assignment(
+        folder.name, folder, reference if (reference / "solution.py").is_file() else None, config
+    )

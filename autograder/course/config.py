@@ -37,6 +37,7 @@ class Released(Struct, frozen=True, forbid_unknown_fields=True):
     name: str  # the assignment's, whatever the student calls the folder
     hidden_points: dict[str, str]  # exact fractions, for every question
     data: tuple[str, ...] = ()  # the files that grading provides, so that a hand-in need not hold them
+    variables: tuple[str, ...] = ()  # the questions that a value answers, not a function or a class
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):

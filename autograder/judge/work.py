@@ -32,7 +32,7 @@ class Grader(Protocol):
         """In the order of the tests. Raises `AssignmentError` if those are broken or fail the reference."""
 
     def grade(self, works: Iterable[tuple[Key, Work]]) -> Iterator[tuple[Key, Result]]:
-        """Results as they finish. Takes from `works` lazily, in the caller's thread, and may be called again."""
+        """Results as they finish. Takes from `works` lazily, in the caller's thread. May be called again."""
 
 
 def reference_work(assignment: Assignment, variant: Variant | None = None) -> Work:

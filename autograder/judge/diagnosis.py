@@ -1,0 +1,130 @@
+"""Names a known mistake when a student's answer behaves just as that mistake does."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from autograder.course import Variant
+from autograder.judge.exam import Outcome, sit_tests
+from autograder.judge.recording import Case
+from autograder.judge.show import show
+from autograder.judge.sitting import Sitting
+from autograder.judge.suite import Suite
+from autograder.judge.trial import Miss, Trial
+from autograder.results import Kind
+from autograder.testing.values import any_order, same
+
+_PROBES = 12
+_NO_BEHAVIOUR = {Kind.MISSING, Kind.STUB, Kind.FORBIDDEN, Kind.SIGNATURE}
+
+Misses = dict[str, Outcome]  # the failed tests, by id
+Probed = dict[int, Miss]
+
+
+class Diagnostician:
+    """A mistake is run when a student first fails its question, and its behaviour kept for the others."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        cases: Mapping[str, list[Case]],
+        mistakes: Sequence[Variant],
+        seat: Callable[[Variant], AbstractContextManager[Sitting]],
+        seconds: float,
+    ) -> None:
+        self._suite, self._cases, self._mistakes = suite, cases, mistakes
+        self._seat, self._seconds = seat, seconds
+        self._misses: dict[str, Misses] = {}
+        self._probed: dict[tuple[str, bool], dict[str, Probed]] = {}
+
+    def diagnose(self, sitting: Sitting, outcomes: Sequence[Outcome]) -> list[Variant]:
+        """One mistake that accounts for all the failed tests, or several that each account for their own."""
+        misses = _misses(outcomes)
+        if not misses or any(one.miss and one.miss.failure.kind in _NO_BEHAVIOUR for one in misses.values()):
+            return []
+        question = outcomes[0].check.question
+        found = [
+            one for one in self._mistakes if one.question == question and self._starts_alike(one, misses)
+        ]
+        for thorough in (False, True):
+            tests = {test for mistake in found for test in self._misses[mistake.id]}
+            probed = {test: self._probe(sitting, misses[test], thorough) for test in sorted(tests)}
+            found = [mistake for mistake in found if self._goes_on_alike(mistake, probed, thorough)]
+            if not found:
+                break
+            whole = [mistake for mistake in found if self._misses[mistake.id].keys() == misses.keys()]
+            explained = [test for mistake in whole or found for test in self._misses[mistake.id]]
+            if len(explained) == len(set(explained)):
+                # Forgetting to raise an error is a slip of its own, which says nothing against the others.
+                rest = [misses[test].miss for test in misses.keys() - explained]
+                return (whole or found) if all(m and m.failure.kind is Kind.NO_ERROR for m in rest) else []
+        return []
+
+    def _starts_alike(self, mistake: Variant, student: Misses) -> bool:
+        if mistake.id not in self._misses:
+            checks = [check for check in self._suite.checks if check.question == mistake.question]
+            with self._seat(mistake) as sitting:
+                outcomes = sit_tests(self._suite, checks, self._cases, sitting, self._seconds)
+            self._misses[mistake.id] = _misses(outcomes[mistake.question])
+        known = self._misses[mistake.id]
+        return bool(known) and all(
+            test in student and student[test].case == one.case and _alike(student[test].miss, one.miss)
+            for test, one in known.items()
+        )
+
+    def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed], thorough: bool) -> bool:
+        if (mistake.id, thorough) not in self._probed:
+            with self._seat(mistake) as sitting:
+                probed = {
+                    t: self._probe(sitting, one, thorough) for t, one in self._misses[mistake.id].items()
+                }
+            self._probed[mistake.id, thorough] = probed
+        return all(
+            student[test].keys() == known.keys() and all(_alike(student[test][n], known[n]) for n in known)
+            for test, known in self._probed[mistake.id, thorough].items()
+        )
+
+    def _probe(self, sitting: Sitting, outcome: Outcome, thorough: bool) -> Probed:
+        """The misses among the cases after the first miss: all of them, or a few from small to large."""
+        later = list(enumerate(self._cases[outcome.check.test.id]))[outcome.case + 1 :]
+        kind = outcome.miss.failure.kind if outcome.miss else None
+        if not later or kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
+            return {}
+        trial = Trial(self._suite, outcome.check, sitting, self._seconds, notice_changes=False)
+        trial.run(later if thorough else later[:: -(-len(later) // _PROBES)], to_the_end=True)
+        return trial.misses
+
+
+def behaviour(outcomes: Sequence[Outcome]) -> str:
+    """A digest that is equal for answers which first fail on the same inputs with the same outputs."""
+    parts = [
+        (test, one.case, one.miss.failure.kind.value, show(one.miss.outputs, rough=True))
+        for test, one in _misses(outcomes).items()
+        if one.miss
+    ]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16] if parts else ""
+
+
+def _misses(outcomes: Sequence[Outcome]) -> Misses:
+    return {
+        one.check.test.id: one for one in outcomes if one.miss and one.miss.failure.kind is not Kind.NOT_RUN
+    }
+
+
+def _alike(student: Miss | None, known: Miss | None) -> bool:
+    if student is None or known is None or _kind(student) is not _kind(known):
+        return False
+    wanted = [_unordered(output) for output in known.outputs] if known.any_order else known.outputs
+    try:
+        return same(student.outputs, wanted)
+    except Exception:  # a result too strange to compare is like no known mistake
+        return False
+
+
+def _kind(miss: Miss) -> Kind:
+    return Kind.WRONG if miss.failure.kind is Kind.PRINTED else miss.failure.kind
+
+
+def _unordered(value: Any) -> Any:
+    return any_order(map(_unordered, value)) if isinstance(value, list | tuple | set | frozenset) else value

@@ -1,0 +1,1 @@
+"""The process that holds student code: it loads a submission and answers the judge's calls."""
