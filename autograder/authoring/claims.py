@@ -120,7 +120,7 @@ class Claims:
             load_seconds=limits.load_seconds / 2,
             memory_mb=max(1, limits.memory_mb // 2),
         )
-        subject = "the reference, given a fifth of the time and half the memory (raise [limits], or shrink the inputs)"
+        subject = "the reference, with a fifth of the time and half the memory of [limits]"
         return Trial(subject, [replace(self._stand_ins.reference, limits=tight)], self.losses)
 
     def _judge_rewrapped(self, *results: Result) -> list[str]:

@@ -21,7 +21,7 @@ def release_files(
     page = handout.page(name=name, requirements=requirements, points=points, manual=config.manual)
     return {
         **dict(handout.attachments()),
-        **public_files(assignment, questions),
+        **public_files(assignment, questions, filter(solution.is_variable, solution.answers)),
         "handout.html": page.encode(),
         f"{name}.py": Starter(solution, config).source.encode(),
         f"{name}.ipynb": build_notebook(assignment, questions, solution, handout.sections(), requirements),

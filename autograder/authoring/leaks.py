@@ -74,9 +74,10 @@ def _parts(node: ast.AST) -> Iterator[ast.expr]:
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield from _parts(child)
-        elif not isinstance(child, ast.Name | ast.Constant) and len(ast.unparse(child)) > 5:
-            if not isinstance(getattr(child, "ctx", None), ast.Store):
-                yield child
+        elif isinstance(child, ast.Name | ast.Constant) or isinstance(getattr(child, "ctx", None), ast.Store):
+            continue
+        elif len(ast.unparse(child)) > 5:
+            yield child
 
 
 def _written(node: ast.expr, lines: list[bytes]) -> str:

@@ -1,4 +1,4 @@
-"""The starter as a notebook: the handout, one set-up cell, and a text, a stub and a check for each question."""
+"""The starter as a notebook: the handout, one set-up cell, and each question's text, stub and check."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,8 +34,10 @@ from autograder import check"""
 _HAND_IN = """\
 ## Hand in
 
-Save this notebook. Then run `python -m autograder submit {name}.ipynb` in a terminal, in this folder: it checks
-the saved file and makes the zip to upload. On Colab, choose File > Download > Download .ipynb, and upload that."""
+Save this notebook. Then run `python -m autograder submit {name}.ipynb` in a terminal, in this folder.
+It checks the saved file and makes the zip to upload.
+
+On Colab, choose File > Download > Download .ipynb, and upload that."""
 
 
 def build_notebook(

@@ -13,7 +13,9 @@ from autograder.results import Question
 from autograder.student.folder import FORMAT
 
 
-def public_files(assignment: Assignment, questions: Iterable[Question]) -> dict[str, bytes]:
+def public_files(
+    assignment: Assignment, questions: Iterable[Question], variables: Iterable[str]
+) -> dict[str, bytes]:
     hidden = {
         question.id: str(sum((test.points for test in question.tests if test.hidden), Fraction(0)))
         for question in questions
@@ -25,7 +27,7 @@ def public_files(assignment: Assignment, questions: Iterable[Question]) -> dict[
         "packages": config.packages,
         "limits": config.limits,
         "manual": config.manual,
-        "released": Released(FORMAT, assignment.name, hidden, tuple(data)),
+        "released": Released(FORMAT, assignment.name, hidden, data=tuple(data), variables=tuple(variables)),
     }
     tests = [assignment.folder / name for name in (PUBLIC_TESTS, "conftest.py")]
     return {

@@ -44,7 +44,7 @@ def _mutation_lines(mutation: Mutation, strict: bool) -> Iterator[str]:
         f"({int(mutation.score * 100)}%{needed}); {mutation.equivalent} marked equivalent"
     )
     for mutant in mutation.survivors:
-        yield f"        {mutation.solution}:{mutant.line}: full marks with this change to {mutant.change.where}"
+        yield f"        {mutation.solution}:{mutant.line}: {mutant.change.where} keeps full marks with:"
         yield f"            - {mutant.change.before}\n            + {mutant.change.after}"
     for line, change, why in mutation.stale:
         yield f"        {mutation.markings}:{line}: stale, as {why}. Delete it: {change.after}"

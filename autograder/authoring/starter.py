@@ -75,8 +75,8 @@ class Starter:
                 continue
             if isinstance(statement, ast.FunctionDef | ast.ClassDef):
                 raise AssignmentError(
-                    f"{solution.path}:{statement.lineno}: the starter needs `{statement.name}`, as a signature "
-                    "or given code uses it. To hand it to students, end this line with `# given`."
+                    f"{solution.path}:{statement.lineno}: the starter needs `{statement.name}`, as a "
+                    "signature or given code uses it. To release it, end this line with `# given`."
                 )
             kept.append(statement)
             wanted |= used_names(statement) - solution.answers.keys()

@@ -46,7 +46,7 @@ class Verification(NamedTuple):
         return self.mutation.score >= LEAST_SCORE
 
 
-def verify(assignment: Assignment, *, jobs: int, mutate: bool = True) -> Verification:
+def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
     # All the code that runs here is the instructor's own.
     confinement = Confinement(Mode.UNCONFINED)
     reference_path = assignment.solution

@@ -18,9 +18,8 @@ def check(
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
 ) -> None:
     """Run the public tests on your saved work."""
-    from autograder.student.check import check_work, watch_work
+    from autograder.student.check import check_file, watch_work
     from autograder.student.folder import find_released, require_questions
-    from autograder.student.saved_work import find_work
 
     questions = question or []
     if file and str(file).isidentifier():
@@ -29,4 +28,4 @@ def check(
     require_questions(assignment, questions)
     if watch:
         watch_work(assignment, file, questions)
-    raise typer.Exit(0 if check_work(assignment, find_work(assignment, file), questions) else 1)
+    raise typer.Exit(0 if check_file(assignment, file, questions) else 1)

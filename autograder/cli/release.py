@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.verify import CORES, Jobs, Quick, Strict, refuse_both
+from autograder.cli.verify import Jobs, Quick, Strict, refuse_both
 
 
 def release(
@@ -13,7 +13,7 @@ def release(
     out: Annotated[Path, typer.Option(help="Where to write the folder NAME and NAME.zip.")],
     quick: Quick = False,
     strict: Strict = False,
-    jobs: Jobs = CORES,
+    jobs: Jobs = None,
 ) -> None:
     """Verify an assignment, then write what students get."""
     from autograder.authoring.release import require_room, write_release

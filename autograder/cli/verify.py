@@ -1,6 +1,5 @@
 """`autograder verify`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +9,14 @@ from autograder.errors import AssignmentError
 
 Quick = Annotated[bool, typer.Option("--quick", help="Skip the mutants.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on any surviving mutant or stale marking.")]
-Jobs = Annotated[int, typer.Option(min=1, show_default="all cores", help="Gradings to run at once.")]
-CORES = os.cpu_count() or 1
+Jobs = Annotated[int | None, typer.Option(min=1, show_default="all cores", help="Gradings to run at once.")]
 
 
 def verify(
     assignments: Annotated[list[Path], typer.Argument(help="Folders such as assignments/NAME.")],
     quick: Quick = False,
     strict: Strict = False,
-    jobs: Jobs = CORES,
+    jobs: Jobs = None,
 ) -> None:
     """Prove that assignments are fair and strong enough to release."""
     from autograder.authoring.report import render_verification

@@ -19,10 +19,15 @@ from autograder.student.summary import describe_file, has_passed, print_summary
 _POLL_SECONDS = 0.3
 
 
-def check_work(assignment: Assignment, work: SavedWork, questions: Sequence[str] = ()) -> bool:
+def check_work(assignment: Assignment, work: SavedWork) -> bool:
     """Show the result, and say whether all passed."""
-    with _panel(assignment, questions) as panel:
-        return _check(panel, assignment, work, questions)
+    with _panel(assignment, ()) as panel:
+        return _check(panel, assignment, work, ())
+
+
+def check_file(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> bool:
+    with _panel(assignment, questions) as panel:  # first, so that it starts while the file is sought
+        return _check(panel, assignment, find_work(assignment, file), questions)
 
 
 def watch_work(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> NoReturn:
@@ -48,7 +53,7 @@ def _panel(assignment: Assignment, questions: Sequence[str]) -> Panel:
 def _check(panel: Panel, assignment: Assignment, work: SavedWork, questions: Sequence[str]) -> bool:
     print_line(f"Checking {describe_file(work.path.name, work.saved)}")
     if work.doubt:
-        print_line(work.doubt, "yellow")
+        print_line(f"{work.doubt} To choose: autograder check FILE", "yellow")
     [(_, result)] = panel.grade([(None, Work(work.files, work.path.name))])
     print_summary(assignment, result, questions)
     return has_passed(result)

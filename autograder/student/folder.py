@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from autograder.course import Assignment, load_assignment
 from autograder.course.assignment import CONFIG
 from autograder.course.config import Released
@@ -38,8 +36,7 @@ def load_released(folder: Path) -> Assignment:
         raise InputError(
             "This assignment needs a newer checker. Install the .whl file in its folder with pip."
         )
-    assignment = load_assignment(folder)
-    return replace(assignment, name=release_of(assignment).name, reference_folder=None)
+    return load_assignment(folder)
 
 
 def release_of(assignment: Assignment) -> Released:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from autograder.course import Assignment
 from autograder.course.assignment import PUBLIC_TESTS
 from autograder.errors import InputError
-from autograder.student.folder import release_of
+from autograder.judge.submission import Unreadable, read_code
+from autograder.student.folder import hidden_points, release_of
 
 _CODE = (".py", ".ipynb")
 _IMPORTING = re.compile(r"^.*(?:\bimport|%run)\b.*$|^.*\b(?:import_module|__import__)\(.*$", re.MULTILINE)
@@ -21,35 +22,44 @@ class SavedWork(NamedTuple):
     path: Path
     saved: datetime
     files: dict[str, bytes]  # by path from its folder
+    doubt: str = ""  # why another file may be the one that is meant
 
 
-def candidates(assignment: Assignment) -> list[Path]:
-    return [
-        path
-        for path in sorted(assignment.folder.iterdir())
-        if path.suffix.lower() in _CODE and path.is_file() and not _is_ours(path.name) and path.name[0] != "."
-    ]
+def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
+    """The named file, or else the one that grading would choose from the folder."""
+    try:
+        if path:
+            return _read_work(assignment, path)
+        files = {
+            each.name: each.read_bytes()
+            for each in assignment.folder.iterdir()
+            if each.suffix.lower() in _CODE and each.name[0] != "." and each.is_file()
+        }
+        code = read_code(files, None, assignment.name, list(hidden_points(assignment)))
+        doubt = " ".join(code.flags).replace(" was graded", " was chosen")
+        return _read_work(assignment, assignment.folder / code.entry)._replace(doubt=doubt)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except Unreadable as error:
+        raise InputError(str(error)) from None
 
 
-def read_work(assignment: Assignment, path: Path) -> SavedWork:
+def _read_work(assignment: Assignment, path: Path) -> SavedWork:
     """Old drafts stay behind, so that grading cannot take one of them for the answer."""
     if path.suffix.lower() not in _CODE:
         raise InputError(f"{path} is not a .py or .ipynb file.")
     provided = set(release_of(assignment).data)
-    try:
-        saved = datetime.fromtimestamp(path.stat().st_mtime)
-        files = {path.name: path.read_bytes()}
-        nearby = [name for name in _nearby(path.parent) if name not in provided and not _is_ours(name)]
-        unread = [path.name]
-        while unread:
-            code = _code(unread[-1], files[unread.pop()])
-            imported = set(re.findall(r"\w+", "\n".join(_IMPORTING.findall(code))))
-            for name in nearby:
-                if name not in files and _is_used(name, code, imported):
-                    files[name] = (path.parent / name).read_bytes()
-                    unread += [name] if name.endswith(_CODE) else []
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    saved = datetime.fromtimestamp(path.stat().st_mtime)
+    files = {path.name: path.read_bytes()}
+    nearby = [name for name in _nearby(path.parent) if name not in provided and not _is_ours(name)]
+    unread = [path.name]
+    while unread:
+        code = _code(unread[-1], files[unread.pop()])
+        imported = set(re.findall(r"\w+", "\n".join(_IMPORTING.findall(code))))
+        for name in nearby:
+            if name not in files and _is_used(name, code, imported):
+                files[name] = (path.parent / name).read_bytes()
+                unread += [name] if name.endswith(_CODE) else []
     return SavedWork(path, saved, files)
 
 

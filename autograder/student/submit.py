@@ -15,6 +15,8 @@ def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> No
     archive = out or assignment.folder / f"{assignment.name}-submission.zip"
     if archive.suffix.lower() != ".zip":
         raise InputError(f"--out names the zip to make, so it must end in .zip: {archive}")
+    if work.doubt:
+        raise InputError(f"{work.doubt} Name the file to hand in: autograder submit FILE")
     # Packed first: whatever becomes of the check, there is something to hand in.
     try:
         archive.write_bytes(zip_tree(work.files))
@@ -29,6 +31,6 @@ def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> No
     print_line(f"\nPacked {describe_file(work.path.name, work.saved)}")
     if helpers := [name for name in work.files if name != work.path.name]:
         print_line(f"With it: {', '.join(helpers)}")
-    for warning in filter(None, [work.doubt, verdict]):
-        print_line(warning, "yellow")
+    if verdict:
+        print_line(verdict, "yellow")
     print_line(f"Nothing has been sent. Upload this file to your course: {archive}", "bold")
