@@ -1,5 +1,6 @@
 """Final grades, for those who come after a run."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from autograder.errors import InputError
 from autograder.gradebook.records import EXTENSIONS, MARKS, Grade, Gradebook, Run
 from autograder.gradebook.store import Store, open_store
+from autograder.results import Result
 
 
 def read_gradebook(out: Path) -> Gradebook:
@@ -16,6 +18,15 @@ def read_gradebook(out: Path) -> Gradebook:
         if reason := why_stale(store, run, out):
             raise InputError(reason)
         return Gradebook(run, store.grades())
+
+
+def read_results(out: Path, book: Gradebook) -> Iterator[tuple[Grade, Result]]:
+    """Each grade with the result of the attempt that counts, as staff may see it."""
+    with open_store(out) as store:
+        if store.run != book.run:
+            raise InputError(f"Another run has just changed {out}. Try again.")
+        for grade in book.grades:
+            yield grade, store.result(book.run.fingerprint, grade.attempt)
 
 
 def finished_run(store: Store, out: Path) -> Run:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from autograder.results import Result
-from autograder.text import printable
+from autograder.text import printable, source_text
 
 MOST_CHARACTERS = 100_000  # of one student, so that a report of thousands stays small
 
@@ -48,7 +48,7 @@ def listings(files: Mapping[str, bytes], result: Result) -> list[Listing]:
 
 
 def _pieces(path: str, content: bytes) -> Iterator[tuple[int | None, str]]:
-    text = content.decode("utf-8-sig", errors="replace")
+    text = source_text(content)
     if path.lower().endswith(".ipynb"):
         try:
             cells = msgspec.json.decode(text, type=_Notebook).cells

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from textwrap import indent
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
 from autograder.gradebook.records import Grade, Run
 from autograder.reports.wording import common_failure, lateness, moment, points
-from autograder.results import Failure, Place, QuestionResult, Result
+from autograder.results import Failure, Place, QuestionResult, Result, for_student
 from autograder.text import printable
 
 Line = tuple[str, str]  # text, and its style
@@ -24,8 +25,14 @@ def print_result(result: Result, console: Console | None = None) -> None:
 def print_grade(run: Run, grade: Grade, result: Result) -> None:
     """For staff: how a grade came about, with nothing held back."""
     console = Console()
-    for text, style in [*_heading(run, grade, result), *_lines(result), *_sums(run, grade)]:
+    for text, style in _explanation(run, grade, result):
         print_line(text, style, console)
+
+
+def feedback_text(run: Run, grade: Grade, result: Result) -> str:
+    """What a student's page says, as plain text."""
+    lines = _explanation(run, replace(grade, flags=()), for_student(result, reveal=run.reveal))
+    return printable("".join(f"{text}\n" for text, _ in lines))
 
 
 def print_line(text: str = "", style: str = "", console: Console | None = None) -> None:
@@ -33,6 +40,10 @@ def print_line(text: str = "", style: str = "", console: Console | None = None) 
     console = console or Console()
     safe = printable(text).encode(console.encoding, "backslashreplace").decode(console.encoding)
     console.print(Text(safe, style), soft_wrap=True)
+
+
+def _explanation(run: Run, grade: Grade, result: Result) -> list[Line]:
+    return [*_heading(run, grade, result), *_lines(result), *_sums(run, grade)]
 
 
 def _heading(run: Run, grade: Grade, result: Result) -> Iterator[Line]:

@@ -6,6 +6,8 @@ A submission holds one word for each of the questions `double` (3 points) and `t
 from contextlib import contextmanager
 from fractions import Fraction
 
+from support import write_files
+
 from autograder.grading import Scheme, grade_class
 from autograder.results import (
     Diagnosis,
@@ -78,3 +80,9 @@ def run(submissions, out, *, grader=None, name="doubling", title="Doubling", fin
     scheme = {key: options.pop(key) for key in ["policy", "manual", "sandboxed", "caveats"] if key in options}
     grader = grader or ScriptedGrader()
     return grade_class(Scheme(name, title, fingerprint, grader.open, **scheme), submissions, out, **options)
+
+
+def blackboard(folder, *attempts):
+    """A download with dates. Each attempt is a username, a day of March 2026 and the file's text."""
+    files = {f"hw_{user}_attempt_2026-03-{day:02}-10-00-00_hw.py": text for user, day, text in attempts}
+    return write_files(folder, files)

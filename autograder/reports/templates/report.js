@@ -78,8 +78,9 @@ async function followAddress() {
   $("#code").replaceChildren(code.length ? card : "");
   $("#previous").disabled = !neighbour(-1);
   $("#next").disabled = !neighbour(1);
+  const stepping = dialog.open && document.activeElement.matches("dialog button:enabled");
   if (!dialog.open) dialog.showModal();
-  if (document.activeElement.disabled || !dialog.contains(document.activeElement)) $("#close").focus();
+  if (!stepping) $("#close").focus();
   dialog.scrollTop = 0;
 }
 

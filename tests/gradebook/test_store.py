@@ -1,0 +1,197 @@
+"""Reruns, second downloads, kills, full disks, and stores from other versions."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from scripted import ScriptedGrader, blackboard, run
+from support import autograder, read_grades, write_files
+
+from autograder.course import load_assignment
+from autograder.errors import InputError
+from autograder.gradebook import read_gradebook
+from autograder.gradebook.fingerprint import assignment_fingerprint
+
+HERE = Path(__file__).parent
+CLASS = {"ann.py": "right right", "bob.py": "squares 7", "cy.py": "right 0"}
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def download(tmp_path):
+    return write_files(tmp_path / "in", CLASS)
+
+
+def totals(out):
+    return {student: row["total"] for student, row in read_grades(out).items()}
+
+
+def outputs(out):
+    paths = [out / "grades.csv", out / "report.html", *sorted((out / "feedback").iterdir())]
+    return {path.name: path.read_bytes() for path in paths}
+
+
+def in_new_process(code, *args):
+    preamble = "import os, sys, time; from pathlib import Path; from scripted import *\n"
+    preamble += "download, out = map(Path, sys.argv[1:])\n"
+    setup = f"import sys; sys.path[:0] = {[str(HERE), str(HERE.parent)]!r}\n"
+    command = [sys.executable, "-c", setup + preamble + code, *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_a_rerun_grades_only_what_changed(download, out):
+    assert run(download, out).graded == 3
+    first, grader = outputs(out), ScriptedGrader()
+    assert run(download, out, grader=grader).moved == []
+    assert (grader.opened, outputs(out)) == (0, first)
+
+    outcome = run(write_files(download, {"bob.py": "right 7"}), out)
+    assert outcome.graded == 1
+    assert [(new.student.key, old.total, new.total) for old, new in outcome.moved] == [("bob", 1, 3)]
+
+    shutil.rmtree(download)
+    assert run(None, out, fingerprint="new tests").graded == 3
+    assert run(None, out, fingerprint="new tests", sandboxed=False).graded == 3
+
+
+def test_a_fault_is_tried_again(download, out):
+    run(write_files(download, {"dee.py": "fault"}), out)
+    assert run(download, out).graded == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "regrades"),
+    [
+        ("assignments/a/test_hidden.py", "# new", True),
+        ("assignments/a/data/table.csv", "1", True),
+        ("reference/a/solution.py", "# new", True),
+        ("reference/a/mistakes/f/new.py", "# new", True),
+        ("assignments/a/assignment.toml", 'title = "A"\n[limits]\ncall_seconds = 1', True),
+        ("assignments/a/assignment.toml", 'title = "B"\n[policy]\nattempts = 1\n[manual]\nessay = 1', False),
+        ("assignments/a/README.md", "A handout", False),
+        ("assignments/a/__pycache__/test_public.pyc", "x", False),
+    ],
+)
+def test_what_a_result_depends_on(tmp_path, path, text, regrades):
+    def fingerprint(files):
+        return assignment_fingerprint(load_assignment(write_files(tmp_path, files) / "assignments/a"))
+
+    before = fingerprint({"assignments/a/assignment.toml": 'title = "A"', "reference/a/solution.py": ""})
+    assert (fingerprint({path: text}) != before) == regrades
+
+
+def test_a_second_download_adds_to_the_first(download, tmp_path, out):
+    write_files(
+        tmp_path, {"r.csv": "username,name\nann,Ann Ash\nbob,\ncy,\ndee,\n", "late/bob.py": "right right"}
+    )
+    run(download, out, roster=tmp_path / "r.csv")
+    outcome = run(tmp_path / "late/bob.py", out)
+    assert totals(out) == {"ann": "5", "bob": "5", "cy": "3", "dee": ""}
+    assert read_grades(out)["ann"]["name"] == "Ann Ash"
+    assert "Kept from an earlier download: ann, cy" in outcome.book.run.notices[0]
+
+    autograder("show", "bob", "--out", out, "--files", tmp_path / "bob")
+    assert (tmp_path / "bob/attempt-1/bob.py").read_text() == "right right"
+    assert (tmp_path / "bob/replaced-1/bob.py").read_text() == "squares 7"
+
+
+def test_dated_attempts_add_up_across_downloads_in_any_order(tmp_path, out):
+    run(blackboard(tmp_path / "second", ("ann", 6, "right 0")), out)
+    (grade,) = run(blackboard(tmp_path / "first", ("ann", 2, "right right")), out).book.grades
+    assert ([attempt.points for attempt in grade.attempts], grade.total) == ([5, 3], 3)
+
+
+def test_an_account_keeps_its_row_through_a_change_of_name_and_namesakes_stay_apart(tmp_path, out):
+    run(write_files(tmp_path / "1", {"ashann_11_901_hw.py": "0 0", "elmbo_12_902_hw.py": "right 0"}), out)
+    run(write_files(tmp_path / "2", {"oakann_11_903_hw.py": "right right", "elmbo_13_904_hw.py": "0 0"}), out)
+    assert totals(out) == {"elmbo_12": "3", "elmbo_13": "0", "oakann_11": "5"}
+
+
+def test_replace_leaves_the_others_out(download, out):
+    run(download, out)
+    run(download / "ann.py", out, whole_class=True)
+    assert list(outputs(out)) == ["grades.csv", "report.html", "ann.html"]
+    assert totals(out) == {"ann": "5"}
+    assert run(download, out).graded == 0
+    assert totals(out) == {"ann": "5", "bob": "1", "cy": "3"}
+
+
+def test_the_output_may_lie_among_the_submissions(download):
+    run(download, download / "out")
+    run(download, download / "out")
+    assert list(totals(download / "out")) == ["ann", "bob", "cy"]
+
+
+def test_one_folder_holds_one_assignment(download, out):
+    run(download, out)
+    run(download, out, title="Doubling, corrected")
+    with pytest.raises(InputError, match="holds the grades of doubling"):
+        run(download, out, name="halving", title="Halving")
+
+
+def test_an_edited_grades_file_is_kept(download, out):
+    run(download, out)
+    edited = (out / "grades.csv").read_bytes() + b"my own notes\r\n"
+    (out / "grades.csv").write_bytes(edited)
+    assert run(download, out).edited_grades.read_bytes() == edited
+    assert run(download, out).edited_grades is None
+
+
+def test_a_killed_run_resumes_to_the_same_files(download, tmp_path, out):
+    run(download, tmp_path / "unbroken")
+    run(download, out, fingerprint="old tests")
+    kill = "lambda done: time.sleep(1.1) if done == 0 else done == 2 and os._exit(9)"
+    assert in_new_process(f"run(download, out, grader=ScriptedGrader({kill}))", download, out).returncode == 9
+    with pytest.raises(InputError, match="has not finished"):
+        read_gradebook(out)
+    assert "Total: 1 / 5" in autograder("show", "bob", "--out", out).stdout
+
+    assert run(download, out).graded < 3
+    assert outputs(out) == outputs(tmp_path / "unbroken")
+
+
+def test_a_second_run_on_the_folder_is_refused(download, out):
+    rivals = []
+    start_rival = lambda done: done or rivals.append(in_new_process("run(download, out)", download, out))  # noqa: E731
+    run(download, out, grader=ScriptedGrader(start_rival))
+    assert "InputError: Another run is using" in rivals[0].stderr
+    assert totals(out) == {"ann": "5", "bob": "1", "cy": "3"}
+
+
+def test_a_store_that_cannot_grow_loses_nothing(download, out):
+    run(download, out)
+    before = read_gradebook(out), outputs(out)
+    write_files(download, {"dee.py": "right right " + "#" * 500_000})
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))\n"
+    assert "HostError: Cannot write" in in_new_process(no_room + "run(download, out)", download, out).stderr
+    assert (read_gradebook(out), outputs(out)) == before
+    assert run(download, out).graded == 1
+
+
+def test_a_newer_or_damaged_store_is_left_alone(download, out):
+    run(download, out)
+    with closing(sqlite3.connect(out / "gradebook.sqlite")) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="newer autograder"):
+        run(download, out)
+    (out / "gradebook.sqlite").write_text("my notes " * 100)
+    with pytest.raises(InputError, match="damaged"):
+        run(download, out)
+    assert (out / "gradebook.sqlite").read_text() == "my notes " * 100
+
+
+def test_a_store_of_format_1_opens(out):
+    """Never write this sample again: it stands for the stores that users have."""
+    shutil.copytree(HERE / "format-1", out)
+    book = read_gradebook(out)
+    assert {grade.student.key: grade.total for grade in book.grades} == {"ann": 4, "bob": 2.5, "cy": None}
+    assert "double(-9731)" in autograder("show", "Bob Birch", "--out", out).stdout
+    assert [grade.raw for grade in run(None, out).book.grades] == [5, 1, None]
