@@ -6,6 +6,7 @@ import typer
 
 from autograder.cli.check import check
 from autograder.cli.doctor import doctor
+from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.new import new
 from autograder.cli.release import release
@@ -28,6 +29,7 @@ app.command()(check)
 app.command()(submit)
 app.command()(grade)
 app.command()(show)
+app.command()(export)
 app.command()(doctor)
 
 

@@ -1,0 +1,108 @@
+"""Writes the files that a TA uploads, and says what is in them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from autograder.errors import HostError, InputError
+from autograder.exports.feedback import write_feedback
+from autograder.exports.grades import GradeFile, Options, fill_in, for_canvas
+from autograder.gradebook import read_gradebook
+from autograder.gradebook.records import Grade, Gradebook
+from autograder.intake.roster import read_roster
+from autograder.intake.systems import blackboard, brightspace, canvas, moodle
+
+FOLDER = "upload"
+
+_MOST_NAMED = 20
+_IMPORT_AT = {
+    canvas.LMS: "Grades > Import",
+    moodle.LMS: "the assignment's Upload grading worksheet",
+    blackboard.LMS: "Grade Center > Work Offline > Upload",
+    brightspace.LMS: "Grades > Enter Grades > Import",
+}
+_HAND_OUT_AT = {
+    canvas.LMS: "the assignment's Re-Upload Submissions",
+    moodle.LMS: "the assignment's Upload multiple feedback files in a zip",
+    brightspace.LMS: "the assignment's Add Feedback Files",
+}
+
+
+def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
+    """Write to `out`/upload, and give the lines to show."""
+    book = read_gradebook(out)
+    if gradebook:
+        sheet = read_roster(gradebook)
+        lms, file = sheet.lms, fill_in(book, sheet, options)
+    elif any(_lms_of(grade) == canvas.LMS for grade in book.grades):
+        lms, file = canvas.LMS, for_canvas(book, options)
+    else:
+        raise InputError(
+            "Name the gradebook to fill in: the file that Canvas, Blackboard or Brightspace exports, "
+            f"or Moodle's grading worksheet.\n  autograder export {out} GRADEBOOK.csv"
+        )
+    if not file.count:
+        raise InputError("\n".join(["There is no grade to export.", *_left_out(file)]))
+    path = out / FOLDER / file.name
+    if gradebook and path.resolve() == gradebook.resolve():
+        raise InputError(f"{gradebook} is the file that this command writes. Give the export from {lms}.")
+    feedback = _export_feedback(book, out, lms)
+    with _replacing(path) as target:
+        target.write(file.content)
+    lines = [f"{path}: {file.count} in column {file.column!r}. Upload it at {_IMPORT_AT[lms]}.", *feedback]
+    if file.replaced:
+        lines += ["", f"Changes to grades that are already in {lms}:"]
+        lines += [f"  {who}: {change}" for who, change in file.replaced]
+    return lines + _left_out(file) + (["", *file.notes] if file.notes else [])
+
+
+def _export_feedback(book: Gradebook, out: Path, lms: str) -> list[str]:
+    pages, path = out / "feedback", out / FOLDER / f"{lms.lower()}-feedback.zip"
+    final = [grade for grade in book.grades if grade.total is not None]
+    grades = [grade for grade in final if grade.student.return_path and _lms_of(grade) == lms]
+    if not grades:
+        path.unlink(missing_ok=True)
+        return [f"There is no feedback zip for {lms}. Each student's page is in {pages}."]
+    packed = {grade.student.key for grade in grades}
+    with _replacing(path) as target:
+        write_feedback(target, out, book, packed)
+    lines = [f"{path}: feedback for {len(grades)}. Upload it at {_HAND_OUT_AT[lms]}."]
+    if others := [grade.student.key for grade in final if grade.student.key not in packed]:
+        lines.append(f"{lms} has no file of theirs to attach feedback to: {_named(others)}. See {pages}.")
+    return lines
+
+
+def _lms_of(grade: Grade) -> str:
+    anonymous = grade.student.return_path.startswith("anon_")
+    return canvas.LMS if anonymous else grade.student.account.partition(":")[0]
+
+
+def _left_out(file: GradeFile) -> list[str]:
+    by_reason = defaultdict(list)
+    for who, reason in file.left_out:
+        by_reason[reason].append(who)
+    lines = [f"  {reason} ({len(names)}): {_named(names)}" for reason, names in by_reason.items()]
+    return ["", "Left out, so their grades stay as they are:", *lines] if lines else []
+
+
+def _named(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """Half a file of grades would import without complaint, so a file appears whole or not at all."""
+    unfinished = path.with_name(f".{path.name}.part")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        try:
+            with unfinished.open("wb") as file:
+                yield file
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise HostError(f"{path} cannot be written: {error.strerror}.") from None
