@@ -20,8 +20,8 @@ BAD_LENGTHS = [(1, 3), (3, 1), (2, 3), (4, 2), (2, 4), (0, 1), (1, 0), (0, 3), (
 many = settings(max_examples=45)
 
 
-def pairs(build, smallest=1):
-    sizes = st.integers(smallest, 10) | st.integers(11, 200)
+def pairs(build, smallest=1, largest=200):
+    sizes = st.integers(smallest, 10) | st.integers(11, largest)
     return st.builds(
         lambda size, seed: build(np.random.default_rng([size, seed]), size), sizes, st.integers(0, 2**32)
     )
@@ -321,6 +321,11 @@ def test_accuracy_refusals(student):
     assert_refuses_bad_lengths(student.accuracy, np.int64)
 
 
+def rankings(build):
+    """Few are long, as a solution may well compare all pairs in Python."""
+    return pairs(build, smallest=2, largest=60)
+
+
 def both_classes(rng, size):
     return rng.permutation(np.arange(size) < rng.integers(1, size)).astype(np.int64)
 
@@ -377,7 +382,7 @@ def test_roc_auc_edges(student, reference):
 @question("roc_auc", points=2.5)
 @many
 @longest(distinct_scores)
-@given(pair=pairs(distinct_scores, smallest=2))
+@given(pair=rankings(distinct_scores))
 def test_roc_auc_distinct(student, reference, pair):
     """AUC when all scores differ.
 
@@ -389,7 +394,7 @@ def test_roc_auc_distinct(student, reference, pair):
 @question("roc_auc", points=2)
 @many
 @longest(tied_scores)
-@given(pair=pairs(tied_scores, smallest=2))
+@given(pair=rankings(tied_scores))
 def test_roc_auc_ties(student, reference, pair):
     """AUC with tied scores.
 
@@ -400,7 +405,7 @@ def test_roc_auc_ties(student, reference, pair):
 
 @question("roc_auc", points=2)
 @settings(max_examples=80)
-@given(pair=pairs(odd_scores, smallest=2))
+@given(pair=rankings(odd_scores))
 def test_roc_auc_any_scores(student, reference, pair):
     """AUC with negative, huge, integer and nearly equal scores.
 
