@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from autograder.student.notebook import check as check
+    from autograder.testing.choices import as_choice as as_choice
+    from autograder.testing.choices import as_choices as as_choices
+    from autograder.testing.choices import assert_choices as assert_choices
     from autograder.testing.marks import question as question
     from autograder.testing.spies import Spy as Spy
     from autograder.testing.strategies import datasets as datasets
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the runner's process and `--help` do not pay for pytest and NumPy.
 _HOMES = {
     "check": "student.notebook",
+    "as_choice": "testing.choices",
+    "as_choices": "testing.choices",
+    "assert_choices": "testing.choices",
     "question": "testing.marks",
     "Spy": "testing.spies",
     "datasets": "testing.strategies",
