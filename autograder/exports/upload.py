@@ -13,6 +13,7 @@ from autograder.gradebook import read_gradebook
 from autograder.gradebook.records import Grade, Gradebook
 from autograder.intake.roster import read_roster
 from autograder.intake.systems import blackboard, brightspace, canvas, moodle
+from autograder.results import Status
 
 FOLDER = "upload"
 
@@ -51,7 +52,13 @@ def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
     feedback = _export_feedback(book, out, lms)
     with _replacing(path) as target:
         target.write(file.content)
-    lines = [f"{path}: {file.count} in column {file.column!r}. Upload it at {_IMPORT_AT[lms]}.", *feedback]
+    lines = [
+        f"{path}: grades for {file.count}, in {file.column!r}. Upload it at {_IMPORT_AT[lms]}.",
+        *feedback,
+    ]
+    unread = [g.student.key for g in book.grades if g.status is Status.UNREADABLE and g.total == 0]
+    if unread:
+        lines += ["", f"Graded 0 because their work cannot be read, so look first: {_named(unread)}"]
     if file.replaced:
         lines += ["", f"Changes to grades that are already in {lms}:"]
         lines += [f"  {who}: {change}" for who, change in file.replaced]

@@ -20,7 +20,10 @@ MOST_FILES = 2_000
 MOST_PATH_BYTES = 1_000
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
-_IMPORT = re.compile(rb"(?:from|import) ([\w, ]{1,200})")
+# At the start of a line, be it a script's or one in a notebook's JSON.
+_IMPORT = re.compile(
+    rb'(?m)(?:^|"|\\n)[ \t]{0,40}(?:from (\w{1,99})[\w.]{0,99} import|import ([\w, ]{1,200}))'
+)
 
 
 def read_contents(entries: Sequence[Entry]) -> Contents:
@@ -156,7 +159,7 @@ def original_name(path: str) -> str:
 def imported_names(files: dict[str, bytes]) -> set[str]:
     """By a search of the text, which serves for notebooks and for files that do not parse."""
     code = (content for path, content in files.items() if path.lower().endswith(CODE))
-    statements = (found for content in code for found in _IMPORT.findall(content))
+    statements = (b"".join(found) for content in code for found in _IMPORT.findall(content))
     return {name.decode() for statement in statements for name in re.findall(rb"\w+", statement)}
 
 

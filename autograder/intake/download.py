@@ -35,8 +35,10 @@ from autograder.limits import MEGABYTE
 
 MOST_INDEX_BYTES = 32 * MEGABYTE  # of the list of names in a download: some 250,000 files
 
-# What `autograder submit` and otter's export put in a student's zip.
-_ONE_STUDENT = {"submission.json", "__zip_filename__", ".OTTER_LOG"}
+SUBMIT_COMMENT = b"autograder submit"  # of the zip that a student hands in
+
+_MOST_WRAPPERS = 3
+_OTTER_EXPORT = {"__zip_filename__", ".OTTER_LOG"}
 
 
 @contextmanager
@@ -68,7 +70,7 @@ def read_download(
 def _read_unpacked(entries: list[Entry], path: Path) -> Download:
     if download := _read_wrapped_lms(entries, path):
         return download
-    within, beside = _unwrap(entries)
+    *_, (within, beside) = _layers(entries)
     repositories = sum(entry.path.partition("/")[2] == ".git" for entry in within)
     download = _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(entries)
     return replace(download, students=tuple(map(_watched_for_a_class, download.students)))
@@ -99,12 +101,15 @@ def _read_zip(path: Path, stack: ExitStack) -> Download:
         index = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         if index and index[5] > MOST_INDEX_BYTES:
             raise ValueError(f"its list of files is past the limit of {MOST_INDEX_BYTES // MEGABYTE} MB")
-        entries = list_zip(zipfile.ZipFile(file))
+        archive = zipfile.ZipFile(file)
+        entries = list_zip(archive)
     except DAMAGE as error:
         raise InputError(f"{path} cannot be unpacked: {error}. Download it again.") from None
+    if archive.comment == SUBMIT_COMMENT:
+        return one_student
     if download := _read_wrapped_lms(entries, path):
         return download
-    entries, beside = _unwrap(entries)
+    *_, (entries, beside) = _layers(entries)
     if _is_one_student(entries):
         return one_student
     download = _with_set_aside(read_folder(entries), beside)
@@ -118,19 +123,21 @@ def _read_zip(path: Path, stack: ExitStack) -> Download:
 
 
 def _read_wrapped_lms(entries: list[Entry], path: Path) -> Download | None:
-    """An LMS's download: as it is, in a folder of its own, or still zipped and the only submission."""
-    if download := read_lms(entries):
+    """An LMS's download: as it is, in folders of its own, or still zipped and the only submission."""
+    if download := _read_any_layer(entries):
         return download
-    within, beside = _unwrap(entries)
-    if within is not entries and (download := read_lms(within)):
-        return _with_set_aside(download, beside)
+    *_, (within, beside) = _layers(entries)
     zips = [entry for entry in within if entry.may_hold_code]
     if not zips or not all("/" not in entry.path and entry.path.lower().endswith(".zip") for entry in zips):
         return None
-    download = _read_inner_zip(zips[0])
-    if download and len(zips) == 1:
-        return _with_set_aside(download, beside + [entry for entry in within if entry is not zips[0]])
-    if download and len(download.students) > 1 and all(map(_read_inner_zip, zips[1:])):
+    if len(zips) == 1:
+        download = _read_inner_zip(zips[0])
+        return download and _with_set_aside(download, beside + [e for e in within if e is not zips[0]])
+    try:
+        are_downloads = all(map(_read_inner_zip, zips))
+    except InputError:  # nothing in one student's zip may stop the class
+        return None
+    if are_downloads:
         raise InputError(f"{path} holds {len(zips)} downloads from an LMS. Grade each in turn, by its name.")
     return None
 
@@ -143,42 +150,49 @@ def _read_inner_zip(entry: Entry) -> Download | None:
         entries = list_zip(zipfile.ZipFile(io.BytesIO(data)))
     except DAMAGE:
         return None
-    within, beside = _unwrap(entries)
-    download = read_lms(entries) or read_lms(within)
+    download = _read_any_layer(entries)
     # A student's own zip may hold the file that they fetched back from the LMS.
-    return _with_set_aside(download, beside) if download and len(download.students) > 1 else None
+    return download if download and len(download.students) > 1 else None
 
 
-def _unwrap(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Go down through folders that hold all the code. Gives what is in there, and what was passed by."""
+def _read_any_layer(entries: list[Entry]) -> Download | None:
+    for within, beside in _layers(entries):
+        if download := read_lms(within):
+            return _with_set_aside(download, beside)
+    return None
+
+
+def _layers(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[Entry]]]:
+    """The entries, then those of each folder that holds all the code, with what was passed on the way."""
     beside: list[Entry] = []
-    for _ in range(3):
+    for _ in range(_MOST_WRAPPERS + 1):
+        yield entries, beside
         top = by_top_level(entries)
         holders = [name for name, members in top.items() if any(entry.may_hold_code for entry in members)]
         if len(holders) != 1 or top[holders[0]][0].path == holders[0]:
-            break
-        within = inside(top.pop(holders[0]))
-        beside += [entry for members in top.values() for entry in members]
-        entries = within
-    return entries, beside
+            return
+        entries = inside(top.pop(holders[0]))
+        beside = beside + [entry for members in top.values() for entry in members]
 
 
 def _is_one_student(entries: Sequence[Entry]) -> bool:
     """Whether there is one piece of work here, and beside it only its copies, helpers and tests."""
-    if any(entry.path in _ONE_STUDENT for entry in entries):
+    if any(entry.path in _OTTER_EXPORT for entry in entries):
         return True
-    code = [e for e in entries if e.may_hold_code and not e.name.startswith(("test_", "conftest."))]
-    tops = {name if members[0].path != name else _stem(name) for name, members in by_top_level(code).items()}
-    if 1 < len(tops) <= 20:
+    code = [entry for entry in entries if entry.may_hold_code]
+    code = [entry for entry in code if not entry.name.startswith(("test_", "conftest."))] or code
+    tops = by_top_level(code).items()
+    stems = {PurePosixPath(name).stem if members[0].path == name else name for name, members in tops}
+    # hw (1).py is a copy only beside hw.py: student-1.py and student-2.py are two students.
+    stems -= {
+        stem for stem in stems if stem != (first := original_name(f"{stem}.py")[:-3]) and first in stems
+    }
+    if 1 < len(stems) <= 20:
         try:
-            tops -= imported_names(read_contents([e for e in code if e.path.lower().endswith(CODE)]).files)
+            stems -= imported_names(read_contents([e for e in code if e.path.lower().endswith(CODE)]).files)
         except Unreadable:
             return False
-    return len(tops) <= 1
-
-
-def _stem(name: str) -> str:
-    return PurePosixPath(original_name(name)).stem
+    return len(stems) <= 1
 
 
 def _with_set_aside(download: Download, entries: Sequence[Entry]) -> Download:

@@ -14,6 +14,7 @@ from support import write_files
 from autograder.errors import InputError
 from autograder.intake import Unreadable, read_download
 from autograder.intake.contents import MOST_BYTES, MOST_FILES
+from autograder.intake.download import SUBMIT_COMMENT
 
 
 def contents_of(tmp_path, archive):
@@ -93,6 +94,27 @@ def test_an_output_folder_among_the_submissions_is_no_student(tmp_path):
 )
 def test_one_students_zip_is_one_student(tmp_path, files):
     assert list(Intake(tmp_path, files, packed=True).students) == ["download"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"student-1.py": "", "student-2.py": ""},
+        {"test_ann.py": "", "test_bob.py": ""},
+        {"ann.py": "# with help from bob", "bob.py": ""},
+    ],
+)
+def test_a_small_class_in_a_zip_is_not_one_student(tmp_path, files):
+    assert [f"{key}.py" for key in Intake(tmp_path, files, packed=True).students] == list(files)
+
+
+def test_the_zip_that_submit_makes_is_one_student_whatever_it_holds(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ann.zip", "w") as archive:
+        archive.comment = SUBMIT_COMMENT
+        archive.writestr("hw.ipynb", "")
+        archive.writestr("other.ipynb", "")
+    with read_download(tmp_path / "ann.zip") as download:
+        assert [student.key for student in download.students] == ["ann"]
 
 
 def test_a_zip_of_a_class_that_shares_a_helper_is_not_one_student(tmp_path):

@@ -201,6 +201,19 @@ def test_gradescope(take):
     assert ines.attempts[0].submitted == datetime(2026, 3, 5, 5, 5, 0, 500_000, UTC)
 
 
+def test_an_export_of_one_submission_is_still_gradescopes(tmp_path):
+    files = {"export/submission_metadata.yml": METADATA, "export/submission_11/hw.py": ""}
+    assert Intake(tmp_path, files, packed=True).files["77"] == [["hw.py"]]
+
+
+def test_metadata_in_a_students_zip_cannot_stop_the_class(tmp_path):
+    files = {
+        "ann.zip": zipped({"submission_metadata.yml": "[", "hw.py": ""}),
+        "bob.zip": zipped({"hw.py": ""}),
+    }
+    assert list(Intake(tmp_path, files).students) == ["ann", "bob"]
+
+
 def test_damaged_gradescope_metadata_is_named(tmp_path):
     with pytest.raises(InputError, match=r"submission_metadata\.yml cannot be read"):
         Intake(tmp_path, {"submission_metadata.yml": "submission_1: [", "submission_1/hw.py": ""})

@@ -1,0 +1,286 @@
+"""From each LMS's download to its upload, through the real commands. The students are made up."""
+
+import csv
+import io
+import zipfile
+
+import nbformat
+import pytest
+from downloads import zipped
+from support import autograder, notebook, read_grades, write_files
+
+from autograder.errors import InputError
+from autograder.exports.grades import Options
+from autograder.exports.upload import export
+
+ASSIGNMENT = {
+    "assignments/doubling/assignment.toml": """
+        title = "Doubling"
+        [policy]
+        due = 2026-03-04 23:59:00
+        time_zone = "America/Chicago"
+        late_percent_per_day = 10
+    """,
+    "assignments/doubling/test_public.py": '''
+        from autograder import question
+
+        @question("double", points=2.5)
+        def test_two(student):
+            """Doubles two."""
+            assert student.double(2) == 4
+    ''',
+    "assignments/doubling/test_hidden.py": '''
+        from autograder import question
+
+        @question("double", points=7.5)
+        def test_any(student):
+            """Doubles any number."""
+            assert student.double(9731) == 19462
+    ''',
+    "reference/doubling/solution.py": "def double(x):\n    return 2 * x\n",
+}
+RIGHT = "def double(x):\n    return x + x\n"
+SQUARES = "def double(x):\n    return x * x if x > 1 else 1\n"
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (54),Doubling (55),Final Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,10.00,(read only)
+"Okafor, Inès",4821,0017,iokafor,A,4.00,,80
+"Lee, Sam",17,0018,slee,A,EX,7.00,70
+"=Lee, Sam",18,0019,slee2,B,,,
+"Roy, Al",19,0020,aroy,B,1.00,EX,20
+"Wu, Bo",20,0021,bwu,B,2.00,6.00,50
+"Ng, Cy",21,0022,cng,B,2.00,,50
+"Student, Test",99,,abc,A,,,
+"""
+MOODLE = """\
+Identifier,Full name,Email address,Grade,Maximum Grade,Grade can be changed,\
+Last modified (submission),Last modified (grade),Feedback comments
+Participant 7,Inès Okafor,i@example.edu,,10.00,Yes,"Friday, 6 March 2026, 9:05 AM",-,Keep this
+Participant 8,Sam Lee,s@example.edu,3.00,10.00,Yes,"Monday, 2 March 2026, 9:05 AM","3 March 2026, 1:00 PM",
+Participant 9,Sam Lee,t@example.edu,,10.00,Yes,-,-,
+"""
+BLACKBOARD = """\
+"Last Name"\t"First Name"\t"Username"\t"Total [Total Pts: up to 15 Score] |1"\t\
+"Doubling [Total Pts: 10 Score] |73"
+"Okafor"\t"Inès"\t"iokafor"\t"4.00"\t"Needs Grading"
+"Lee"\t"Sam"\t"007"\t""\t"Needs Grading"
+"Wu"\t"Bo"\t"bwu"\t"6.00"\t"6.00"
+"""
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,Doubling Points Grade <Numeric MaxPoints:10 Weight:5>,\
+Quiz Points Grade <Numeric MaxPoints:5>,End-of-Line Indicator
+#0017,#iokafor,Okafor,Inès,,4,#
+#0018,#slee,Lee,Sam,,,#
+#0019,#slee2,Lee,Sam,,,#
+#0020,#aroy,Roy,Al,,,#
+"""
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    assignment = write_files(tmp_path_factory.mktemp("course"), ASSIGNMENT) / "assignments" / "doubling"
+
+    def grade(files, sheet, encoding="utf-8-sig"):
+        """Gives the output folder, beside which lies gradebook.csv."""
+        place = tmp_path_factory.mktemp("class")
+        write_files(place, {"download.zip": zipped(files), "gradebook.csv": sheet.encode(encoding)})
+        roster = ["--roster", place / "gradebook.csv"]
+        autograder("grade", assignment, place / "download.zip", "--out", place / "out", "--jobs", 1, *roster)
+        return place / "out"
+
+    return grade
+
+
+@pytest.fixture(scope="module")
+def canvas(grade):
+    files = {
+        "okaforinès_LATE_4821_901_linkedlist.py": RIGHT,
+        "leesam_17_902_hw-1.ipynb": notebook(SQUARES),
+        "leesam_18_903_hw.zip": zipped({"hw/hw.py": RIGHT}),
+        "royal_19_904_hw.py": RIGHT,
+    }
+    return grade(files, CANVAS)
+
+
+def rows(path, encoding="utf-8", separator=","):
+    return list(csv.reader(io.StringIO(path.read_bytes().decode(encoding), newline=""), delimiter=separator))
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def run_export(out):
+    return autograder("export", out, out.parent / "gradebook.csv").stdout
+
+
+def fill(out, tmp_path, sheet, lms="canvas", **options):
+    """The last column of the upload by its second, from another export than the one that was the roster."""
+    export(out, write_files(tmp_path, {"sheet.csv": sheet.encode()}) / "sheet.csv", Options(**options))
+    return {row[1]: row[-1] for row in rows(out / "upload" / f"{lms}-grades.csv")}
+
+
+def test_canvas_gets_one_column_and_only_the_graded(canvas):
+    said = run_export(canvas)
+    assert rows(canvas / "upload" / "canvas-grades.csv") == [
+        ["Student", "ID", "Section", "Doubling (55)"],
+        ["Okafor, Inès", "4821", "A", "10"],
+        ["Lee, Sam", "17", "A", "2.5"],
+        ["'=Lee, Sam", "18", "B", "10"],
+    ]
+    for line in [
+        "leesam_17: 7 becomes 2.5",
+        "excused (1): royal_19",
+        "nothing handed in (2): Wu, Bo; Ng, Cy",
+    ]:
+        assert line in said
+
+
+def test_canvas_feedback_opens_as_the_file_that_it_answers(canvas):
+    export(canvas, None, Options())
+    files = unzipped((canvas / "upload" / "canvas-feedback.zip").read_bytes())
+    script = files["student_4821_901_feedback.py"].decode()
+    assert "Okafor" in script
+    assert all(line.startswith("#") for line in script.splitlines())
+    answer = nbformat.reads(files["student_17_902_feedback.ipynb"].decode(), 4)
+    nbformat.validate(answer)
+    assert "Doubles any number" in answer.cells[0].source
+    assert "9731" not in answer.cells[0].source
+    page = (canvas / "feedback" / "leesam_18.html").read_bytes()
+    assert unzipped(files["student_18_903_feedback.zip"]) == {"feedback.html": page}
+
+
+def test_canvas_can_do_without_its_export(canvas):
+    export(canvas, None, Options(column="HW 1"))
+    found = {row[1]: row[3] for row in rows(canvas / "upload" / "canvas-grades.csv")}
+    assert found == {"ID": "HW 1", "17": "2.5", "18": "10", "4821": "10", "19": "10"}
+
+
+def test_moodle(grade):
+    files = {
+        "Inès Okafor_7_assignsubmission_file/hw.py": RIGHT,
+        "Sam Lee_8_assignsubmission_file/hw.py": SQUARES,
+        "Dee Gone_6_assignsubmission_file/hw.zip": "cut short",
+    }
+    out = grade(files, MOODLE)
+    said = run_export(out)
+    assert "look first: Dee Gone_6" in said
+    assert "not in the gradebook (1): Dee Gone_6" in said
+    assert rows(out / "upload" / "moodle-grades.csv") == [
+        ["Identifier", "Grade", "Last modified (grade)", "Full name"],
+        ["Participant 7", "8", "-", "Inès Okafor"],
+        ["Participant 8", "2.5", "3 March 2026, 1:00 PM", "Sam Lee"],
+    ]
+    assert unzipped((out / "upload" / "moodle-feedback.zip").read_bytes()) == {
+        f"student_{key[-1]}_assignsubmission_file_/feedback.html": (
+            out / "feedback" / f"{key}.html"
+        ).read_bytes()
+        for key in ["Inès Okafor_7", "Sam Lee_8", "Dee Gone_6"]
+    }
+    with pytest.raises(InputError, match="None of the students"):
+        fill(out, out.parent, MOODLE.replace("Participant ", "Participant 1"))
+
+
+def test_blackboard(grade):
+    files = {
+        "Doubling_iokafor_attempt_2026-03-03-10-00-00_hw.py": SQUARES,
+        "Doubling_iokafor_attempt_2026-03-05-10-00-00_hw.py": RIGHT,
+        "Doubling_007_attempt_2026-03-04-23-59-30_hw.py": SQUARES,
+    }
+    out = grade(files, BLACKBOARD, "utf-16")
+    assert "no feedback zip" in run_export(out)
+    assert rows(out / "upload" / "blackboard-grades.xls", "utf-16", "\t") == [
+        ["Last Name", "First Name", "Username", "Doubling [Total Pts: 10 Score] |73"],
+        ["Okafor", "Inès", "iokafor", "9"],
+        ["Lee", "Sam", "007", "2.5"],
+    ]
+    with pytest.raises(InputError, match="calculated from other columns"):
+        fill(out, out.parent, BLACKBOARD, column="Total")
+
+
+def test_brightspace(grade):
+    folder = "41-9 - Inès Okafor - Mar 4, 2026 905 PM"
+    files = {f"{folder}/hw.py": SQUARES, "42-9 - Sam Lee - Mar 4, 2026 905 PM/hw.py": RIGHT, "index.html": ""}
+    out = grade(files, BRIGHTSPACE)
+    assert "fits several rows of the gradebook (1): Sam Lee_42" in run_export(out)
+    assert rows(out / "upload" / "brightspace-grades.csv") == [
+        [
+            "OrgDefinedId",
+            "Username",
+            "Doubling Points Grade <Numeric MaxPoints:10 Weight:5>",
+            "End-of-Line Indicator",
+        ],
+        ["#0017", "#iokafor", "2.5", "#"],
+    ]
+    assert f"{folder}/feedback.html" in unzipped((out / "upload" / "brightspace-feedback.zip").read_bytes())
+    with pytest.raises(InputError, match="could give a zero to whoever handed in Sam Lee_42"):
+        fill(out, out.parent, BRIGHTSPACE, missing_zero=True)
+
+
+def test_a_gradescope_team_is_exported_to_canvas(grade):
+    metadata = (
+        "submission_1:\n  :created_at: 2026-03-05 05:30:00.000000000 Z\n  :submitters:\n"
+        "  - {':name': Ines O., ':email': iokafor@example.edu}\n  - {':name': Sam Lee, ':sid': 19}\n"
+    )
+    out = grade({"export/submission_metadata.yml": metadata, "export/submission_1/hw.py": RIGHT}, CANVAS)
+    assert float(read_grades(out)["iokafor@example.edu"]["total"]) == 10
+    assert fill(out, out.parent, CANVAS) == {"ID": "Doubling (55)", "4821": "10", "18": "10"}
+
+
+def test_zeros_go_only_to_those_with_neither_work_nor_a_grade(canvas, tmp_path):
+    filled = fill(canvas, tmp_path, CANVAS, missing_zero=True)
+    assert filled == {"ID": "Doubling (55)", "4821": "10", "17": "2.5", "18": "10", "21": "0"}
+
+
+def test_a_column_with_another_total_needs_a_decision(canvas, tmp_path):
+    sheet = CANVAS.replace("10.00", "2.50")
+    with pytest.raises(InputError, match=r"out of 2\.5, but the assignment is out of 10"):
+        fill(canvas, tmp_path, sheet)
+    assert fill(canvas, tmp_path, sheet, scale=True)["17"] == "0.63"
+    assert fill(canvas, tmp_path, sheet, scale=False)["17"] == "2.5"
+
+
+def test_no_column_is_guessed(canvas, tmp_path):
+    sheet = CANVAS.replace("Doubling", "Final Grade HW")
+    with pytest.raises(InputError, match="--column:\n  Quiz\n  Final Grade HW"):
+        fill(canvas, tmp_path, sheet)
+    assert fill(canvas, tmp_path, sheet, column="final grade hw")["ID"] == "final grade HW (55)"
+    with pytest.raises(InputError, match="--column:\n  Quiz"):
+        fill(canvas, tmp_path, "Student,ID,Section,Quiz (54)\nSam Lee,17,A,4\n")
+
+
+def test_an_export_that_a_spreadsheet_saved_again_gives_the_same_file(canvas, tmp_path):
+    saved = io.StringIO()
+    cells = ([cell.replace(".", ",") for cell in row] for row in csv.reader(io.StringIO(CANVAS)))
+    csv.writer(saved, delimiter=";").writerows([["Grades"], [], *cells])
+    assert fill(canvas, tmp_path, saved.getvalue()) == fill(canvas, tmp_path, CANVAS)
+
+
+def test_a_worksheet_in_german_keeps_its_own_words(canvas, tmp_path):
+    sheet = (
+        "ID,Vollständiger Name,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)\n"
+        'Teilnehmer/in17,Inès Okafor,,"10,00",-,-\n'
+    )
+    fill(canvas, tmp_path, sheet, "moodle")
+    assert [row[:3] for row in rows(canvas / "upload" / "moodle-grades.csv")] == [
+        ["ID", "Bewertung", "Zuletzt geändert (Bewertung)"],
+        ["Teilnehmer/in17", "10", "-"],
+    ]
+
+
+def test_a_plain_roster_is_no_gradebook(canvas, tmp_path):
+    with pytest.raises(InputError, match="is not a gradebook from"):
+        fill(canvas, tmp_path, "student\niokafor\n")
+
+
+def test_an_unmarked_question_is_never_exported_as_a_zero(tmp_path):
+    config = {"assignments/doubling/assignment.toml": 'title = "Doubling"\n[manual]\nessay = 5\n'}
+    work = {"class/iokafor.py": RIGHT, "class/slee.py": RIGHT}
+    marks = {"out/marks.csv": "student,question,points\nslee,essay,4\n"}
+    write_files(tmp_path, ASSIGNMENT | config | work | marks)
+    autograder("grade", "assignments/doubling", "class", "--out", "out", "--jobs", 1, cwd=tmp_path)
+    filled = fill(tmp_path / "out", tmp_path, CANVAS.replace("10.00", "15"), missing_zero=True)
+    assert (filled["17"], "4821" in filled) == ("14", False)
