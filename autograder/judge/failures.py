@@ -114,9 +114,7 @@ def _compared(failure: Failure, culprit: Call | None, comparison: tuple[str, Any
     if comparison is None:
         return failure
     operator, left, right = comparison
-    if operator == "==" and (
-        _is_approx(left) or (culprit and culprit.result is right is not left)
-    ):
+    if operator == "==" and (_is_approx(left) or (culprit and culprit.result is right is not left)):
         left, right = right, left
     expected = show(right.expected if _is_approx(right) else right)
     if culprit and culprit.result is left:

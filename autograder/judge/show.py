@@ -11,7 +11,6 @@ import numpy as np
 from autograder.testing.values import AnyOrder
 
 _PLAIN = (str, bytes, bool, type(None), complex, range, Fraction)
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 
 
 def show(value: object, most: int = 2000, *, rough: bool = False) -> str:
@@ -91,7 +90,13 @@ def _array(value: Any, rough: bool, depth: int) -> Iterator[str]:
 
 
 def _collection(value: Any, rough: bool, depth: int) -> Iterator[str]:
-    opening, closing = _BRACKETS.get(list if rough else type(value), "()")  # type: ignore[misc]
+    opening, closing = (
+        ("[", "]")
+        if rough or isinstance(value, list)
+        else ("(", ")")
+        if isinstance(value, tuple)
+        else ("{", "}")
+    )
     if opening == "{" and not value:
         yield "set()"
         return

@@ -87,7 +87,7 @@ def rebuild_error(ancestry: list[tuple[str, str]], text: str, place: Place | Non
 
 
 @lru_cache(maxsize=256)
-def _error_class(name: str, bases: tuple[type[Exception], ...]) -> type[StudentError]:
+def _error_class(name: str, bases: tuple[Any, ...]) -> type[StudentError]:
     name = name if name.isidentifier() and len(name) < 100 else "Exception"
     specific = tuple(base for base in bases if base is not Exception)
     try:

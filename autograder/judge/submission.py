@@ -13,6 +13,7 @@ from autograder.wire.messages import Cell
 _RELEASED = {PUBLIC_TESTS, "conftest.py"}
 _MOST_CODE = 2 * 2**20
 _MAGIC_LINE = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
+_RUN = re.compile(r"^%run .*?(\w+)(?:\.py)?$", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 # Imported once, before runners are forked, if a submission names the package.
@@ -70,7 +71,7 @@ def read_code(files: Mapping[str, bytes], entry: str | None, name: str, question
 def read_cells(path: str, content: bytes) -> list[Cell]:
     if not content.strip():
         raise Unreadable(f"{path} is empty.")
-    cells = (
+    cells: list[Cell] = (
         _notebook_cells(path, content) if path.lower().endswith(".ipynb") else [(None, source_text(content))]
     )
     if cells and cells[0][0] is None and "\0" in cells[0][1]:
@@ -125,9 +126,9 @@ def _choose(
 ) -> tuple[str, list[str]]:
     """The file that answers most, itself or through its imports; and the others that answer differently."""
     modules = {PurePosixPath(path).stem: path for path in files if path.endswith(".py")}
-    reach = {}
+    reach: dict[str, dict[str, str]] = {}
     for path, cells in files.items():
-        text = "\n".join(source for _, source in cells)
+        text = _RUN.sub(r"from \1 import *", "\n".join(source for _, source in cells))
         reach[path] = {}
         for module in sorted(_imported(text) & modules.keys()):
             taken = " ".join(re.findall(rf"from\s+{module}\s+import\s+(\([^)]*\)|.*)", text))
@@ -145,7 +146,7 @@ def _choose(
 
 def _answers(cells: list[Cell], questions: Collection[str]) -> dict[str, str]:
     """The code of each question's definition, where that is no longer the starter's."""
-    answers = {}
+    answers: dict[str, str] = {}
     for _, source in cells:
         try:
             body = ast.parse(_MAGIC_LINE.sub("", source)).body

@@ -2,10 +2,11 @@
 
 import os
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from inspect import getdoc
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pytest
@@ -56,13 +57,13 @@ class Suite:
         folder = self._assignment.folder
         if not self._files:
             raise AssignmentError(f"{folder} has no {PUBLIC_TESTS}.")
-        self._use: Callable[[], None] | None = use
+        self._use, self._collected = use, False
         options = [*_OPTIONS, f"--rootdir={folder}", f"--confcutdir={folder}", "--disable-plugin-autoload"]
         options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
         pytest.main([*options, *map(str, self._files)], plugins=[self, _Fixtures(self)])
         if self._error:
             raise self._error
-        if self._use:
+        if not self._collected:
             raise AssignmentError(f"pytest could not start in {folder}. Run `pytest` there to see why.")
 
     def run(self, item: pytest.Function, body: Body) -> None:
@@ -97,11 +98,11 @@ class Suite:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        use, self._use = self._use, None
+        self._collected = True
         try:
-            if use and not self._error:
+            if not self._error:
                 self._gather(session.items)
-                use()
+                self._use()
         except BaseException as error:
             self._error = error
         return True
@@ -177,3 +178,9 @@ class _Fixtures:
     @pytest.fixture(scope="session")
     def reference(self) -> Any:
         return self._suite.reference
+
+    @pytest.fixture
+    def tmp_path(self) -> Iterator[Path]:
+        """pytest's own needs the test reports that are not made here."""
+        with TemporaryDirectory() as folder:
+            yield Path(folder)

@@ -23,5 +23,5 @@ def fix_entropy() -> None:
 
     vars(numpy.random.bit_generator)["randbits"] = _entropy.getrandbits
     random.Random.seed = steady_seed  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
     reseed()
