@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,12 +15,23 @@ from autograder.course.policy import Policy
 from autograder.errors import AssignmentError, InputError
 from autograder.gradebook.fingerprint import grader_fingerprint
 from autograder.gradebook.reading import adjustments_digest
-from autograder.gradebook.records import EXTENSIONS, MARKS, Entry, Grade, Gradebook, Run, Upload
-from autograder.gradebook.store import Store, cannot_write, open_store
+from autograder.gradebook.records import (
+    EXTENSIONS,
+    MARKS,
+    ROSTER,
+    Entry,
+    Grade,
+    Gradebook,
+    Receipt,
+    Run,
+    Upload,
+)
+from autograder.gradebook.store import STORE, Store, cannot_write, open_store
 from autograder.judge.work import Grader, Work
 from autograder.results import Question
 
-ROSTER = "roster-in-use.csv"
+if TYPE_CHECKING:
+    from autograder.reports.overview import Overview
 
 Progress = Callable[[int, int], None]  # is told how many submissions are graded, and of how many
 
@@ -43,7 +55,7 @@ class Outcome:
     book: Gradebook
     graded: int  # submissions graded in this run; the others' results were in the store
     moved: list[tuple[Grade, Grade]]  # before and after, where points changed
-    attention: list[tuple[str, list[str]]]  # reasons, each with its students
+    overview: "Overview"
     edited_grades: Path | None  # where a grades.csv that someone had edited is now
 
 
@@ -67,22 +79,21 @@ def grade_class(
         known = last.questions if last and last.fingerprint == fingerprint else None
         if known is None:
             grader()  # its workers start in the background, so all that is slow comes after, imports too
+        from autograder.gradebook.merging import take_in
         from autograder.gradebook.scoring import grade_team, teams
         from autograder.reports.folder import OutputFolder, load_templates, start_marks, write_file
 
-        run = Run(scheme.name, scheme.title, fingerprint, (), sandboxed=scheme.sandboxed, reveal=reveal)
         if submissions:
-            run = _take_in(store, run, submissions, out, roster, whole_class)
-        elif last:
-            run = replace(run, format=last.format, set_aside=last.set_aside)
+            take_in(store, submissions, out, roster, whole_class=whole_class)
         entries = [entry for entry in store.entries() if not entry.dropped]
         if not entries:
-            raise InputError(f"There are no submissions in {submissions or out}.")
+            raise InputError(f"{out} holds no submissions to regrade. Give SUBMISSIONS too.")
         load_templates()
-        run = _complete(run, scheme, known or grader().questions, entries)
+        questions = grader().questions if known is None else known
+        run = _describe(scheme, fingerprint, questions, entries, store.fact("receipt", Receipt) or Receipt())
 
         start_marks(out, run, [entry.student.key for entry in entries])
-        run = replace(run, adjustments=adjustments_digest(out))
+        run = replace(run, reveal=reveal, adjustments=adjustments_digest(out))
         marks, extensions = {}, {}
         if (out / MARKS).exists() or (out / EXTENSIONS).exists():
             from autograder.gradebook.adjustments import read_extensions, read_marks
@@ -110,7 +121,7 @@ def grade_class(
         store.finish_run(run, book.grades)
     pairs = [(before[grade.student.key], grade) for grade in book.grades if grade.student.key in before]
     moved = [(old, new) for old, new in pairs if (old.total, old.points) != (new.total, new.points)]
-    return Outcome(book, len(backlog.uploads), moved, folder.report.overview.attention, edited)
+    return Outcome(book, len(backlog.uploads), moved, folder.report.overview, edited)
 
 
 class _Backlog:
@@ -135,17 +146,13 @@ class _Backlog:
         if self.uploads:
             progress(0, len(self.uploads))
             works = ((digest, Work(self._store.files(upload))) for digest, upload in self.uploads.items())
-            try:
-                for done, (digest, result) in enumerate(grader().grade(works), 1):
-                    self._store.add_result(self._fingerprint, digest, result)
-                    progress(done, len(self.uploads))
-                    for index in self._waiting[digest]:
-                        self._needs[index].remove(digest)
-                        if not self._needs[index]:
-                            yield self._teams[index]
-            except KeyboardInterrupt:
-                self._store.commit()
-                raise
+            for done, (digest, result) in enumerate(grader().grade(works), 1):
+                self._store.add_result(self._fingerprint, digest, result)
+                progress(done, len(self.uploads))
+                for index in self._waiting[digest]:
+                    self._needs[index].remove(digest)
+                    if not self._needs[index]:
+                        yield self._teams[index]
         yield from ready
 
 
@@ -154,6 +161,8 @@ def _uploads(team: Sequence[Entry]) -> list[Upload]:
 
 
 def _prepare(out: Path, submissions: Path | None) -> None:
+    if submissions is None and not (out / STORE).is_file():
+        raise InputError(f"{out} holds no submissions to regrade. Give SUBMISSIONS too.")
     if submissions and not submissions.exists():
         raise InputError(f"{submissions} does not exist.")
     if submissions and submissions.resolve() == out.resolve():
@@ -174,47 +183,30 @@ def _claim(store: Store, scheme: Scheme, out: Path) -> None:
     store.set_fact("assignment", [scheme.name, scheme.title])
 
 
-def _take_in(
-    store: Store, run: Run, submissions: Path, out: Path, roster: Path | None, whole_class: bool
+def _describe(
+    scheme: Scheme, fingerprint: str, questions: tuple[Question, ...], entries: list[Entry], receipt: Receipt
 ) -> Run:
-    from autograder.gradebook.merging import as_pairs, merge, store_student
-    from autograder.intake import read_download
-
-    if roster is None and (out / ROSTER).is_file():
-        roster = out / ROSTER
-    ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
-    with read_download(submissions, roster, ignore) as download:
-        arrived = [store_student(store, student) for student in download.students]
-    handed_in = {entry.student.key for entry in arrived if entry.attempts}
-    if not handed_in:
-        raise InputError(f"There are no submissions in {submissions}.")
-    entries = merge(store.entries(), arrived, whole_class=whole_class)
-    store.set_entries(entries)
-
-    kind, notices = download.format, list(download.flags)
-    if kept := [
-        entry.student.key for entry in entries if entry.attempts and entry.student.key not in handed_in
-    ]:
-        some = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
-        notices.append(f"Kept from an earlier download: {some}. To leave them out, run with --replace.")
-        if kind == "folder" and store.run:
-            kind = store.run.format
-    return replace(run, format=kind, set_aside=as_pairs(download.set_aside), notices=tuple(notices))
-
-
-def _complete(run: Run, scheme: Scheme, questions: tuple[Question, ...], entries: list[Entry]) -> Run:
     for name in scheme.manual:
         if not name.strip() or name in [question.id for question in questions]:
             raise AssignmentError(f"The question {name!r} under [manual] needs a name that no test uses.")
-    notices = [*scheme.caveats, *run.notices]
+    notices = [*scheme.caveats, *receipt.notices]
     if not scheme.sandboxed:
         notices.append("Graded with --no-sandbox: student code could read the tests and change any file.")
-    if scheme.policy.penalises:
-        uploads = _uploads(entries)
-        dated = any(upload.submitted for upload in uploads)
-        if dated and scheme.policy.due is None:
-            notices.append("The policy has a late penalty but no `due`, so nobody is late by the day.")
-        elif not dated and not any(upload.marked_late for upload in uploads):
-            notices.append("The download does not say when work was handed in, so nobody is late.")
-    manual = {name: Fraction(str(points)) for name, points in scheme.manual.items()}
-    return replace(run, questions=questions, manual=manual, notices=tuple(notices))
+    uploads = _uploads(entries)
+    dated = any(upload.submitted for upload in uploads)
+    if scheme.policy.penalises and dated and scheme.policy.due is None:
+        notices.append("The policy has a late penalty but no `due`, so nobody is late by the day.")
+    if scheme.policy.penalises and not dated and not any(upload.marked_late for upload in uploads):
+        notices.append("The download gives no dates and marks nobody late, so no penalty was applied.")
+    return Run(
+        scheme.name,
+        scheme.title,
+        fingerprint,
+        questions,
+        manual={name: Fraction(str(points)) for name, points in scheme.manual.items()},
+        format=receipt.format,
+        sandboxed=scheme.sandboxed,
+        notices=tuple(notices),
+        set_aside=receipt.set_aside,
+        dated=dated,
+    )

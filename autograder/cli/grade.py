@@ -109,8 +109,9 @@ def _conclude(outcome: "Outcome", out: Path) -> None:
     from autograder.results import Status
 
     book = outcome.book
-    lines = [*score_lines(book), *move_lines(outcome.moved), *attention_lines(outcome.attention), ""]
-    lines += [f"Note: {notice}" for notice in book.run.notices]
+    lines = [*score_lines(book), *move_lines(outcome.moved), *attention_lines(outcome.overview.attention), ""]
+    notices = [*outcome.overview.suspect_tests(book.run.questions), *book.run.notices]
+    lines += [f"Note: {notice}" for notice in notices]
     if book.run.set_aside:
         lines.append(f"Note: {count(len(book.run.set_aside), 'file')} set aside. The report says why.")
     if outcome.edited_grades:

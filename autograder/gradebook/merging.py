@@ -4,18 +4,41 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.gradebook.records import Entry, Person, Upload
+from autograder.errors import InputError
+from autograder.gradebook.records import ROSTER, Entry, Person, Receipt, Upload
 from autograder.gradebook.store import Store
-from autograder.intake.submission import Attempt, SetAside, Student, Unreadable
+from autograder.intake import Attempt, SetAside, Student, Unreadable, read_download
 from autograder.results import to_json
 from autograder.text import printable
 
 
-def store_student(store: Store, student: Student) -> Entry:
-    """Copy a student's files into the store."""
+def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, whole_class: bool) -> None:
+    """Students who are not in the download stay as they were, unless it is the `whole_class`."""
+    if roster is None and (out / ROSTER).is_file():
+        roster = out / ROSTER
+    ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
+    with read_download(submissions, roster, ignore) as download:
+        arrived = [_store_student(store, student) for student in download.students]
+    handed_in = {entry.student.key for entry in arrived if entry.attempts}
+    if not handed_in:
+        raise InputError(f"There are no submissions in {submissions}.")
+    entries = _merge(store.entries(), arrived, whole_class)
+    store.set_entries(entries)
+
+    kind, notices = download.format, list(map(printable, download.flags))
+    if kept := sorted({entry.student.key for entry in entries if entry.attempts} - handed_in):
+        some = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
+        notices.append(f"Kept from an earlier download: {some}. To leave them out, run with --replace.")
+        if kind == "folder" and (last := store.fact("receipt", Receipt)):
+            kind = last.format
+    store.set_fact("receipt", Receipt(kind, tuple(notices), _as_pairs(download.set_aside)))
+
+
+def _store_student(store: Store, student: Student) -> Entry:
     person = Person(
         student.key,
         printable(student.name),
@@ -28,7 +51,7 @@ def store_student(store: Store, student: Student) -> Entry:
     return Entry(person, attempts, flags=tuple(map(printable, student.flags)))
 
 
-def as_pairs(set_aside: Iterable[SetAside]) -> tuple[tuple[str, str], ...]:
+def _as_pairs(set_aside: Iterable[SetAside]) -> tuple[tuple[str, str], ...]:
     return tuple((printable(file.path), printable(file.reason)) for file in set_aside)
 
 
@@ -37,8 +60,7 @@ def instant(moment: datetime | None) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else float("inf")
 
 
-def merge(stored: list[Entry], arrived: list[Entry], *, whole_class: bool) -> list[Entry]:
-    """Students who are not in the download stay as they were, unless it is the `whole_class`."""
+def _merge(stored: list[Entry], arrived: list[Entry], whole_class: bool) -> list[Entry]:
     # Those who never handed anything in come from the roster, which is read anew each time.
     entries = {entry.student.key: entry for entry in stored if entry.attempts or entry.replaced}
     if whole_class:
@@ -96,7 +118,7 @@ def _store_attempt(store: Store, attempt: Attempt) -> Upload:
         upload = replace(
             upload,
             files={printable(path): store.add_file(data) for path, data in sorted(contents.files.items())},
-            set_aside=as_pairs(contents.set_aside),
+            set_aside=_as_pairs(contents.set_aside),
             flags=tuple(map(printable, contents.flags)),
         )
     return replace(upload, digest=sha256(to_json([upload.files, upload.unreadable])).hexdigest())
@@ -125,4 +147,6 @@ def _update(old: Entry, new: Entry) -> Entry:
     flags = new.flags
     if any(upload.marked_late for upload in replaced.values()) and not any(a.marked_late for a in attempts):
         flags += ("This replaces an attempt that the LMS marked late, and is not marked late itself.",)
+    if (dates - {None}) & {upload.submitted for upload in replaced.values()}:
+        flags += ("An earlier download had other files with the same date. Check when these were handed in.",)
     return Entry(student, tuple(attempts), tuple(replaced.values()), flags)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from fractions import Fraction
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from autograder.results import Question, Status
 
 MARKS = "marks.csv"
 EXTENSIONS = "extensions.csv"
+ROSTER = "roster-in-use.csv"
 TOTAL = ""  # as the question of a mark: the whole assignment
 
 # The columns of grades.csv, either side of the questions.
@@ -103,7 +105,15 @@ class Grade(Struct, frozen=True):
         return self.attempts[self.counted].days_late if self.attempts else 0
 
 
-class Run(Struct, frozen=True):
+class Receipt(Struct, frozen=True):
+    """What the last download said of itself."""
+
+    format: str = "folder"
+    notices: tuple[str, ...] = ()
+    set_aside: tuple[tuple[str, str], ...] = ()
+
+
+class Run(Struct, frozen=True, dict=True):
     """What is true of the whole class, as of the last run that finished."""
 
     name: str
@@ -116,14 +126,15 @@ class Run(Struct, frozen=True):
     reveal: bool = False
     notices: tuple[str, ...] = ()
     set_aside: tuple[tuple[str, str], ...] = ()
+    dated: bool = False  # the LMS says when some of the work was handed in
     adjustments: str = ""  # a digest of marks.csv and extensions.csv
 
-    @property
+    @cached_property
     def worth(self) -> dict[str, Fraction]:
         """Each question's points, those marked by hand last."""
         return {question.id: question.possible for question in self.questions} | self.manual
 
-    @property
+    @cached_property
     def possible(self) -> Fraction:
         return sum(self.worth.values(), Fraction(0))
 

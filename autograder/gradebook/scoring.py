@@ -96,7 +96,7 @@ def _grade(
             *uploads[counted].flags,
             *found[counted].flags,
             standings[counted].doubt,
-            *_doubts(grade, policy),
+            *_doubts(grade, policy, run),
         ]
     else:
         # Marking part of a missing student's work says that the rest was not handed in.
@@ -133,12 +133,12 @@ def _sum(points: Mapping[str, Fraction | None]) -> Fraction:
     return sum(filter(None, points.values()), ZERO)
 
 
-def _doubts(grade: Grade, policy: Policy) -> Iterable[str]:
+def _doubts(grade: Grade, policy: Policy, run: Run) -> Iterable[str]:
     counted = grade.attempts[grade.counted]
     if counted.points == 0 and any(attempt.points for attempt in grade.attempts):
         yield "The attempt that counts earned nothing, and another one earned points."
     for attempt in grade.attempts:
         if attempt.refused:
             yield f"An attempt was {attempt.refused}."
-    if policy.penalises and not counted.upload.submitted and any(a.upload.submitted for a in grade.attempts):
-        yield "The attempt that counts has no date, unlike the others, so it cannot be late by the day."
+    if policy.penalises and run.dated and not counted.upload.submitted:
+        yield "The attempt that counts has no date, unlike the others, so nothing was deducted by the day."

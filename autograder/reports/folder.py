@@ -30,7 +30,9 @@ class OutputFolder:
         self.report = ClassReport(run)
 
     def add(self, grade: Grade, result: Result) -> None:
-        write_file(self._page(grade.student.key), [feedback_page(self._run, grade, result)])
+        path, page = self._page(grade.student.key), feedback_page(self._run, grade, result)
+        if not path.is_file() or path.read_bytes() != page:
+            write_file(path, [page])
         files = grade.attempt.files if grade.attempt else {}
         code = {path: self._store.file(digest) for path, digest in files.items() if is_code(path)}
         self.report.add(grade, result, code)

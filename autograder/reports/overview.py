@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from autograder.gradebook.records import Grade
-from autograder.results import Diagnosis, Failure, Result, Status, Test
+from autograder.results import Diagnosis, Failure, Question, Result, Status, Test
 
 
 @dataclass
@@ -51,6 +51,18 @@ class Overview:
                 if key < group.first:
                     group.first, (group.test, group.failure) = key, failed[0]
 
+    def suspect_tests(self, questions: Iterable[Question]) -> list[str]:
+        """A warning for each question with tests that nobody passed, in a class large enough to tell."""
+        warnings = []
+        for question in questions if self.tested > 2 else ():
+            failed = [
+                test for test in question.tests if len(self.failed_test[question.id, test.id]) == self.tested
+            ]
+            if failed:
+                which = f'"{failed[0].title}"' if len(failed) == 1 else f"{len(failed)} of the tests"
+                warnings.append(f"Nobody passed {which} in `{question.id}`. Check the tests and the handout.")
+        return warnings
+
     @property
     def attention(self) -> list[tuple[str, list[str]]]:
         """Each reason with its students, the gravest first."""
@@ -70,7 +82,7 @@ class Overview:
 
 def concerns(grade: Grade, result: Result) -> list[tuple[int, str]]:
     """Why a student needs a human's eye, each with its rank."""
-    found = [(2, flag) for flag in grade.flags]
+    found = [(2, flag) for flag in grade.flags if flag != result.reason]
     if grade.status is Status.FAULT:
         found.append((0, f"Grader fault: {result.reason}"))
     elif grade.status is Status.UNREADABLE:

@@ -152,3 +152,10 @@ def test_a_group_with_undated_rival_files_gets_the_best_and_a_flag(tmp_path, out
     total, notes = cells(out, "bob", "total notes")
     assert total == "5"
     assert "unknown order" in notes
+
+
+def test_a_test_that_everybody_fails_is_pointed_out(tmp_path, out):
+    run(write_files(tmp_path / "in", {f"s{n}.py": f"right {n}" for n in range(3)}), out)
+    report = (out / "report.html").read_text(encoding="utf-8")
+    assert report.count("Nobody passed") == 1
+    assert "Nobody passed &#34;Adds up a list.&#34;" in report

@@ -12,6 +12,7 @@ from scripted import ScriptedGrader, blackboard, run
 from support import autograder, read_grades, write_files
 
 from autograder.course import load_assignment
+from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.gradebook import read_gradebook
 from autograder.gradebook.fingerprint import assignment_fingerprint
@@ -195,3 +196,43 @@ def test_a_store_of_format_1_opens(out):
     assert {grade.student.key: grade.total for grade in book.grades} == {"ann": 4, "bob": 2.5, "cy": None}
     assert "double(-9731)" in autograder("show", "Bob Birch", "--out", out).stdout
     assert [grade.raw for grade in run(None, out).book.grades] == [5, 1, None]
+
+
+@pytest.mark.parametrize("with_roster", [False, True])
+@pytest.mark.parametrize(
+    ("files", "key", "roster"),
+    [
+        (
+            ["ashann_11_901_hw.py", "elmbo_12_902_hw.py"],
+            "ashann_11",
+            'Student,ID,SIS Login ID,Section,group\n"Ash, Ann",11,aash,A,Owls\n"Elm, Bo",12,belm,A,\n',
+        ),
+        (
+            ["Ann Ash_11_assignsubmission_file/hw.py", "Bo Elm_12_assignsubmission_file/hw.py"],
+            "Ann Ash_11",
+            "Identifier,Full name,group\nParticipant 11,Ann Ash,Owls\nParticipant 12,Bo Elm,\n",
+        ),
+    ],
+)
+def test_one_file_named_as_in_the_grades_takes_that_students_place(
+    tmp_path, out, files, key, roster, with_roster
+):
+    write_files(tmp_path, {"r.csv": roster, f"{key}.py": "right right"})
+    download = write_files(tmp_path / "in", dict.fromkeys(files, "right 0"))
+    before = run(download, out, roster=tmp_path / "r.csv" if with_roster else None).book
+    after = run(tmp_path / f"{key}.py", out).book
+    assert [grade.total for grade in after.grades] == [5, 3]
+    assert [
+        (grade.student.key, grade.student.account, grade.student.group, grade.flags) for grade in after.grades
+    ] == [(grade.student.key, grade.student.account, grade.student.group, ()) for grade in before.grades]
+    assert after.run.format == before.run.format
+
+
+def test_a_file_that_escapes_the_dates_is_flagged(tmp_path, out):
+    policy = Policy(due="2026-03-05", time_zone="UTC", late_percent_per_day=10)
+    run(blackboard(tmp_path / "1", ("ann", 2, "0 0"), ("bob", 2, "0 0")), out, policy=policy)
+    run(blackboard(tmp_path / "2", ("ann", 2, "right 0")), out, policy=policy)
+    run(write_files(tmp_path / "3", {"bob.py": "right 0"}), out, policy=policy)
+    ann, bob = read_grades(out).values()
+    assert "other files with the same date" in ann["notes"]
+    assert "has no date" in bob["notes"]
