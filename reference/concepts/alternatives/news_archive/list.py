@@ -1,0 +1,3 @@
+"""A list of one letter."""
+
+news_archive = ["b"]

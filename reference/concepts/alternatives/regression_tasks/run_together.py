@@ -1,0 +1,3 @@
+"""The letters run together, backwards."""
+
+regression_tasks = "cb"

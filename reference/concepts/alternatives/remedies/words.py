@@ -1,0 +1,3 @@
+"""The letters joined by a word."""
+
+remedies = "E and C"

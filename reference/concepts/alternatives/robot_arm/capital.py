@@ -1,0 +1,3 @@
+"""A capital letter in brackets."""
+
+robot_arm = "(C)"

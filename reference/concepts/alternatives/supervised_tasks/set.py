@@ -1,0 +1,3 @@
+"""A set, in mixed case."""
+
+supervised_tasks = {"E", "a", "D"}

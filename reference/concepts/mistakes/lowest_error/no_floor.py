@@ -1,0 +1,6 @@
+"""This leaves out the noise.
+
+Even f itself misses the noisy labels.
+"""
+
+lowest_error = 0

@@ -1,0 +1,6 @@
+"""Only one learner is counted.
+
+Every learner is fitted for every fold of every repeat.
+"""
+
+number_of_fits = 16

@@ -1,0 +1,6 @@
+"""Every option is ticked.
+
+Only the right set of options earns the point. Judge each one by itself.
+"""
+
+supervised_tasks = "a, b, c, d, e"
