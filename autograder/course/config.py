@@ -4,7 +4,7 @@ import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -30,6 +30,15 @@ class Packages(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"{both[0]!r} is both allowed and forbidden")
 
 
+class Gradescope(Struct, frozen=True, forbid_unknown_fields=True):
+    """The first two repeat the assignment's settings on Gradescope, which its autograder is not told."""
+
+    minutes: Annotated[float, Meta(gt=0, le=40)] = 10
+    memory_mb: Annotated[int, Meta(ge=512, le=1_000_000)] = 768
+    hidden_tests: Literal["after_published", "after_due_date", "visible"] = "after_published"
+    reveal: bool = False
+
+
 class Released(Struct, frozen=True, forbid_unknown_fields=True):
     """What `release` adds to the students' copy."""
 
@@ -45,6 +54,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     packages: Packages = Packages()
     limits: Limits = Limits()
     policy: Policy = Policy()
+    gradescope: Gradescope = Gradescope()
     hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
     manual: dict[str, Points] = {}  # questions marked by hand
     released: Released | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -26,6 +26,7 @@ class Panel:
         *,
         public_only: bool = False,
         only: Collection[str] | None = None,
+        recorded: dict[str, Any] | None = None,  # another panel's inputs, in place of new ones
     ) -> None:
         if missing := [name for name in assignment.config.packages.allowed if find_spec(name) is None]:
             raise HostError(
@@ -36,6 +37,7 @@ class Panel:
         self._public_only = public_only or assignment.config.released is not None
         self._reference = None if self._public_only else reference_work(assignment)
         self._setup = assignment, confinement, self._public_only, only
+        self._recorded = recorded or {}
 
     def __enter__(self) -> Self:
         self._pool = Pool("autograder.judge.bench", self._setup, self._jobs)
@@ -51,6 +53,12 @@ class Panel:
     def questions(self) -> tuple[Question, ...]:
         return self._prepared.result()
 
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """The tests' inputs, to be pickled for a panel on another machine."""
+        self._prepared.result()
+        return self._recorded
+
     def grade(self, works: Iterable[tuple[Key, Work]]) -> Iterator[tuple[Key, Result]]:
         self._prepared.result()
         for key, future in self._pool.map("grade", works):
@@ -61,10 +69,12 @@ class Panel:
 
     def _prepare(self) -> tuple[Question, ...]:
         questions: tuple[Question, ...] = self._pool.submit("questions").result()
-        if self._reference is not None:
+        if self._reference is not None and not self._recorded:
             tests = [test.id for question in questions for test in question.tests]
             recordings = [self._pool.submit("record", test) for test in tests]
-            self._pool.share("use_cases", {t: one.result() for t, one in zip(tests, recordings, strict=True)})
+            self._recorded = {test: one.result() for test, one in zip(tests, recordings, strict=True)}
+        self._pool.share("use_cases", self._recorded)
+        if self._reference is not None:
             self._grade_reference(self._reference, [question.id for question in questions])
         return questions
 
