@@ -1,12 +1,15 @@
 """The `[policy]` table of `assignment.toml`: deadlines, penalties and attempts."""
 
 from datetime import date, datetime, time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
+
+_CHOICES = {"percent_of": ("possible", "earned"), "count": ("last", "best")}
 
 
 def read_deadline(value: object) -> datetime:
@@ -28,12 +31,17 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     grace_minutes: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
     late_percent: Percent = 0  # once, however late
     late_percent_per_day: Percent = 0  # for each day begun
-    percent_of: Literal["possible", "earned"] = "possible"
+    percent_of: str = "possible"
     max_late_days: Annotated[int, Meta(ge=0)] | None = None  # later attempts are not accepted
     attempts: Annotated[int, Meta(ge=1)] | None = None
-    count: Literal["last", "best"] = "last"
+    count: str = "last"
 
     def __post_init__(self) -> None:
+        for key, choices in _CHOICES.items():
+            typed = getattr(self, key)
+            if typed.strip().lower() not in choices:
+                raise ValueError(f"`{key}` must be {' or '.join(map(repr, choices))}, not {typed!r}")
+            force_setattr(self, key, typed.strip().lower())
         if self.time_zone:
             try:
                 ZoneInfo(self.time_zone)

@@ -18,9 +18,11 @@ from autograder.text import printable
 
 def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, whole_class: bool) -> None:
     """Students who are not in the download stay as they were, unless it is the `whole_class`."""
+    ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
+    if roster is None and not whole_class and _take_in_corrections(store, submissions, ignore):
+        return
     if roster is None and (out / ROSTER).is_file():
         roster = out / ROSTER
-    ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
     with read_download(submissions, roster, ignore) as download:
         arrived = [_store_student(store, student) for student in download.students]
     handed_in = {entry.student.key for entry in arrived if entry.attempts}
@@ -36,6 +38,25 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
         if kind == "folder" and (last := store.fact("receipt", Receipt)):
             kind = last.format
     store.set_fact("receipt", Receipt(kind, tuple(notices), _as_pairs(download.set_aside)))
+
+
+def _take_in_corrections(store: Store, submissions: Path, ignore: list[Path]) -> bool:
+    """Plain files named after rows of an LMS's class are those students', whatever a roster makes of them."""
+    receipt = store.fact("receipt", Receipt) or Receipt()
+    if receipt.format == "folder":
+        return False
+    entries = {entry.student.key: entry for entry in store.entries()}
+    with read_download(submissions, None, ignore) as download:
+        keys = {student.key for student in download.students}
+        if download.format != "folder" or not keys or not keys <= entries.keys():
+            return False
+        for student in download.students:
+            old = entries[student.key]
+            entries[student.key] = _update(old, replace(_store_student(store, student), student=old.student))
+    store.set_entries(entries.values())
+    set_aside = dict.fromkeys(receipt.set_aside + _as_pairs(download.set_aside))
+    store.set_fact("receipt", replace(receipt, set_aside=tuple(set_aside)))
+    return True
 
 
 def _store_student(store: Store, student: Student) -> Entry:

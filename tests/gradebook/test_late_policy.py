@@ -79,7 +79,7 @@ def test_an_extension_moves_the_deadline():
     ("policy", "extension", "counts"),
     [
         (DAILY, None, 3),
-        ({**DUE, "count": "best"}, None, 2),
+        ({**DUE, "count": "Best"}, None, 2),
         ({**DAILY, "count": "best"}, None, 1),  # 7 on time beats 9 less 3
         ({**DAILY, "attempts": 1}, None, 0),
         ({**DAILY, "attempts": 1}, Extension(attempts=3), 2),
@@ -125,7 +125,7 @@ def test_spellings_of_one_deadline(tmp_path, due):
         ('time_zone = "Chicago"', "America/Chicago"),
         ("late_percent_per_day = 110", "late_percent_per_day"),
         ("grace_minute = 5", "policy.grace_minutes"),
-        ('count = "first"', "policy.count"),
+        ('count = "first"', "`count` must be 'last' or 'best'"),
     ],
 )
 def test_a_bad_policy_is_explained(tmp_path, lines, complaint):

@@ -63,6 +63,12 @@ def test_a_rerun_grades_only_what_changed(download, out):
     assert run(None, out, fingerprint="new tests", sandboxed=False).graded == 3
 
 
+def test_a_new_version_of_a_package_regrades(download, tmp_path, out, monkeypatch):
+    run(download, out)
+    monkeypatch.syspath_prepend(write_files(tmp_path / "site-packages", {"plots-2.0.dist-info/RECORD": ""}))
+    assert run(download, out).graded == 3
+
+
 def test_a_fault_is_tried_again(download, out):
     run(write_files(download, {"dee.py": "fault"}), out)
     assert run(download, out).graded == 1
@@ -222,9 +228,7 @@ def test_one_file_named_as_in_the_grades_takes_that_students_place(
     before = run(download, out, roster=tmp_path / "r.csv" if with_roster else None).book
     after = run(tmp_path / f"{key}.py", out).book
     assert [grade.total for grade in after.grades] == [5, 3]
-    assert [
-        (grade.student.key, grade.student.account, grade.student.group, grade.flags) for grade in after.grades
-    ] == [(grade.student.key, grade.student.account, grade.student.group, ()) for grade in before.grades]
+    assert [grade.student for grade in after.grades] == [grade.student for grade in before.grades]
     assert after.run.format == before.run.format
 
 
