@@ -73,12 +73,11 @@ class Claims:
                 for each in [None, *alternatives]
             ],
         )
-        non_answers = dict(made.non_answers())
         yield Claim(
             "The starter and non-answers get nothing",
             [
                 Trial("the starter", [made.starter()], self._gains),
-                *(Trial(f"`{body}`", [work], self._gains) for body, work in non_answers.items()),
+                *(Trial(f"`{body}`", [work], self._gains) for body, work in made.non_answers()),
             ],
         )
         # A variable has no calls to memorise.
@@ -98,8 +97,6 @@ class Claims:
                 for each in mistakes
             ],
         )
-        # A failure quotes its input, so a wrong answer shows whether each test's inputs are the same.
-        yield Claim("Two runs agree", [Trial("`pass`", [non_answers["pass"]] * 2, self._differences)])
 
     def losses(self, result: Result) -> list[str]:
         """The first failure of each question."""
@@ -141,7 +138,7 @@ class Claims:
         share = f"earns {format_points(result.earned)} of {format_points(Fraction(possible))} points"
         return ["\n".join([f"{share}. Move points to properties and hidden tests, from:", *passed])]
 
-    def _differences(self, first: Result, second: Result) -> list[str]:
+    def differences(self, first: Result, second: Result) -> list[str]:
         return [
             f"{self._place(one.test)} differs from run to run. Draw with Hypothesis, or seed the generator."
             for one, other in zip(_verdicts(first), _verdicts(second), strict=False)
@@ -172,7 +169,7 @@ def _judge_mistake(mistake: Variant, result: Result) -> list[str]:
 
 def _troubles(result: Result) -> list[str]:
     if not result.questions:
-        return [f"{result.status}: {result.reason}"]
+        return [result.reason]
     return [f"does not load: {problem.place or ''}: {problem.message}" for problem in result.load_problems]
 
 

@@ -41,6 +41,18 @@ def find_leaks(assignment: Assignment, solution: Solution, files: Mapping[str, b
 
 
 def _secrets(assignment: Assignment, solution: Solution) -> Iterator[_Secret]:
+    # A call that hands its arguments on reads just like the signature that every starter shows.
+    signatures = [
+        f"{node.name}({','.join(argument.arg for argument in node.args.args)})"
+        for node in ast.walk(solution.module)
+        if isinstance(node, ast.FunctionDef)
+    ]
+    for secret in _all_functions(assignment, solution):
+        telling = [forms for forms in secret.pieces if not any(f in s for f in forms for s in signatures)]
+        yield secret._replace(pieces=telling)
+
+
+def _all_functions(assignment: Assignment, solution: Solution) -> Iterator[_Secret]:
     given = {each.lineno for each in solution.module.body if solution.is_given(each)}
     for path in sorted(solution.path.parent.rglob("*.py")):
         if not any(part.startswith(".") for part in path.relative_to(solution.path.parent).parts):

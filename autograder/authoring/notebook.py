@@ -61,7 +61,8 @@ def build_notebook(
             yield "markdown", _statement(question, solution)
             # A variable's text stands above; as a cell's last line it would be echoed.
             yield "code", stub.partition("\n")[0] if solution.is_variable(question.id) else stub
-            yield "code", f'check("{question.id}")'
+            if not all(test.hidden for test in question.tests):
+                yield "code", f'check("{question.id}")'
         yield "markdown", _HAND_IN.format(name=name)
 
     formats: Any = nbformat.v4

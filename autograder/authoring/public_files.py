@@ -1,6 +1,6 @@
 """The part of an assignment's folder that students' `check` needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import msgspec
@@ -14,12 +14,13 @@ from autograder.student.folder import FORMAT
 
 
 def public_files(
-    assignment: Assignment, questions: Iterable[Question], variables: Iterable[str]
+    assignment: Assignment, questions: Sequence[Question], variables: Iterable[str]
 ) -> dict[str, bytes]:
     hidden = {
         question.id: str(sum((test.points for test in question.tests if test.hidden), Fraction(0)))
         for question in questions
     }
+    hidden_only = tuple(each.id for each in questions if all(test.hidden for test in each.tests))
     config, data = assignment.config, assignment.data_files()
     # Written afresh, as the author's comments and the grading policy are not for students.
     settings = {
@@ -27,7 +28,14 @@ def public_files(
         "packages": config.packages,
         "limits": config.limits,
         "manual": config.manual,
-        "released": Released(FORMAT, assignment.name, hidden, data=tuple(data), variables=tuple(variables)),
+        "released": Released(
+            FORMAT,
+            assignment.name,
+            hidden,
+            data=tuple(data),
+            variables=tuple(variables),
+            hidden_only=hidden_only,
+        ),
     }
     tests = [assignment.folder / name for name in (PUBLIC_TESTS, "conftest.py")]
     return {

@@ -57,6 +57,10 @@ class StandIns:
             if questions:
                 yield body, replace(work, questions=questions)
 
+    def wrong(self) -> Work:
+        """Fails every test at once. A failure quotes its input, so this shows what each test was given."""
+        return self._single_file(Starter(self._solution, self._assignment.config, *_NON_ANSWERS[-1]).source)
+
     def lookup_table(self, questions: tuple[str, ...]) -> Work:
         """Has memorised the fixed public cases, and knows nothing else."""
         known = self._record_public_cases(questions)

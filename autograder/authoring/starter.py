@@ -42,14 +42,13 @@ class Starter:
         prompt = self._solution.prompt(question)
         return f"{question} = {self._value}" + (f"\n{self._solution.text(prompt)}" if prompt else "")
 
-    def _outline(self, definition: ast.FunctionDef | ast.ClassDef, body: str) -> str:
+    def _outline(self, definition: ast.FunctionDef | ast.ClassDef, body: str, margin: str = "") -> str:
         header = copy(definition)
         header.body = []
         header.decorator_list = [
             each for each in definition.decorator_list if _last_name(each) in _DECORATORS
         ]
-        margin = " " * definition.col_offset
-        inner = " " * max(definition.body[0].col_offset, len(margin) + 1)
+        inner = margin + "    "
         docstring = leading_string(definition.body)
         parts = [inner + self._solution.text(docstring)] if docstring else []
         if isinstance(definition, ast.FunctionDef):
@@ -58,7 +57,7 @@ class Starter:
             if isinstance(member, ast.FunctionDef) and is_public(member.name):
                 # `__init__` may return nothing but None.
                 returns = member.name == "__init__" and body.startswith("return")
-                parts.append(self._outline(member, "pass" if returns else body))
+                parts.append(self._outline(member, "pass" if returns else body, inner))
             elif isinstance(member, ast.AnnAssign) and is_public(ast.unparse(member.target)):
                 parts.append(inner + ast.unparse(member))
         return ast.unparse(header) + "\n" + "\n\n".join(parts or [inner + "pass"])

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from autograder.authoring.claims import Claim, Claims
 from autograder.authoring.contents import release_files
 from autograder.authoring.leaks import find_leaks
@@ -13,13 +15,17 @@ from autograder.authoring.mutation import Mutation, run_mutation
 from autograder.authoring.solution import Solution
 from autograder.authoring.stand_ins import StandIns
 from autograder.course import Assignment
+from autograder.errors import AssignmentError
 from autograder.judge import Panel, Work
-from autograder.results import Question, Result
+from autograder.results import Question, Result, Status
 from autograder.sandbox.process import Confinement, Mode
 from autograder.student.folder import load_released
 from autograder.student.tree import write_tree
 
 LEAST_SCORE = Fraction(4, 5)
+
+# All the code that runs here is the instructor's own, so any host will do.
+_UNCONFINED = Confinement(Mode.UNCONFINED)
 
 
 class Finding(NamedTuple):
@@ -47,20 +53,20 @@ class Verification(NamedTuple):
 
 
 def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
-    # All the code that runs here is the instructor's own.
-    confinement = Confinement(Mode.UNCONFINED)
     reference_path = assignment.solution
-    with Panel(assignment, confinement, jobs=jobs) as panel, ThreadPoolExecutor() as aside:
+    with Panel(assignment, _UNCONFINED, jobs=jobs) as panel, ThreadPoolExecutor() as aside:
         questions = panel.questions
         solution = Solution(reference_path, [question.id for question in questions])
         stand_ins = StandIns(assignment, solution)
         claims = Claims(assignment, questions, solution, stand_ins)
         files = release_files(assignment, questions, solution)
-        released = aside.submit(_grade_as_released, files, stand_ins.reference)
+        released = aside.submit(_grade_as_released, assignment, files, stand_ins.reference)
+        second_run = aside.submit(_grade_afresh, assignment, stand_ins.wrong())
         findings = _try(panel, list(claims))
-        findings.append(
-            Finding("The public tests run without the reference", claims.losses(released.result()))
-        )
+        [(_, first_run)] = panel.grade([(None, stand_ins.wrong())])
+        findings.append(Finding("Two runs agree", claims.differences(first_run, second_run.result())))
+        losses = claims.losses(released.result())
+        findings.append(Finding("The public tests run without the reference", losses))
         leaks = find_leaks(assignment, solution, files)
         findings.append(Finding("The release holds no solution code, key, hidden test or mistake", leaks))
         # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
@@ -90,10 +96,19 @@ def _try(panel: Panel, claims: list[Claim]) -> list[Finding]:
     ]
 
 
-def _grade_as_released(files: dict[str, bytes], work: Work) -> Result:
+def _grade_afresh(assignment: Assignment, work: Work) -> Result:
+    """With a judge of its own, which imports the tests and generates their inputs anew."""
+    with Panel(assignment, _UNCONFINED, jobs=1) as panel:
+        [(_, result)] = panel.grade([(None, work)])
+    return result
+
+
+def _grade_as_released(assignment: Assignment, files: dict[str, bytes], work: Work) -> Result:
     with TemporaryDirectory(prefix="autograder-") as scratch:
         folder = Path(scratch, "released")
         write_tree(folder, files)
-        with Panel(load_released(folder), Confinement(Mode.UNCONFINED), jobs=1, public_only=True) as panel:
-            [(_, result)] = panel.grade([(None, work)])
-    return result
+        try:
+            result = _grade_afresh(load_released(folder), work)
+        except AssignmentError as error:
+            result = Result(Status.FAULT, reason=str(error))
+        return replace(result, reason=result.reason.replace(str(folder.resolve()), str(assignment.folder)))

@@ -18,7 +18,7 @@ def check(
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
 ) -> None:
     """Run the public tests on your saved work."""
-    from autograder.student.check import check_file, watch_work
+    from autograder.student.check import check_file, watch_file
     from autograder.student.folder import find_released, require_questions
 
     questions = question or []
@@ -27,5 +27,5 @@ def check(
     assignment = find_released(Path.cwd(), *([file.parent] if file else []))
     require_questions(assignment, questions)
     if watch:
-        watch_work(assignment, file, questions)
+        watch_file(assignment, file, questions)
     raise typer.Exit(0 if check_file(assignment, file, questions) else 1)

@@ -14,22 +14,30 @@ def release(
     quick: Quick = False,
     strict: Strict = False,
     jobs: Jobs = None,
+    gradescope: Annotated[
+        bool, typer.Option("--gradescope", help="Write Gradescope's autograder zip instead. Staff only.")
+    ] = False,
 ) -> None:
     """Verify an assignment, then write what students get."""
     from autograder.authoring.release import require_room, write_release
     from autograder.authoring.report import render_verification
     from autograder.authoring.verify import verify
     from autograder.course import load_assignment
+    from autograder.gradescope import bundle
     from autograder.reports.terminal import print_line
 
     refuse_both(quick, strict)
     loaded = load_assignment(assignment)
     require_room(loaded, out)
+    bundle.require_apart(out, for_gradescope=gradescope)
     verification = verify(loaded, jobs=jobs, mutate=not quick)
     print_line(render_verification(verification, strict=strict))
     if not verification.is_fit(strict=strict):
         print_line("Nothing was written.")
         raise typer.Exit(1)
+    if gradescope:
+        print_line(bundle.advice(loaded, bundle.write_bundle(loaded, out)))
+        return
     written = write_release(loaded, verification.files, out)
     if written.set_aside:
         print_line(

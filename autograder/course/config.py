@@ -47,6 +47,7 @@ class Released(Struct, frozen=True, forbid_unknown_fields=True):
     hidden_points: dict[str, str]  # exact fractions, for every question
     data: tuple[str, ...] = ()  # the files that grading provides, so that a hand-in need not hold them
     variables: tuple[str, ...] = ()  # the questions that a value answers, not a function or a class
+    hidden_only: tuple[str, ...] = ()  # the questions that have no public test
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,7 +1,7 @@
 """Runs the public tests on saved work, with the loading and the verdicts of grading."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -13,47 +13,66 @@ from autograder.errors import InputError
 from autograder.judge import Panel, Work
 from autograder.reports.terminal import print_line
 from autograder.sandbox.process import Confinement, Mode
-from autograder.student.saved_work import SavedWork, find_work
+from autograder.student.saved_work import SavedWork, code_files, find_work
 from autograder.student.summary import describe_file, has_passed, print_summary
 
-_POLL_SECONDS = 0.3
-
-
-def check_work(assignment: Assignment, work: SavedWork) -> bool:
-    """Show the result, and say whether all passed."""
-    with _panel(assignment, ()) as panel:
-        return _check(panel, assignment, work, ())
+_POLL_SECONDS = 0.2
 
 
 def check_file(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> bool:
+    """Show the result, and say whether all passed."""
     with _panel(assignment, questions) as panel:  # first, so that it starts while the file is sought
-        return _check(panel, assignment, find_work(assignment, file), questions)
+        work = find_work(assignment, file)
+        return _check(panel, assignment, work, work.path.name, questions)
 
 
-def watch_work(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> NoReturn:
+def check_hand_in(assignment: Assignment, work: SavedWork) -> bool:
+    """The judge gets the files alone, and chooses among them, just as in grading."""
+    with _panel(assignment, ()) as panel:
+        return _check(panel, assignment, work, None, ())
+
+
+def watch_file(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> NoReturn:
+    helpers: list[Path] = []
+
+    def watched() -> list[Path]:
+        return [*([file] if file else code_files(assignment)), *helpers]
+
     with _panel(assignment, questions) as panel:
-        checked, work = None, find_work(assignment, file)
         while True:
-            if work != checked:
-                Console().clear()
-                _check(panel, assignment, work, questions)
-                print_line("\nWaiting for you to save again. Ctrl+C stops.", "dim")
-                checked = work
-            time.sleep(_POLL_SECONDS)
-            with suppress(InputError):  # some editors save by deleting the file and writing a new one
+            Console().clear()
+            before = _stamps(watched())
+            try:
                 work = find_work(assignment, file)
+                helpers = [work.path.parent / name for name in work.files]
+                before = _stamps(helpers) | before
+                _check(panel, assignment, work, work.path.name, questions)
+            except InputError as error:  # perhaps an editor is halfway through saving
+                print_line(str(error), "red")
+            print_line("\nWaiting for you to save again. Ctrl+C stops.", "dim")
+            while _stamps(watched()).items() <= before.items():
+                time.sleep(_POLL_SECONDS)
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size
+    return stamps
 
 
 def _panel(assignment: Assignment, questions: Sequence[str]) -> Panel:
-    return Panel(
-        assignment, Confinement(Mode.SPAWNED), jobs=1, public_only=True, only=tuple(questions) or None
-    )
+    return Panel(assignment, Confinement(Mode.SPAWNED), jobs=1, public_only=True, only=questions or None)
 
 
-def _check(panel: Panel, assignment: Assignment, work: SavedWork, questions: Sequence[str]) -> bool:
+def _check(
+    panel: Panel, assignment: Assignment, work: SavedWork, entry: str | None, questions: Sequence[str]
+) -> bool:
     print_line(f"Checking {describe_file(work.path.name, work.saved)}")
     if work.doubt:
         print_line(f"{work.doubt} To choose: autograder check FILE", "yellow")
-    [(_, result)] = panel.grade([(None, Work(work.files, work.path.name))])
+    [(_, result)] = panel.grade([(None, Work(work.files, entry))])
     print_summary(assignment, result, questions)
     return has_passed(result)

@@ -54,6 +54,8 @@ def require_questions(assignment: Assignment, asked: Iterable[object]) -> None:
     for question in asked:
         if question not in known:
             raise InputError(f"There is no question {question!r}. The questions are: {', '.join(known)}.")
+        if question in release_of(assignment).hidden_only:
+            raise InputError(f"{question} has no public tests. It is tested only in grading.")
 
 
 def _format(folder: Path) -> object:

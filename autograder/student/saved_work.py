@@ -25,16 +25,17 @@ class SavedWork(NamedTuple):
     doubt: str = ""  # why another file may be the one that is meant
 
 
+def code_files(assignment: Assignment) -> list[Path]:
+    paths = assignment.folder.iterdir()
+    return [path for path in paths if path.suffix.lower() in _CODE and path.name[0] != "." and path.is_file()]
+
+
 def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
     """The named file, or else the one that grading would choose from the folder."""
     try:
         if path:
             return _read_work(assignment, path)
-        files = {
-            each.name: each.read_bytes()
-            for each in assignment.folder.iterdir()
-            if each.suffix.lower() in _CODE and each.name[0] != "." and each.is_file()
-        }
+        files = {each.name: each.read_bytes() for each in code_files(assignment)}
         code = read_code(files, None, assignment.name, list(hidden_points(assignment)))
         doubt = " ".join(code.flags).replace(" was graded", " was chosen")
         return _read_work(assignment, assignment.folder / code.entry)._replace(doubt=doubt)
@@ -74,9 +75,13 @@ def _nearby(folder: Path) -> Iterator[str]:
         folders[:] = sorted(
             name
             for name in folders
-            if len(inside.parts) < 3 and name[0] != "." and not Path(parent, name, "pyvenv.cfg").exists()
+            if len(inside.parts) < 3 and name[0] != "." and not _is_environment(Path(parent, name))
         )
         yield from ((inside / name).as_posix() for name in sorted(names) if name[0] != ".")
+
+
+def _is_environment(folder: Path) -> bool:
+    return any(os.access(folder / mark, os.F_OK) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def _is_used(name: str, code: str, imported: set[str]) -> bool:
@@ -86,9 +91,13 @@ def _is_used(name: str, code: str, imported: set[str]) -> bool:
         if name.endswith(".ipynb"):
             return bool(re.search(rf"%run\b.*{re.escape(name)}", code))
         parts = Path(name).with_suffix("").parts
-        return parts[0] in imported or (len(parts) > 1 and parts[-1] in imported and parts[0] in code)
-    base = name.rpartition("/")[2]
-    return base in code and bool(re.search(rf"""["'/\\]{re.escape(base)}["']""", code))
+        # The second way is a module in a folder that the code adds to `sys.path`.
+        return parts[0] in imported or (len(parts) > 1 and parts[-1] in imported and _quotes(code, parts[-2]))
+    return _quotes(code, name.rpartition("/")[2])
+
+
+def _quotes(code: str, name: str) -> bool:
+    return name in code and bool(re.search(rf"""["'/\\]{re.escape(name)}/?["']""", code))
 
 
 def _code(name: str, content: bytes) -> str:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from autograder.course import Assignment
 from autograder.errors import AutograderError, HostError, InputError
+from autograder.intake.download import SUBMIT_COMMENT
 from autograder.reports.terminal import print_line
-from autograder.student.check import check_work
+from autograder.student.check import check_hand_in
 from autograder.student.saved_work import SavedWork
 from autograder.student.summary import describe_file
 from autograder.student.tree import zip_tree
@@ -19,12 +20,12 @@ def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> No
         raise InputError(f"{work.doubt} Name the file to hand in: autograder submit FILE")
     # Packed first: whatever becomes of the check, there is something to hand in.
     try:
-        archive.write_bytes(zip_tree(work.files))
+        archive.write_bytes(zip_tree(work.files, SUBMIT_COMMENT))
     except OSError as error:
         raise HostError(f"Cannot write {archive}: {error.strerror}.") from None
     try:
         verdict = (
-            "" if check_work(assignment, work) else "Not all tests pass, but you can still hand this in."
+            "" if check_hand_in(assignment, work) else "Not all tests pass, but you can still hand this in."
         )
     except (AutograderError, KeyboardInterrupt) as error:
         verdict = f"The check did not finish, but you can still hand this in. {error}"

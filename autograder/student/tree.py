@@ -13,10 +13,11 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
         path.write_bytes(content)
 
 
-def zip_tree(files: Mapping[str, bytes]) -> bytes:
+def zip_tree(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     """The same files give the same bytes: no time is recorded."""
     buffer = io.BytesIO()
     with ZipFile(buffer, "w") as archive:
+        archive.comment = comment
         for name, content in files.items():
             member = ZipInfo(name)
             member.external_attr = 0o100644 << 16

@@ -1,0 +1,195 @@
+"""`verify` on assignments with known faults."""
+
+import re
+import tomllib
+from textwrap import dedent
+
+import pytest
+from support import autograder, write_files
+
+from autograder.authoring.mutation import Mutation
+from autograder.authoring.verify import Verification
+
+FLAWED = {
+    "assignments/flawed/assignment.toml": 'title = "Flawed"\n[limits]\ncall_seconds = 1',
+    "assignments/flawed/handout.md": "Hint: `[value * 2 for value in values]`.",
+    "assignments/flawed/test_public.py": """
+        from autograder import assert_same, question
+
+        @question("double", points=9)
+        def test_by_type(student):
+            assert student.double([1, 2]) == [2, 4]
+
+        @question("total")
+        def test_total(student):
+            assert_same(student.total([1, 2]), 3)
+
+        @question("slow")
+        def test_slow(student):
+            assert_same(student.slow(), 7)
+    """,
+    "assignments/flawed/test_hidden.py": """
+        import secrets
+        from autograder import assert_same, question
+
+        NUMBER = secrets.randbits(40)
+        @question("total")
+        def test_unseeded(student):
+            assert_same(student.total([NUMBER]), NUMBER)
+
+        @question("zero")
+        def test_zero(student):
+            assert student.zero([]) == 0
+    """,
+    "reference/flawed/solution.py": """
+        import time
+
+        def double(values):
+            return [value * 2 for value in values]
+
+        def total(values):
+            return sum(values)
+
+        def zero(values):
+            return len(values)
+
+        def slow():
+            start = time.process_time()
+            while time.process_time() < start + 0.4:
+                pass
+            return 7
+    """,
+    "reference/flawed/alternatives/wrong.py": "def double(values):\n    return values",
+    "reference/flawed/mistakes/uncaught.py": '"""T.\n\nH."""\ndef double(values):\n    return [2, 4]',
+    "reference/flawed/mistakes/twin_a.py": '"""T.\n\nH."""\ndouble = lambda v: [x + 1 for x in v]',
+    "reference/flawed/mistakes/twin_b.py": '"""T.\n\nH."""\ndouble = lambda v: [1 + x for x in v]',
+    "reference/flawed/mistakes/silent.py": '"""T."""\ndef double(values):\n    return values * 2',
+}
+
+
+@pytest.fixture(scope="module")
+def findings(tmp_path_factory):
+    course = write_files(tmp_path_factory.mktemp("flawed"), FLAWED)
+    done = autograder("release", "assignments/flawed", "--quick", "--out", "out", cwd=course, expect=1)
+    assert not (course / "out").exists()
+    return re.split(r"\n  (?=\S)", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("well inside the limits", "test_public.py:12: test_slow"),
+        ("Alternatives", "alternatives/wrong.py: fails assignments/flawed/test_public.py:4: test_by_type"),
+        ("Right results", "solution.py: with its results as tuples, fails"),
+        ("non-answers", "`return 0`: passes assignments/flawed/test_hidden.py:10: test_zero"),
+        ("lookup table", "test_by_type (9)"),
+        ("Known mistakes", "uncaught.py: gets full marks"),
+        ("Known mistakes", "twin_a.py: is "),
+        ("Known mistakes", "silent.py: has no hint"),
+        ("Two runs", "test_hidden.py:6: test_unseeded differs"),
+        ("The release holds", "handout.html would give away `double` of reference/flawed/solution.py:3"),
+    ],
+)
+def test_each_fault_fails_its_claim(findings, claim, evidence):
+    [finding] = [finding for finding in findings if claim in finding.partition("\n")[0]]
+    assert finding.startswith("FAIL")
+    assert evidence in finding
+
+
+def test_claims_that_hold_are_not_blamed(findings):
+    assert any(finding.startswith("ok    The reference gets full marks") for finding in findings)
+    assert any(finding.startswith("ok    The public tests run") for finding in findings)
+
+
+def test_dependent_questions_and_broken_assignments_are_all_reported(tmp_path):
+    write_files(
+        tmp_path,
+        {
+            "assignments/typo/assignment.toml": 'title = "T"\n[limits]\ncall_secs = 1',
+            "assignments/chained/assignment.toml": 'title = "T"',
+            "assignments/chained/handout.md": "Text.",
+            "assignments/chained/notes.txt": "2",
+            "assignments/chained/test_public.py": """
+                from pathlib import Path
+                from autograder import assert_same, question
+
+                @question("up")
+                def test_up(student):
+                    assert_same(student.up(1), int(Path(__file__).with_name("notes.txt").read_text()))
+
+                @question("down")
+                def test_round_trip(student):
+                    assert_same(student.down(student.up(5)), 5)
+            """,
+            "reference/chained/solution.py": "def up(x):\n    return x + 1\ndef down(x):\n    return x - 1",
+        },
+    )
+    out = autograder("verify", "assignments/typo", "assignments/chained", cwd=tmp_path, expect=1).stdout
+    assert "assignment.toml:3" in out
+    assert "`down` alone: fails assignments/chained/test_public.py:9: test_round_trip" in out
+    assert "FAIL  The public tests run without the reference" in out
+    assert "Not fit to release: assignments/typo, assignments/chained" in out
+
+
+LOOPS = {
+    "assignments/loops/assignment.toml": 'title = "Loops"\n[limits]\ncall_seconds = 3600',
+    "assignments/loops/handout.md": "Text.",
+    "assignments/loops/test_public.py": """
+        from autograder import assert_same, question
+
+        @question("peak", points=0)
+        def test_one(student):
+            assert_same(student.peak([7]), 7)
+    """,
+    "assignments/loops/test_hidden.py": """
+        import pytest
+        from autograder import assert_same, question
+
+        @question("peak")
+        @pytest.mark.parametrize("values", [[1], [3, 1], [1, 3], [1, 2, 5], [1, 5, 2], [2, 9, 4, 3]])
+        def test_peak(student, values):
+            assert_same(student.peak(values), max(values))
+    """,
+    "reference/loops/solution.py": """
+        def peak(values):
+            if len(values) > 100:
+                return max(values)
+            best, left = values[0], len(values)
+            while left:
+                left -= 1
+                if values[left] > best:
+                    best = values[left]
+            return best
+    """,
+}
+
+
+def test_a_survivor_is_shown_then_marked_and_the_marking_outlives_edits(tmp_path):
+    """Some of these mutants never end, and the assignment would allow each an hour."""
+    write_files(tmp_path, LOOPS)
+    out = autograder("verify", "assignments/loops", cwd=tmp_path, expect=1).stdout
+    assert re.search(r"FAIL  Mutants: .*80% needed", out)
+    assert "reference/loops/solution.py:7: peak keeps full marks" in out
+    assert "- if values[left] > best:\n            + if values[left] >= best:" in out
+    entries = dedent(out[out.index("        [[mutant]]") : out.rindex('reason = ""')]) + 'reason = ""\n'
+    assert {entry["where"] for entry in tomllib.loads(entries)["mutant"]} == {"peak"}
+
+    stale = '[[mutant]]\nwhere = "gone"\nbefore = "a"\nafter = "b"\nreason = "Was so."\n'
+    solution, markings = (
+        tmp_path / "reference/loops/solution.py",
+        tmp_path / "reference/loops/equivalent.toml",
+    )
+    solution.write_text("# A comment.\n\n" + solution.read_text().replace("] > best", "]>best"))
+    markings.write_text(stale + entries.replace('reason = ""', 'reason = "The same value."'))
+    out = autograder("verify", "assignments/loops", "--strict", cwd=tmp_path, expect=1).stdout
+    assert "keeps full marks" not in out
+    assert "equivalent.toml:1: stale, as there is no such mutant" in out
+
+
+@pytest.mark.parametrize(
+    ("caught", "survivors", "stale", "fit", "strictly"),
+    [(0, 0, 0, True, True), (4, 1, 0, True, False), (3, 1, 0, False, False), (4, 0, 1, True, False)],
+)
+def test_how_many_survivors_block_a_release(caught, survivors, stale, fit, strictly):
+    verification = Verification(None, (), [], Mutation(None, caught, 9, [...] * survivors, [...] * stale), {})
+    assert (verification.is_fit(strict=False), verification.is_fit(strict=True)) == (fit, strictly)
