@@ -39,6 +39,9 @@ def grade(
         bool,
         typer.Option("--no-sandbox", help="Run student code with all your rights. Only if you trust it."),
     ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this private Dask cluster.")
+    ] = None,
 ) -> None:
     """Grade a class. Run it again at any time: only what changed is graded."""
     from autograder.grading import grade_class
@@ -48,7 +51,7 @@ def grade(
     private = tuple(path.resolve() for path in (submissions, out, roster) if path)
     if out.resolve().is_relative_to(assignment.resolve()):
         raise InputError("Choose an --out outside the assignment's folder, which is released to students.")
-    scheme = _scheme(assignment, private, jobs, sandboxed=not no_sandbox)
+    scheme = _scheme(assignment, private, jobs, scheduler, sandboxed=not no_sandbox)
     with _progress_bar() as progress:
         outcome = grade_class(
             scheme, submissions, out, roster=roster, whole_class=replace, reveal=reveal, progress=progress
@@ -56,7 +59,9 @@ def grade(
     _conclude(outcome, out)
 
 
-def _scheme(folder: Path, private: tuple[Path, ...], jobs: int | None, *, sandboxed: bool) -> "Scheme":
+def _scheme(
+    folder: Path, private: tuple[Path, ...], jobs: int | None, scheduler: str | None, *, sandboxed: bool
+) -> "Scheme":
     """The one place that knows what kind of assignment this is, and who grades it."""
     from autograder.course import load_assignment
     from autograder.gradebook.fingerprint import assignment_fingerprint
@@ -71,6 +76,10 @@ def _scheme(folder: Path, private: tuple[Path, ...], jobs: int | None, *, sandbo
     def open_grader() -> "AbstractContextManager[Grader]":
         from autograder.judge import Panel
 
+        if scheduler is not None:
+            from autograder.cluster import open_cluster, pack_assignment
+
+            return open_cluster(scheduler, lambda: pack_assignment(assignment, jobs, private), confinement)
         if sandboxed:
             require_sandbox()
         return Panel(assignment, confinement, jobs=jobs)

@@ -1,0 +1,1 @@
+"""Builds an autograder for Gradescope, and is that autograder once it is there."""

@@ -1,0 +1,148 @@
+"""`results.json`. Each entry is either shown at once, or held back together with the total."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from autograder.course.config import Gradescope
+from autograder.gradescope.history import Ruling
+from autograder.results import Failure, Place, Result, Verdict, for_student
+from autograder.text import printable
+
+VISIBLE = "visible"
+# Gradescope has no blank score. No student can earn this one, so staff can find it, and later runs too.
+NO_GRADE = -1
+
+_NOT_GRADED = (
+    f"Grading did not finish, so the score of {NO_GRADE} is not your grade, and this used up no attempt.\n"
+    "The grader failed, or ran out of time or memory. If your code is very slow, a faster version may get\n"
+    "through. Submit again, or ask the course staff to rerun this submission."
+)
+
+
+class Entry(Struct, omit_defaults=True):
+    name: str
+    visibility: str
+    output: str
+    score: float
+    max_score: float | None = None
+    status: Literal["passed", "failed"] | None = None
+
+
+class Report(Struct):
+    score: float
+    visibility: str
+    tests: list[Entry]
+    # Students' text must not be taken for HTML.
+    test_output_format: str = "text"
+    test_name_format: str = "text"
+    stdout_visibility: str = "hidden"
+
+
+def encode(report: Report) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(report))
+
+
+def not_graded(public: Result | None = None) -> Report:
+    """With the public tests, if it got so far."""
+    entries = [Entry("NOT GRADED", VISIBLE, _NOT_GRADED, 0, status="failed")]
+    return Report(NO_GRADE, VISIBLE, entries + (list(_public_entries(public)) if public else []))
+
+
+def refused(notice: str, ruling: Ruling, settings: Gradescope) -> Report:
+    entries = [
+        Entry("This attempt does not count", VISIBLE, notice, 0, status="failed"),
+        Entry("Your score", settings.hidden_tests, ruling.reason, _number(ruling.score)),
+    ]
+    return Report(_number(ruling.score), settings.hidden_tests, entries)
+
+
+def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings: Gradescope) -> Report:
+    """`public` is from a run that saw no hidden input, and nothing else reaches a visible entry.
+
+    In `whole`, hidden tests also bear on the public ones' verdicts and on the mistakes that are named.
+    """
+    whole, later = for_student(whole, reveal=settings.reveal), settings.hidden_tests
+    entries = [Entry("Your attempt", VISIBLE, notice, 0)] if notice else []
+    entries += _public_entries(public)
+    shown = {verdict.test.id: verdict for question in public.questions for verdict in question.verdicts}
+    for question in whole.questions:
+        for verdict in question.verdicts:
+            if verdict.test.hidden:
+                entries.append(_test_entry(question.id, verdict, later))
+            elif verdict.passed != shown.get(verdict.test.id, verdict).passed:
+                entries.append(_correction(question.id, verdict, later))
+        for mistake in question.mistakes:
+            name = printable(f"{question.id}: likely mistake: {mistake.title}")
+            entries.append(Entry(name, later, printable(mistake.hint), 0, status="failed"))
+    if not whole.questions and public.questions:
+        entries.append(Entry("Your code did not load again", later, printable(whole.reason), -_sum(entries)))
+    if ruling.reason:
+        entries.append(Entry("Course policy", later, ruling.reason, _number(ruling.score - whole.earned)))
+    # Gradescope withholds the total only while it withholds some entry, so there is always this one.
+    entries.append(Entry("Grading is complete", later, "All tests are counted in your score.", 0))
+    return Report(_number(ruling.score), later, entries)
+
+
+def _public_entries(result: Result) -> Iterator[Entry]:
+    result = for_student(result, reveal=False)
+    lines = [f"File graded: {result.file}" if result.file else "", result.reason, *result.notes]
+    for problem in result.load_problems:
+        lines += [f"While loading: {problem.message}", _place(problem.place)]
+    is_sound = result.questions and not result.load_problems
+    yield Entry("Your submission", VISIBLE, _text(lines), 0, status="passed" if is_sound else "failed")
+    for question in result.questions:
+        yield from (
+            _test_entry(question.id, one, VISIBLE) for one in question.verdicts if not one.test.hidden
+        )
+
+
+def _test_entry(question: str, verdict: Verdict, visibility: str) -> Entry:
+    test, failure = verdict.test, verdict.failure
+    name, points = printable(f"{question}: {test.title}"), _number(test.points)
+    if failure is None:
+        return Entry(name, visibility, "", points, points, "passed")
+    return Entry(name, visibility, _explain(failure, test.hint), 0.0, points, "failed")
+
+
+def _correction(question: str, verdict: Verdict, visibility: str) -> Entry:
+    entry = _test_entry(question, verdict, visibility)
+    points = _number(verdict.test.points)
+    name = f"{entry.name} (judged again, with the hidden tests)"
+    return Entry(name, visibility, entry.output, points if verdict.passed else -points, None, entry.status)
+
+
+def _explain(failure: Failure, hint: str) -> str:
+    labelled = {
+        "Call": failure.call,
+        "Expected": failure.expected,
+        "Got": failure.actual,
+        "Printed": failure.printed.rstrip("\n"),
+    }
+    details = [
+        f"{label}:\n{text}" if "\n" in text else f"{label}: {text}"
+        for label, text in labelled.items()
+        if text
+    ]
+    return _text(
+        [failure.summary, failure.message, *details, _place(failure.place), hint and f"Hint: {hint}"]
+    )
+
+
+def _place(place: Place | None) -> str:
+    return f"At {place}  {place.source.strip()}" if place else ""
+
+
+def _text(lines: Iterable[str]) -> str:
+    return printable("\n".join(filter(None, lines)))
+
+
+def _number(points: Fraction) -> float:
+    return round(float(points), 6)
+
+
+def _sum(entries: Iterable[Entry]) -> float:
+    return sum(entry.score for entry in entries)

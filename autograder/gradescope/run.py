@@ -1,0 +1,75 @@
+"""What the two scripts do inside Gradescope's container."""
+
+import pickle
+from collections.abc import Sequence
+from fractions import Fraction
+
+from autograder.errors import HostError
+from autograder.gradescope import report
+from autograder.gradescope.history import History
+from autograder.gradescope.layout import Layout
+from autograder.intake.contents import read_contents
+from autograder.intake.entries import list_folder
+from autograder.intake.submission import Unreadable
+from autograder.judge import Panel, Work
+from autograder.reports.terminal import print_line, print_result
+from autograder.results import Question, Result, Status, format_points
+
+
+def prepare(layout: Layout) -> None:
+    """Records the inputs once for all students, and grades the reference in the sandbox."""
+    with Panel(layout.assignment(), layout.close_to_students(), jobs=1) as panel:
+        layout.prepared.write_bytes(pickle.dumps((panel.questions, panel.recorded)))
+        print_line(f"Ready. The reference earns all {format_points(_possible(panel.questions))} points.")
+
+
+def grade(layout: Layout) -> None:
+    """If this raises or is killed, the results that were written last stand, and say "not graded"."""
+    assignment, confinement = layout.assignment(), layout.close_to_students()
+    settings = assignment.config.gradescope
+    questions, recorded = pickle.loads(layout.prepared.read_bytes())
+    history = History(assignment.config.policy, layout.metadata)
+    if history.refused:
+        ruling = history.rule(Fraction(0), _possible(questions))
+        _write(layout, report.refused(history.notice, ruling, settings))
+        return
+
+    def sit(work: Work, *, public_only: bool) -> Result:
+        # One job: the container has half a core, however many it sees.
+        with Panel(assignment, confinement, 1, public_only=public_only, recorded=recorded) as panel:
+            [(_, result)] = panel.grade([(None, work)])
+        if result.status is Status.FAULT:
+            raise HostError(result.reason)
+        return result
+
+    try:
+        contents = read_contents(list(list_folder(layout.submission, ())))
+    except Unreadable as error:
+        public = whole = Result(Status.UNREADABLE, reason=str(error))
+    else:
+        for line in [
+            *(f"Set aside: {one.path}: {one.reason}" for one in contents.set_aside),
+            *contents.flags,
+        ]:
+            print_line(line)
+        # First and apart, so that nothing shown at once can depend on a hidden test.
+        public = whole = sit(Work(contents.files), public_only=True)
+        if public.questions:
+            _write(layout, report.not_graded(public))
+            whole = sit(Work(contents.files), public_only=False)
+    ruling = history.rule(whole.earned, _possible(questions))
+    _write(layout, report.graded(public, whole, history.notice, ruling, settings))
+    for flag in whole.flags:
+        print_line(f"Needs a look: {flag}")
+    print_result(whole)
+
+
+def _possible(questions: Sequence[Question]) -> Fraction:
+    return sum((question.possible for question in questions), Fraction(0))
+
+
+def _write(layout: Layout, results: report.Report) -> None:
+    """Whole or not at all, as the process may be killed at any moment."""
+    draft = layout.results.with_suffix(".draft")
+    draft.write_bytes(report.encode(results))
+    draft.replace(layout.results)
