@@ -31,6 +31,7 @@ class GradeFile:
     count: int = 0
     left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and why
     replaced: list[tuple[str, str]] = field(default_factory=list)  # who, and what with what
+    unmatched: set[str] = field(default_factory=set)  # the keys of those who have no row
     notes: list[str] = field(default_factory=list)
 
 
@@ -140,14 +141,15 @@ def _place(book: Gradebook, sheet: Roster, file: GradeFile, options: Options) ->
             file.left_out.append((grade.student.key, f"{doubt} of the gradebook"))
         elif number not in matches.sure:
             file.left_out.append((grade.student.key, "not in the gradebook"))
+    file.unmatched = {key for key, _ in file.left_out}
     if grades and not matches.sure:
         raise InputError(
             f"None of the students is matched to a row of {sheet.table.path}. Check that it is this class's "
             "(in Moodle, this assignment's), or grade again with a --roster that has names and its ids."
         )
-    if options.missing_zero and file.left_out:
+    if options.missing_zero and file.unmatched:
         raise InputError(
-            f"--missing-zero could give a zero to whoever handed in {file.left_out[0][0]}, which "
+            f"--missing-zero could give a zero to whoever handed in {min(file.unmatched)}, which "
             f"is matched to no row. Settle that first, or set the zeros in {sheet.lms}."
         )
     return {person: grades[number] for number, person in matches.sure.items()}

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -63,7 +64,7 @@ def canvas_file(title: str, students: Iterable[tuple[str, str, str, str]]) -> by
 
 
 def _canvas_columns(table: Table) -> list[Column]:
-    rows = (row for row in table.rows[:3] if "pointspossible" in map(heading, row.cells[:3]))
+    rows = (row for row in table.rows[:5] if "pointspossible" in map(heading, row.cells))
     points = next(rows, None)
     return [
         Column(position, found[1], table.number(points, position) if points else None)
@@ -80,7 +81,7 @@ def _canvas_write(table: Table, column: Column, filled: Filled) -> tuple[str, by
 
 def _moodle_columns(table: Table) -> list[Column]:
     position = table.column("Grade", "Bewertung", "Note", "Calificación", "Cijfer")
-    if position is None or not table.rows:
+    if position is None:
         return [Column(at, cell.strip(), _moodle_maximum(table, at)) for at, cell in enumerate(table.header)]
     possible = _moodle_maximum(table, position)
     scale = "" if possible is not None or not table.columns("Scale", "Skala") else "it is graded on a scale"
@@ -88,11 +89,11 @@ def _moodle_columns(table: Table) -> list[Column]:
 
 
 def _moodle_maximum(table: Table, grade: int) -> Fraction | None:
-    position = table.column("Maximum Grade") or grade + 1
-    try:
-        return cells.number(table.text(table.rows[0], position)) if position < len(table.header) else None
-    except ValueError:
-        return None
+    [position, *_] = *table.columns("Maximum Grade"), min(grade + 1, len(table.header) - 1)
+    for row in table.rows:
+        with suppress(ValueError):
+            return cells.number(table.text(row, position)) if position != grade else None
+    return None
 
 
 def _moodle_write(table: Table, column: Column, filled: Filled) -> tuple[str, bytes]:

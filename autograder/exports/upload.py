@@ -44,18 +44,20 @@ def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
             "Name the gradebook to fill in: the file that Canvas, Blackboard or Brightspace exports, "
             f"or Moodle's grading worksheet.\n  autograder export {out} GRADEBOOK.csv"
         )
-    if not file.count:
-        raise InputError("\n".join(["There is no grade to export.", *_left_out(file)]))
     path = out / FOLDER / file.name
     if gradebook and path.resolve() == gradebook.resolve():
         raise InputError(f"{gradebook} is the file that this command writes. Give the export from {lms}.")
-    feedback = _export_feedback(book, out, lms)
+    # An id that matched no row may be somebody else's, as a Moodle team's is.
+    final = [g for g in book.grades if g.total is not None and g.student.key not in file.unmatched]
+    answerable = {g.student.key for g in final if g.student.return_path and _lms_of(g) == lms}
+    if not file.count and not answerable:
+        raise InputError("\n".join(["There is no grade to export.", *_left_out(file)]))
     with _replacing(path) as target:
         target.write(file.content)
-    lines = [
-        f"{path}: grades for {file.count}, in {file.column!r}. Upload it at {_IMPORT_AT[lms]}.",
-        *feedback,
-    ]
+    lines = [f"{path}: grades for {file.count}, in column {file.column!r}. Upload it at {_IMPORT_AT[lms]}."]
+    lines.append(_export_feedback(book, out, lms, answerable))
+    if answerable and (others := [g.student.key for g in final if g.student.key not in answerable]):
+        lines.append(f"{lms} has no file of theirs to attach feedback to: {_named(others)}")
     unread = [g.student.key for g in book.grades if g.status is Status.UNREADABLE and g.total == 0]
     if unread:
         lines += ["", f"Graded 0 because their work cannot be read, so look first: {_named(unread)}"]
@@ -65,20 +67,13 @@ def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
     return lines + _left_out(file) + (["", *file.notes] if file.notes else [])
 
 
-def _export_feedback(book: Gradebook, out: Path, lms: str) -> list[str]:
-    pages, path = out / "feedback", out / FOLDER / f"{lms.lower()}-feedback.zip"
-    final = [grade for grade in book.grades if grade.total is not None]
-    grades = [grade for grade in final if grade.student.return_path and _lms_of(grade) == lms]
-    if not grades:
-        path.unlink(missing_ok=True)
-        return [f"There is no feedback zip for {lms}. Each student's page is in {pages}."]
-    packed = {grade.student.key for grade in grades}
+def _export_feedback(book: Gradebook, out: Path, lms: str, keys: set[str]) -> str:
+    path = out / FOLDER / f"{lms.lower()}-feedback.zip"
+    if not keys:
+        return f"There is no feedback zip for {lms}. Each student's page is in {out / 'feedback'}."
     with _replacing(path) as target:
-        write_feedback(target, out, book, packed)
-    lines = [f"{path}: feedback for {len(grades)}. Upload it at {_HAND_OUT_AT[lms]}."]
-    if others := [grade.student.key for grade in final if grade.student.key not in packed]:
-        lines.append(f"{lms} has no file of theirs to attach feedback to: {_named(others)}. See {pages}.")
-    return lines
+        write_feedback(target, out, book, keys)
+    return f"{path}: feedback for {len(keys)}. Upload it at {_HAND_OUT_AT[lms]}."
 
 
 def _lms_of(grade: Grade) -> str:

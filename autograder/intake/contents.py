@@ -1,5 +1,6 @@
 """Reads one attempt: unpacks its archives in memory, within limits, and accounts for every file."""
 
+import gzip
 import io
 import re
 import zipfile
@@ -76,19 +77,27 @@ class _Unpacker:
     def _members(self, archive: Entry, depth: int) -> list[Entry]:
         if depth > MOST_NESTING:
             raise ValueError(f"archives are nested more than {MOST_NESTING} deep")
-        if archive.size > self.bytes_left:
-            raise ValueError(f"it is past the limit of {MOST_ARCHIVE_BYTES // MEGABYTE} MB")
-        self.bytes_left -= archive.size
+        self._spend(archive.size, 1)
         data = archive.read()
-        if not archive.path.lower().endswith(".zip"):
-            allowance = min(self.bytes_left, MOST_BYTES)
-            self.bytes_left -= allowance
-            return list_tar(data, allowance)
-        # Each name in a zip's index starts with this mark. Counting them is far cheaper than parsing it.
-        self.names_left -= 1 + data.count(b"PK\x01\x02")
-        if self.names_left < 0:
+        # Each member's header holds a mark. Counting those is far cheaper than parsing them.
+        if archive.path.lower().endswith(".zip"):
+            self._spend(0, data.count(b"PK\x01\x02"))
+            return list_zip(zipfile.ZipFile(io.BytesIO(data)))
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(min(MOST_BYTES, self.bytes_left) + 1)
+            self.bytes_left -= len(data)
+        if len(data) > MOST_BYTES:
+            raise ValueError(f"it is past the limit of {MOST_BYTES // MEGABYTE} MB")
+        self._spend(0, data.count(b"ustar"))
+        return list_tar(data)
+
+    def _spend(self, size: int, names: int) -> None:
+        if size > self.bytes_left:
+            raise ValueError(f"it is past the limit of {MOST_ARCHIVE_BYTES // MEGABYTE} MB")
+        self.bytes_left -= size
+        if names > self.names_left:
             raise ValueError(f"it lists more than {MOST_LISTED:,} files")
-        return list_zip(zipfile.ZipFile(io.BytesIO(data)))
+        self.names_left -= names
 
 
 def _within_limits(entries: list[Entry]) -> Iterator[Entry]:

@@ -1,6 +1,5 @@
 """Lists a folder or an archive as one kind of entry, without reading it and without following links."""
 
-import gzip
 import io
 import os
 import re
@@ -103,11 +102,7 @@ def list_zip(archive: zipfile.ZipFile) -> list[Entry]:
     return _tidy(_zip_entry(archive, member) for member in archive.infolist())
 
 
-def list_tar(data: bytes, most_bytes: int) -> list[Entry]:
-    if data.startswith(b"\x1f\x8b"):
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
-    if len(data) > most_bytes:
-        raise ValueError("it is too large once unpacked")
+def list_tar(data: bytes) -> list[Entry]:
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
         members = [member for member in archive if not member.isdir()]
     return _tidy(_tar_entry(data, member) for member in members)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from autograder.intake.names import plain_id, plain_name, unpadded_id, words
 from autograder.intake.roster import Person, Roster
 from autograder.intake.submission import Download, Student
-from autograder.intake.systems import blackboard, canvas, gradescope, moodle
+from autograder.intake.systems import blackboard, canvas, moodle
 
 
 @dataclass
@@ -53,9 +53,11 @@ def with_roster(download: Download, roster: Roster) -> Download:
     suspected = {
         person: students[number].key for number, found in matches.doubtful.items() for person in found
     }
+    key_column = _key_column(enrolled, roster)
     absent: list[Student] = []
     for number, person in enumerate(people):
-        student = enrolled.get(number) or _absent(person, download.format, suspected.get(number))
+        key = _key(person, download.format, roster.table.text(person.row, key_column))
+        student = enrolled.get(number) or _absent(person, key, download.format, suspected.get(number))
         for team in teams.pop(person.group, []):  # the gradebook passes it on to the other members
             attempts = _as_enrolled(team, person).attempts
             student = replace(student, attempts=student.attempts + attempts, flags=student.flags + team.flags)
@@ -182,13 +184,13 @@ def _split_off_teams(
     students: Sequence[Student], roster: Roster
 ) -> tuple[list[Student], dict[str, list[Student]]]:
     """Work that is named for a group of the roster's, not for a person, by that group."""
-    groups = {" ".join(words(person.group)): person.group for person in roster.people if person.group}
-    prefix = _shared_prefix(students, map(plain_name, groups))
+    groups = {"".join(words(person.group)): person.group for person in roster.people if person.group}
+    prefix = _shared_prefix(students, map(plain_name, groups.values()))
     people = match(students, roster) if groups else Matches()
     individuals, teams = [], defaultdict(list)
     for number, student in enumerate(students):
         names = (student.name, *(text.removeprefix(prefix) for text in _portable_ids(student)))
-        group = next(filter(None, (groups.get(" ".join(words(name))) for name in names)), None)
+        group = next(filter(None, (groups.get("".join(words(name))) for name in names)), None)
         if group and number not in people.sure:
             teams[group].append(student)
         else:
@@ -210,18 +212,31 @@ def _as_enrolled(student: Student, person: Person) -> Student:
     )
 
 
-def _absent(person: Person, source: str, suspect: str | None) -> Student:
-    """Under the key that their work would have, where the roster tells."""
+def _key_column(enrolled: dict[int, Student], roster: Roster) -> int | None:
+    """The roster's column that most of the submissions are named by."""
+    columns = Counter(
+        column
+        for number, student in enrolled.items()
+        for column, cell in enumerate(roster.people[number].row.cells)
+        if plain_id(cell) == plain_id(student.key)
+    )
+    return next((column for column, _ in columns.most_common(1)), None)
+
+
+def _key(person: Person, source: str, like_the_others: str) -> str:
+    """The key that their work would have, where the roster tells."""
     lms, _, own = person.account.partition(":")
-    emails = [text for text in person.ids if "@" in text and source == gradescope.LMS]
-    key = next(iter([*emails, *person.ids, person.name or own]))
-    return_path = ""
     if lms == source == canvas.LMS:
-        key = canvas.key(person.name, own)
-    elif lms == source == moodle.LMS:
-        key, return_path = moodle.key(person.name or "Participant", own), moodle.return_path(own)
-    elif lms == source == blackboard.LMS:
-        key = own
+        return canvas.key(person.name, own)
+    if lms == source == moodle.LMS:
+        return moodle.key(person.name or "Participant", own)
+    return like_the_others.removeprefix("#") or next(iter(person.ids), person.name or own)
+
+
+def _absent(person: Person, key: str, source: str, suspect: str | None) -> Student:
+    lms, _, own = person.account.partition(":")
+    # Moodle takes feedback for a team's members too, who have no files in the download.
+    return_path = moodle.return_path(own) if lms == source == moodle.LMS else ""
     flags = (f"May be the one who handed in {suspect}.",) if suspect else ()
     return Student(key, person.name, _all_ids(person), person.group, (), flags, person.account, return_path)
 

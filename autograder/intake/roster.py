@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake import cells
-from autograder.intake.names import plain_id, plain_name
+from autograder.intake.names import plain_id, plain_name, unpadded_id, words
 from autograder.intake.systems import blackboard, brightspace, canvas, moodle
 from autograder.intake.tables import Row, Table, heading, read_table
 
@@ -27,6 +27,7 @@ _IDS = (
 )
 _GROUPS = ("Group", "Team", "Group Name", "Team Name", "Gruppe")
 _NO_GROUP = {"", "defaultgroup", "standardgruppe", "none", "na", "nogroup"}
+_SUMMARY_ROWS = {"total", "totals", "average", "mean", "median", "count"}
 _ACCOUNTS = {f"{lms} ID": lms for lms in (canvas.LMS, brightspace.LMS)}
 
 
@@ -51,22 +52,13 @@ def read_roster(path: Path) -> Roster:
     table = read_table(path, (*_IDS, *NAMES, *LAST_NAMES))
     lms = _exporter(table)
     own = {canvas.LMS: table.columns("ID"), moodle.LMS: [first_column(table)]}.get(lms, [])
-    accounts = dict.fromkeys(table.columns(*USERNAMES) if lms == blackboard.LMS else own, lms)
-    accounts |= {column: system for name, system in _ACCOUNTS.items() for column in table.columns(name)}
+    accounts = {column: system for name, system in _ACCOUNTS.items() for column in table.columns(name)}
+    # Last, so that it wins: the upload goes by it.
+    accounts |= dict.fromkeys(table.columns(*USERNAMES) if lms == blackboard.LMS else own, lms)
     ids = [column for column in table.columns(*_IDS) if column not in own]
-    names = [table.column(*FIRST_NAMES), table.column(*LAST_NAMES)]
-    if None in names and (whole := table.column(*NAMES)) is not None:
-        names = [names[0], whole] if names[0] is not None else [whole]
-    elif names == [None, None] and lms == moodle.LMS:
-        names = [own[0] + 1] if heading(table.header[own[0] + 1]) not in ("status", "group") else []
-    elif names == [None, None] and (student := table.column("Student")) is not None:
-        # "Student" heads names in some files, and logins in others.
-        if lms or any(" " in table.text(row, student) for row in table.rows):
-            names = [student]
-        if lms:
-            ids.remove(student)
-    if lms == canvas.LMS and len(names) == 2:
-        names.reverse()
+    names = _name_columns(table, lms)
+    if lms:  # Canvas heads its names "Student"
+        ids = [column for column in ids if column not in names]
     group = table.column(*_GROUPS)
     people = [_person(table, row, names, ids, accounts, group) for row in table.rows]
     if lms == moodle.LMS:
@@ -110,10 +102,31 @@ def first_column(table: Table) -> int:
     )
 
 
+def _name_columns(table: Table, lms: str) -> list[int]:
+    first, whole, last = (table.column(*names) for names in (FIRST_NAMES, NAMES, LAST_NAMES))
+    # Beside a surname alone, "Name" may be the given name.
+    found = [first, last] if first is not None and last is not None else [first, whole, last]
+    if columns := [column for column in found if column is not None]:
+        return columns[::-1] if lms == canvas.LMS else columns
+    if lms == moodle.LMS:  # in a language that is not listed; blind marking leaves the names out
+        after = first_column(table) + 1
+        return [after] if after not in table.columns("Status", *_GROUPS) and after < len(table.header) else []
+    # "Student" heads names in some files, and logins in others.
+    columns = table.columns("Student")[:1]
+    return [at for at in columns if lms or any(" " in table.text(row, at) for row in table.rows)]
+
+
+def _name(parts: list[str]) -> str:
+    """A whole name, where there is one, serves for the parts that it holds."""
+    longest = max(parts, key=len, default="")
+    is_whole = " " in longest and all(set(words(part)) <= set(words(longest)) for part in parts)
+    return longest if is_whole else " ".join(filter(None, parts))
+
+
 def _person(
     table: Table,
     row: Row,
-    names: list[int | None],
+    names: list[int],
     ids: list[int],
     accounts: dict[int, str],
     group: int | None,
@@ -121,13 +134,15 @@ def _person(
     account = ""
     for column, lms in accounts.items():
         text = table.text(row, column)
-        if text := re.sub(r"^\D*", "", text) if lms == moodle.LMS else text:
+        if lms != blackboard.LMS:  # the others' are numbers, and Moodle's follow a word
+            text = unpadded_id(re.sub(r"^\D*", "", text))
+        if text:
             account = f"{lms}:{text}"
     texts = (table.text(row, column).removeprefix("#") for column in ids)
     team = table.text(row, group)
     return Person(
         row,
-        " ".join(filter(None, (table.text(row, column) for column in names))),
+        _name([table.text(row, column) for column in names]),
         tuple(dict.fromkeys(text for text in texts if heading(text) not in ("", "na"))),
         account,
         "" if heading(team) in _NO_GROUP else team,
@@ -148,7 +163,8 @@ def _with_times(table: Table, people: list[Person]) -> list[Person]:
 def _is_student(person: Person, lms: str) -> bool:
     if lms == canvas.LMS:  # its first rows describe the assignments, and its last is the Student View's
         return bool(person.account) and plain_name(person.name) != "student test"
-    return bool(person.name or person.ids or person.account)
+    said = {heading(text) for text in (person.name, *person.ids, person.account.partition(":")[2]) if text}
+    return bool(said) and not (len(said) == 1 and said < _SUMMARY_ROWS)
 
 
 def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import random
 import struct
 import tarfile
 import tracemalloc
@@ -180,13 +181,17 @@ def test_names_that_macos_zips_keep_their_accents(tmp_path):
     assert list(contents_of(tmp_path, archive).files) == ["zo\u00eb.py"]
 
 
-def test_archives_inside_archives_are_unpacked(tmp_path):
+def tarred(mode):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+    with tarfile.open(fileobj=buffer, mode=mode) as archive:
         member = tarfile.TarInfo("./hw/hw.py")
         member.size = 3
         archive.addfile(member, io.BytesIO(b"abc"))
-    nested = zipped({"inner.zip": zipped({"hw.tar.gz": buffer.getvalue()})})
+    return buffer.getvalue()
+
+
+def test_archives_inside_archives_are_unpacked(tmp_path):
+    nested = zipped({"inner.zip": zipped({"hw.tar.gz": tarred("w:gz")})})
     assert contents_of(tmp_path, nested).files == {"hw.py": b"abc"}
 
 
@@ -230,6 +235,19 @@ def test_a_bad_archive_costs_its_student_alone_and_little_memory(tmp_path, build
         tracemalloc.stop()
     assert isinstance(contents, Unreadable)
     assert message in str(contents)
+
+
+def test_no_damage_to_an_archive_stops_the_class(tmp_path):
+    chance, files = random.Random(0), {}
+    sound = {"zip": zipped({"hw/hé.py": "x = 1\n" * 20, "b.zip": zipped({"c.py": ""})}), "tar": tarred("w")}
+    for number in range(600):
+        kind = chance.choice(list(sound))
+        data = bytearray(sound[kind])
+        for _ in range(3):
+            data[chance.randrange(min(len(data), 600))] = chance.choice([0, 255, chance.randrange(256)])
+        files[f"s{number}/hw.{kind}"] = bytes(data)
+    outcomes = [type(each).__name__ for [each] in Intake(tmp_path, files).contents.values()]
+    assert (len(outcomes), set(outcomes)) == (600, {"Contents", "Unreadable"})
 
 
 def test_a_large_data_set_or_a_virtual_environment_costs_nothing(tmp_path):

@@ -72,6 +72,18 @@ def test_stems_match_logins_numbers_addresses_and_names(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    "roster",
+    [
+        "Name,Surname,Email,SID\nAl,Roy,a@example.edu,007\nBo,Wu,b@example.edu,008\nTotal,,,\n",
+        "SID;Last;Full name\n007;Roy;Al Roy\n008;Wu;Bo Wu\n",
+        "Student,Student number\nAl Roy,007\nBo Wu,008\n",
+    ],
+)
+def test_a_missing_student_is_keyed_like_the_others(tmp_path, roster):
+    assert named(Intake(tmp_path, {"007.py": ""}, roster)) == {"007": ("Al Roy", 1), "008": ("Bo Wu", 0)}
+
+
 def test_two_submissions_for_one_person_are_given_to_nobody(tmp_path):
     intake = Intake(tmp_path, {"iokafor.py": "", "ines okafor.py": "", "slee.py": "", "slee.zip": ""}, CANVAS)
     assert intake.students["iokafor"].name == "Okafor, Inès"
@@ -109,6 +121,11 @@ def test_repositories_match_logins_and_teams_after_their_prefix(tmp_path):
         "cy": ("C", "Red Team", 1),
         "di": ("D", "Red Team", 0),
     }
+
+
+def test_a_canvas_groups_work_goes_to_the_group(tmp_path):
+    intake = Intake(tmp_path, {"redteam_17_1_hw.py": ""}, "student,group\nal,Red Team\nbo,Red Team\n")
+    assert intake.files == {"al": [["hw.py"]], "bo": []}
 
 
 def test_half_a_name_is_not_a_login(tmp_path):

@@ -159,6 +159,15 @@ def test_canvas_can_do_without_its_export(canvas):
     assert found == {"ID": "HW 1", "17": "2.5", "18": "10", "4821": "10", "19": "10"}
 
 
+def test_an_anonymous_canvas_assignment_gets_feedback_and_no_grades(grade):
+    out = grade({"anon_aB3x9_11_hw.py": RIGHT}, CANVAS)
+    assert "has no Canvas id (1): anon_aB3x9" in autograder("export", out).stdout
+    assert len(rows(out / "upload" / "canvas-grades.csv")) == 1
+    assert list(unzipped((out / "upload" / "canvas-feedback.zip").read_bytes())) == [
+        "anon_aB3x9_11_feedback.py"
+    ]
+
+
 def test_moodle(grade):
     files = {
         "Inès Okafor_7_assignsubmission_file/hw.py": RIGHT,
@@ -178,7 +187,7 @@ def test_moodle(grade):
         f"student_{key[-1]}_assignsubmission_file_/feedback.html": (
             out / "feedback" / f"{key}.html"
         ).read_bytes()
-        for key in ["Inès Okafor_7", "Sam Lee_8", "Dee Gone_6"]
+        for key in ["Inès Okafor_7", "Sam Lee_8"]
     }
     with pytest.raises(InputError, match="None of the students"):
         fill(out, out.parent, MOODLE.replace("Participant ", "Participant 1"))
@@ -254,7 +263,8 @@ def test_no_column_is_guessed(canvas, tmp_path):
 
 def test_an_export_that_a_spreadsheet_saved_again_gives_the_same_file(canvas, tmp_path):
     saved = io.StringIO()
-    cells = ([cell.replace(".", ",") for cell in row] for row in csv.reader(io.StringIO(CANVAS)))
+    table = csv.reader(io.StringIO(CANVAS.replace(",4821,", ",4821.0,")))
+    cells = ([cell.replace(".", ",") for cell in reversed(row)] for row in table)
     csv.writer(saved, delimiter=";").writerows([["Grades"], [], *cells])
     assert fill(canvas, tmp_path, saved.getvalue()) == fill(canvas, tmp_path, CANVAS)
 

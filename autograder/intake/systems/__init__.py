@@ -10,12 +10,13 @@ from autograder.intake.systems import blackboard, brightspace, canvas, gradescop
 
 # Canvas comes last, as its names are the likeliest to be matched by accident.
 _READERS = (gradescope.read, moodle.read, brightspace.read, blackboard.read, canvas.read)
+_LONGEST_NAME = 600
 
 
 def read_lms(entries: Sequence[Entry]) -> Download | None:
     """None unless the entries are an LMS's. Those that it did not name are read as in a plain folder."""
     top = by_top_level(entries)
-    named = {name: members for name, members in top.items() if not name.startswith((".", "__MACOSX"))}
+    named = {name: top[name] for name in top if len(name) <= _LONGEST_NAME and not name.startswith(".")}
     for read in _READERS:
         if claim := read(named):
             download, names = claim

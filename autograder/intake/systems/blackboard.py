@@ -15,7 +15,7 @@ from autograder.limits import MEGABYTE
 LMS = "Blackboard"
 
 _NAME = re.compile(
-    r"(?P<head>.+?_.+?)_(?P<word>[^\W\d_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+    r"(?P<head>[^_]*_.+?)_(?P<word>[^\W\d_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
 
 
