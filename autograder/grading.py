@@ -24,6 +24,7 @@ from autograder.gradebook.records import (
     Gradebook,
     Receipt,
     Run,
+    Scale,
     Upload,
 )
 from autograder.gradebook.store import STORE, Store, cannot_write, open_store
@@ -48,6 +49,7 @@ class Scheme:
     policy: Policy = field(default_factory=Policy)
     manual: Mapping[str, float] = field(default_factory=dict)
     caveats: tuple[str, ...] = ()  # for the top of the report
+    scale: Scale = field(default_factory=Scale)
 
 
 @dataclass(frozen=True)
@@ -209,4 +211,5 @@ def _describe(
         notices=tuple(notices),
         set_aside=receipt.set_aside,
         dated=dated,
+        scale=scheme.scale,
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def grade(
-    assignment: Annotated[Path, typer.Argument(help="The assignment's folder, such as assignments/NAME.")],
+    assignment: Annotated[Path, typer.Argument(help="A folder such as assignments/NAME, or an otter zip.")],
     out: Annotated[Path, typer.Option(help="The folder for grades.csv, report.html and feedback pages.")],
     submissions: Annotated[
         Path | None,
@@ -63,6 +63,11 @@ def _scheme(
     folder: Path, private: tuple[Path, ...], jobs: int | None, scheduler: str | None, *, sandboxed: bool
 ) -> "Scheme":
     """The one place that knows what kind of assignment this is, and who grades it."""
+    if folder.suffix.lower() == ".zip" and not folder.is_dir():
+        from autograder.otter.scheme import otter_scheme
+
+        return otter_scheme(folder, private, jobs, scheduler, sandboxed=sandboxed)
+
     from autograder.course import load_assignment
     from autograder.gradebook.fingerprint import assignment_fingerprint
     from autograder.grading import Scheme

@@ -1,6 +1,6 @@
 """What the store holds. These are saved as JSON, so a new field needs a default, and none may be renamed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
@@ -113,6 +113,22 @@ class Receipt(Struct, frozen=True):
     set_aside: tuple[tuple[str, str], ...] = ()
 
 
+class Scale(Struct, frozen=True):
+    """How the tests' points make a total. Each question keeps its own."""
+
+    points: Fraction | None = None  # what all the tests together are worth
+    threshold: Fraction | None = None  # the share that earns everything; less earns nothing
+
+    def apply(self, earned: Fraction, possible: Fraction) -> Fraction:
+        share = earned / possible if possible else Fraction(0)
+        if self.threshold is not None:
+            return self.out_of(possible) if share >= self.threshold else Fraction(0)
+        return earned if self.points is None else share * self.points
+
+    def out_of(self, possible: Fraction) -> Fraction:
+        return possible if self.points is None else self.points
+
+
 class Run(Struct, frozen=True, dict=True):
     """What is true of the whole class, as of the last run that finished."""
 
@@ -128,6 +144,7 @@ class Run(Struct, frozen=True, dict=True):
     set_aside: tuple[tuple[str, str], ...] = ()
     dated: bool = False  # the LMS says when some of the work was handed in
     adjustments: str = ""  # a digest of marks.csv and extensions.csv
+    scale: Scale = Scale()
 
     @cached_property
     def worth(self) -> dict[str, Fraction]:
@@ -136,7 +153,16 @@ class Run(Struct, frozen=True, dict=True):
 
     @cached_property
     def possible(self) -> Fraction:
-        return sum(self.worth.values(), Fraction(0))
+        return self.scale.out_of(self._tested) + sum(self.manual.values())
+
+    def total(self, points: Mapping[str, Fraction | None]) -> Fraction:
+        """Of points by question, where None counts as nothing."""
+        tested = Fraction(sum(points.get(question.id) or 0 for question in self.questions))
+        return self.scale.apply(tested, self._tested) + sum(points.get(name) or 0 for name in self.manual)
+
+    @cached_property
+    def _tested(self) -> Fraction:
+        return sum((question.possible for question in self.questions), Fraction(0))
 
 
 class Gradebook(Struct, frozen=True):

@@ -78,7 +78,7 @@ def _grade(
         found = [results[upload.digest] for upload in uploads]
         earned = [_earned(result, run) for result in found]
         scored = [
-            Scored(_sum(points | by_hand), upload.submitted, upload.marked_late)
+            Scored(run.total(points | by_hand), upload.submitted, upload.marked_late)
             for points, upload in zip(earned, uploads, strict=True)
         ]
         counted, standings = apply_policy(policy, scored, run.possible, extension)
@@ -87,7 +87,7 @@ def _grade(
             if result.status is Status.FAULT and policy.count == "best" and not standings[index].refused:
                 counted = index
         attempts = tuple(
-            Attempt(upload, _sum(points) if points else None, standing.days_late, standing.refused)
+            Attempt(upload, run.total(points) if points else None, standing.days_late, standing.refused)
             for upload, points, standing in zip(uploads, earned, standings, strict=True)
         )
         grade = replace(grade, status=found[counted].status, attempts=attempts, counted=counted)
@@ -103,7 +103,7 @@ def _grade(
         points, penalty = _earned(Result(Status.MISSING), run) if by_hand else {}, ZERO
 
     final = {question: by_hand.get(question, points.get(question)) for question in run.worth}
-    raw, before_penalty = _sum(points), _sum(final)
+    raw, before_penalty = run.total(points), run.total(final)
     grade = replace(grade, points=final, raw=raw if points else None, by_hand=before_penalty - raw)
     unmarked = [question for question, value in final.items() if value is None]
     if set_total is not None:
@@ -127,10 +127,6 @@ def _earned(result: Result, run: Run) -> dict[str, Fraction]:
     if result.status is Status.FAULT:
         return {}
     return {question.id: ZERO for question in run.questions} | {q.id: q.earned for q in result.questions}
-
-
-def _sum(points: Mapping[str, Fraction | None]) -> Fraction:
-    return sum(filter(None, points.values()), ZERO)
 
 
 def _doubts(grade: Grade, policy: Policy, run: Run) -> Iterable[str]:

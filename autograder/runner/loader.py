@@ -59,7 +59,7 @@ class Loader:
         has_own_name = not is_notebook and entry.stem.isidentifier() and not _is_taken(entry.stem)
         for name, content in self._load.files.items():
             if name != self._load.entry or has_own_name:
-                _write(self._sources.folder / name, content)
+                write_file(self._sources.folder / name, content)
         home = self._sources.folder / entry.parent
         home.mkdir(parents=True, exist_ok=True)
         os.chdir(home)
@@ -182,7 +182,7 @@ def _is_taken(name: str) -> bool:
     return name in sys.modules or name in sys.stdlib_module_names or find_spec(name) is not None
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -1,0 +1,1 @@
+"""Runs a submission and otter's tests together, inside the sandbox."""

@@ -1,0 +1,103 @@
+"""Runs a submission as otter does: cell by cell, in order, as `__main__`. An error ends its cell."""
+
+import __future__
+
+import ast
+import asyncio
+import inspect
+import os
+import random
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from autograder.otter import messages
+from autograder.otter.messages import Cell, Plan
+from autograder.otter.runner.checks import Checker
+from autograder.otter.runner.shell import CommandShell
+from autograder.runner.sources import Sources
+from autograder.runner.statements import Statement, Unparsable, parse
+from autograder.text import source_text
+from autograder.wire.messages import Depth
+
+_FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
+
+
+class Run:
+    def __init__(self, plan: Plan, sources: Sources, checker: Checker, send: Callable[..., None]) -> None:
+        self._plan, self._sources, self._checker, self._send = plan, sources, checker, send
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._numbers = count()
+        self._functions: set[str] = set()
+
+        entry = sources.folder / plan.entry
+        os.chdir(entry.parent)
+        # As in a kernel, the student's files come after the standard library and before other packages.
+        packages = next((n for n, path in enumerate(sys.path) if path.endswith("-packages")), 0)
+        sys.path.insert(packages, "")
+        sys.path.append(str(entry.parent))
+        sys.argv = [entry.name]
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self._namespace = vars(module)
+        shell = CommandShell(self._namespace, self._run_file, str(entry.parent / "%time"))
+        self._namespace.update(get_ipython=lambda: shell, __file__=str(entry))
+
+    def run(self) -> None:
+        for cell in self._plan.cells:
+            self._run_cell(cell)
+            if cell.checks and self._plan.depth == Depth.ALL:
+                self._seed()
+                with suppress(FileNotFoundError):
+                    for stem in cell.checks:
+                        self._checker.check(stem, self._namespace)
+        self._checker.finish(self._namespace)
+
+    def _run_cell(self, cell: Cell) -> None:
+        if cell.source and not cell.source.startswith("%%"):
+            self._seed()
+        try:
+            statements = parse(self._sources, self._plan.entry, cell.number, cell.source)
+        except Unparsable as error:
+            self._send(messages.PROBLEM, error.message, error.place)
+            return
+        self._functions |= {statement.defines for statement in statements}
+        # Numbered before any runs, so that an error shifts no later number.
+        for statement, number in list(zip(statements, self._numbers, strict=False)):
+            if number in self._plan.skip or not statement.runs_at(Depth(self._plan.depth), self._functions):
+                continue
+            self._send(messages.STATEMENT, number, statement.place)
+            try:
+                self._execute(statement)
+            except BaseException as error:
+                text = f"{type(error).__name__}: {self._sources.describe(error)}".removesuffix(": ")
+                if statement is not statements[-1]:
+                    text += f"\nThe rest of the {'file' if cell.number is None else 'cell'} did not run."
+                self._send(messages.PROBLEM, text, statement.place)
+                break
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            with suppress(Exception):
+                pyplot.close("all")  # as the kernel does, so that the next cell draws on new axes
+
+    def _execute(self, statement: Statement) -> None:
+        module = ast.Module([statement.node], type_ignores=[])
+        code = compile(module, statement.filename, "exec", self._flags, dont_inherit=True)
+        self._flags |= code.co_flags & _FUTURE_FLAGS
+        outcome = eval(code, self._namespace)
+        if code.co_flags & inspect.CO_COROUTINE:
+            asyncio.run(outcome)
+
+    def _run_file(self, path: Path) -> None:
+        exec(compile(source_text(path.read_bytes()), path, "exec", dont_inherit=True), self._namespace)
+
+    def _seed(self) -> None:
+        seed, variable = self._plan.seed, self._plan.seed_variable
+        if seed is not None and variable:
+            self._namespace[variable] = seed
+        elif seed is not None:
+            np.random.seed(seed)
+            random.seed(seed)

@@ -1,0 +1,59 @@
+"""Lays a submission out as otter does: which file runs, which of its cells, and beside which files."""
+
+import json
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from autograder.judge.submission import Code, read_code
+from autograder.otter.archive import Archive
+from autograder.otter.messages import Cell, Plan
+
+
+def choose_code(
+    files: Mapping[str, bytes], entry: str | None, archive: Archive, names: Collection[str]
+) -> Code:
+    """A notebook if there is one, else a script. `names` are those that the tests use."""
+    own = [path for path in files if path not in archive.support and not path.startswith("tests/")]
+    notebooks = [path for path in own if path.lower().endswith(".ipynb")]
+    candidates = {path: files[path] for path in notebooks or own}
+    return read_code(files if entry else candidates or files, entry, archive.name, names)
+
+
+def make_plan(files: Mapping[str, bytes], code: Code, archive: Archive) -> tuple[Plan, list[str]]:
+    """Also gives the flags for staff."""
+    home = PurePosixPath(code.entry).parent
+    laid_out = {path: data for path, data in files.items() if not path.startswith(f"{home / 'tests'}/")}
+    for name, data in archive.support.items():
+        # Otter replaces a student's copy of a file, but leaves their copy of a folder.
+        if "/" not in name or str(home / name) not in laid_out:
+            laid_out[str(home / name)] = data
+    settings, flags = archive.settings, []
+    cells = [Cell(*cell) for cell in code.cells]
+    if code.entry.lower().endswith(".ipynb"):
+        notebook = json.loads(files[code.entry])
+        cells = _cells_to_run(dict(code.cells), _field(notebook, list, "cells")) or cells
+        name = _field(notebook, str, "metadata", "otter", "assignment_name")
+        if settings.assignment_name and name != settings.assignment_name:
+            flags.append("The notebook's metadata does not name this assignment, so otter would refuse it.")
+    plan = Plan(laid_out, code.entry, cells, tuple(archive.tests), settings.seed, settings.seed_variable)
+    return plan, flags
+
+
+def _cells_to_run(sources: Mapping[int | None, str], cells: list[Any]) -> list[Cell]:
+    chosen = []
+    for number, cell in enumerate(cells, 1):
+        otter = _field(cell, dict, "metadata", "otter")
+        if otter.get("ignore") or "otter_ignore" in _field(cell, list, "metadata", "tags"):
+            chosen.append(Cell(number, ""))
+        elif number in sources or otter.get("tests"):
+            checks = tuple(map(str, _field(otter, list, "tests")))
+            chosen.append(Cell(number, sources.get(number, ""), checks))
+    return chosen
+
+
+def _field(value: Any, kind: type, *keys: str) -> Any:
+    """Editors write anything into metadata. What is absent or of another type counts as empty."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, kind) else kind()
