@@ -1,7 +1,7 @@
 """Renders the HTML templates, and a student's feedback page."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
@@ -35,6 +35,7 @@ def asset(name: str) -> Markup:
     return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
 
 
+@lru_cache(maxsize=1024)  # every page has the same titles and hints
 def _prose(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from autograder.gradebook.records import Grade, Run
 from autograder.reports.wording import common_failure, lateness, moment, points
-from autograder.results import Failure, Place, QuestionResult, Result, for_student
+from autograder.results import Failure, Kind, Place, QuestionResult, Result, for_student
 from autograder.text import printable
 
 Line = tuple[str, str]  # text, and its style
@@ -119,7 +119,7 @@ def _question(question: QuestionResult) -> Iterator[Line]:
             continue
         yield f"  FAIL  {title}  [0 / {points(test.points)}]", "red"
         yield from _failure(verdict.failure, " " * 8)
-        if test.hint:
+        if test.hint and verdict.failure.kind is not Kind.NOT_RUN:
             yield f"        Hint: {test.hint}", "yellow"
 
 
