@@ -100,7 +100,7 @@ def _choose(columns: list[Column], book: Gradebook, sheet: Roster, wanted: str |
             f"{table.path} has no column of points. Create one in {sheet.lms}, and export again."
         )
     if len(found) != 1:
-        problem = f"has {len(found) or 'no'} columns called {titles[0]!r}"
+        problem = f"has {f'{len(found)} columns' if found else 'no column'} called {titles[0]!r}"
         choices = "".join(
             f"\n  {table.header[c.position].strip() if found else c.title}" for c in found or columns
         )

@@ -25,7 +25,7 @@ from autograder.intake.entries import (
     list_folder,
     list_zip,
 )
-from autograder.intake.folder import read_folder
+from autograder.intake.folder import FORMAT, read_folder
 from autograder.intake.keys import with_safe_keys
 from autograder.intake.matching import with_roster
 from autograder.intake.roster import read_roster
@@ -50,7 +50,7 @@ def read_download(
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                next(path.iterdir(), None)
+                next(path.iterdir(), None)  # so that a folder that cannot be opened is an error
                 download = _read_unpacked(list(list_folder(path, [*ignore, *filter(None, [roster])])), path)
             elif path.suffix.lower() == ".zip":
                 download = _read_zip(path, stack)
@@ -61,6 +61,8 @@ def read_download(
         if not download.students:
             example = next((f" {item.path} is set aside: {item.reason}." for item in download.set_aside), "")
             raise InputError(f"{path} holds no submissions.{example}")
+        if download.format == FORMAT:
+            download = replace(download, students=tuple(map(_watched_for_a_class, download.students)))
         if enrolled:
             download = with_roster(download, enrolled)
         students = sorted(with_safe_keys(download.students), key=lambda student: student.key)
@@ -72,8 +74,7 @@ def _read_unpacked(entries: list[Entry], path: Path) -> Download:
         return download
     *_, (within, beside) = _layers(entries)
     repositories = sum(entry.path.partition("/")[2] == ".git" for entry in within)
-    download = _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(entries)
-    return replace(download, students=tuple(map(_watched_for_a_class, download.students)))
+    return _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(entries)
 
 
 def _watched_for_a_class(student: Student) -> Student:

@@ -80,7 +80,7 @@ def list_folder(folder: Path, ignore: Collection[Path]) -> Iterator[Entry]:
         try:
             children = sorted(os.scandir(place), key=lambda child: child.name)
         except OSError as error:
-            yield Entry(f"{prefix}*", refusal=f"the folder cannot be opened: {error.strerror}")
+            yield Entry(f"{prefix}*.py", refusal=f"the folder cannot be opened: {error.strerror}")
             continue
         if prefix and not children:
             yield Entry(prefix)

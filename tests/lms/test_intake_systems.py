@@ -70,8 +70,9 @@ def test_a_file_that_staff_added_to_a_download_is_graded_and_flagged(tmp_path):
     assert (list(intake.flagged), list(intake.set_aside)) == (["by-email"], ["todo.txt"])
 
 
-def test_a_download_among_other_submissions_is_not_quietly_one_student(tmp_path):
-    intake = Intake(tmp_path, {"submissions.zip": zipped(CANVAS), "by-email.py": ""})
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_download_among_other_submissions_is_not_quietly_one_student(tmp_path, packed):
+    intake = Intake(tmp_path, {"submissions.zip": zipped(CANVAS), "by-email.py": ""}, packed=packed)
     assert "whole class" in intake.contents["submissions"][0].flags[0]
     with pytest.raises(InputError, match="2 downloads"):
         Intake(tmp_path / "two", {"first.zip": zipped(CANVAS), "second.zip": zipped(CANVAS)})
