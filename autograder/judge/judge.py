@@ -2,29 +2,27 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import PurePosixPath
 
 from autograder.course import Assignment, Variant
 from autograder.errors import AssignmentError
-from autograder.judge import properties
 from autograder.judge.diagnosis import Diagnostician, behaviour
 from autograder.judge.exam import Outcome, sit_tests, verdicts
 from autograder.judge.loading import BrokenScript, Loaded
 from autograder.judge.recording import Case, record, unrecorded
+from autograder.judge.shrinking import shrink_counterexamples
 from autograder.judge.sitting import Sitting
 from autograder.judge.submission import Code, Unreadable, modules_to_warm, read_code
 from autograder.judge.suite import Suite
-from autograder.judge.trial import Trial, time_limit
+from autograder.judge.trial import time_limit
 from autograder.judge.work import Work, reference_work
 from autograder.limits import Limits
 from autograder.results import Diagnosis, Kind, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
 from autograder.testing.reference import Reference
 from autograder.wire.messages import Depth, Found, Load
-
-_SMALL_CALL = 240  # characters: a counterexample this short is not worth shrinking
 
 
 class Judge:
@@ -79,7 +77,7 @@ class Judge:
                 for question, results in outcomes.items()
             }
         if work.shrink:
-            self._shrink(outcomes, sitting, limits)
+            shrink_counterexamples(self._suite, self._cases, outcomes, sitting, limits)
         questions = tuple(
             QuestionResult(question, verdicts(results), named[question], behaviour(results))
             for question, results in outcomes.items()
@@ -139,34 +137,6 @@ class Judge:
         withheld = self._assignment.config.hints_need_reveal
         mistakes = self._diagnostician.diagnose(sitting, outcomes)
         return tuple(Diagnosis(mistake.id, mistake.title, mistake.hint, withheld) for mistake in mistakes)
-
-    def _shrink(self, outcomes: dict[str, list[Outcome]], sitting: Sitting, limits: Limits) -> None:
-        """Puts smaller counterexamples in place. In a fresh runner: no score may change, and no input leak."""
-        wanted = [outcome for results in outcomes.values() if (outcome := _worth_shrinking(results))]
-        if not wanted:
-            return
-        with suppress(Unreadable), closing(sitting.again()) as fresh:
-            for outcome in sorted(wanted, key=lambda outcome: outcome.check.test.hidden):
-                check = outcome.check
-                trial = Trial(self._suite, check, fresh, limits.call_seconds * 2, notice_changes=False)
-                trial.run([(0, self._cases[check.test.id][outcome.case])], shrink=True)
-                miss = trial.misses.get(0)
-                if miss and outcome.miss and 0 < len(miss.failure.call) < len(outcome.miss.failure.call):
-                    smaller = outcome.miss._replace(failure=miss.failure)
-                    results = outcomes[check.question]
-                    results[:] = [one._replace(miss=smaller) if one is outcome else one for one in results]
-
-
-def _worth_shrinking(outcomes: Sequence[Outcome]) -> Outcome | None:
-    """A question's first failed property, public ones first, unless a small counterexample is at hand."""
-    failed = [(one, one.miss.failure) for one in outcomes if one.miss]
-    failed = [
-        (one, failure) for one, failure in failed if one.check.test.hidden == failed[0][0].check.test.hidden
-    ]
-    if any(len(failure.call) <= _SMALL_CALL or failure.kind is Kind.LIMIT for _, failure in failed):
-        return None
-    wrong = (one for one, failure in failed if failure.kind in (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR))
-    return next((one for one in wrong if properties.is_property(one.check.items[0].obj)), None)
 
 
 def _flags(loaded: Loaded, questions: Sequence[QuestionResult]) -> Iterator[str]:

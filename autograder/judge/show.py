@@ -80,12 +80,14 @@ def _number(value: float, rough: bool) -> str:
 def _array(value: Any, rough: bool, depth: int) -> Iterator[str]:
     if rough:
         yield from _parts(value.tolist(), rough, depth + 1)
-    elif value.size == 0:
+    elif value.size == 0 and value.ndim > 1:
         yield f"np.zeros({value.shape}, dtype={str(value.dtype)!r})"
     else:
         yield "np.array("
         yield from _parts(value[:20_000].tolist() if value.ndim else value.item(), rough, depth + 1)
-        usual = value.dtype in (np.float64, np.int64, np.bool_) or value.dtype.kind == "U"
+        usual = value.dtype == np.float64 or (
+            value.size and (value.dtype == np.int64 or value.dtype.kind in "bU")
+        )
         yield ")" if usual else f", dtype={str(value.dtype)!r})"
 
 

@@ -79,7 +79,7 @@ _KNOWN: dict[tuple[str, str], type[Exception]] = {
 
 def rebuild_error(ancestry: list[tuple[str, str]], text: str, place: Place | None) -> StudentError:
     """An exception that `pytest.raises` takes for the student's: same name, same well-known ancestors."""
-    bases = tuple(dict.fromkeys(_KNOWN[key] for key in ancestry if key in _KNOWN))
+    bases: tuple[Any, ...] = tuple(dict.fromkeys(_KNOWN[key] for key in ancestry if key in _KNOWN))
     kind = _error_class(ancestry[0][1], bases)
     error = kind.__new__(kind)
     error.args, error.text, error.place = (text,), text, place
@@ -87,7 +87,7 @@ def rebuild_error(ancestry: list[tuple[str, str]], text: str, place: Place | Non
 
 
 @lru_cache(maxsize=256)
-def _error_class(name: str, bases: tuple[Any, ...]) -> type[StudentError]:
+def _error_class(name: str, bases: tuple[type[Exception], ...]) -> type[StudentError]:
     name = name if name.isidentifier() and len(name) < 100 else "Exception"
     specific = tuple(base for base in bases if base is not Exception)
     try:

@@ -113,8 +113,7 @@ class Trial:
             if calls_left < 0 or (miss and miss.failure.kind in (Kind.LIMIT, Kind.CRASHED)):
                 raise _Enough
             if miss:
-                best = self.misses.setdefault(self._number, miss)
-                self.misses[self._number] = min(miss, best, key=lambda one: len(one.failure.call))
+                self.misses[self._number] = miss  # Hypothesis tries only what is simpler than its best
                 raise _Missed
 
         try:

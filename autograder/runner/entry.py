@@ -27,6 +27,8 @@ def warm(modules: Sequence[str]) -> None:
 def serve(reader: int, writer: int) -> None:
     os.environ["AUTOGRADER_RUNNER"] = "1"
     sys.dont_write_bytecode = True
+    # The usual form shows the grader's paths and a line of some library.
+    warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
     fix_entropy()
     sources = Sources(Path.cwd())
     guard = Guard(sources)
