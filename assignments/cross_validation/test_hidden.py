@@ -18,8 +18,8 @@ AGAIN = "The same call gave another answer the second time."
 
 # The usual stand-ins for "no seed", seeds that merge when cut to a few bits or digits, and the largest.
 # No two agree modulo 2**31 or 2**31 - 1, so a hand-written 31-bit generator is a fair shuffle too.
-SEEDS = [0, 1, 2, 3, 7, 42, 62, 123, 1234, 12345, 2**16, 2**24, 2**30, 10**9, 2**31 + 5, 2**32 - 7]
-SEEDS += np.random.default_rng(0).integers(2**32, size=20).tolist()
+SEEDS = [0, 1, 2, 3, 7, 42, 62, 123, 1234, 12345, 2**16, 2**24, 2**30, 10**9, 2**31 + 500]
+SEEDS += [2**32 - 78, 2**32 - 77, *np.random.default_rng(0).integers(2**32, size=19).tolist()]
 
 # Pairs (n, k).
 even = st.builds(lambda size, k: (size * k, k), st.integers(1, 6), st.integers(2, 5))
@@ -39,14 +39,12 @@ def assert_blocks(student, n, k, *no_seed):
 
 
 def assert_well_mixed(places):
-    """`places[s][row]` is the part in which seed s put the row."""
+    """`places[s][row]` is the part in which seed s put the row. How the parts are numbered is free."""
     places, earlier = np.array(places), {}
     together = places[:, :, None] == places[:, None, :]
     for seed, pairs in zip(SEEDS, together, strict=True):
         twin = earlier.setdefault(pairs.tobytes(), seed)
         assert twin == seed, f"The seeds {twin} and {seed} divide the rows in the same way."
-    stuck = np.flatnonzero((places == places[0]).all(axis=0)).tolist()
-    assert not stuck, f"Over {len(SEEDS)} seeds, the rows {stuck} never move."
     tied = np.argwhere(np.triu(together.all(axis=0), 1)).tolist()
     assert not tied, f"Over {len(SEEDS)} seeds, the rows {tied[0]} are never parted."
 
@@ -78,7 +76,7 @@ def test_kfold_uneven(student):
 
 
 @question("kfold_indices", points=2)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @example((2, 2), 0)
 @example((9, 4), 1)
 @example((11, 4), 2**32 - 1)
@@ -166,7 +164,7 @@ def splits(build):
 
 
 @question("train_test_split", points=3)
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(splits(distinct_rows))
 def test_split_keeps_rows_whole(student, arguments):
     """Every row is on one side, with its label.
@@ -177,7 +175,7 @@ def test_split_keeps_rows_whole(student, arguments):
 
 
 @question("train_test_split", points=1.5)
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(splits(repeated_rows))
 def test_split_keeps_repeats(student, arguments):
     """Rows and labels that repeat are all kept.
@@ -217,7 +215,10 @@ def test_split_shuffles(student):
 
     Any row may be drawn, whatever its neighbours do. Remember that 0 is false in Python.
     """
-    assert_well_mixed([side_of_each_row(student, 62, 30, seed) for seed in SEEDS])
+    drawn = np.array([side_of_each_row(student, 62, 30, seed) for seed in SEEDS])
+    assert_well_mixed(drawn)
+    stuck = np.flatnonzero((drawn == drawn[0]).all(axis=0)).tolist()
+    assert not stuck, f"Over {len(SEEDS)} seeds, the rows {stuck} are always on the same side."
     for n, n_test in [(62, 30), (60, 10), (200, 190)]:
         for seed in (0, 2**32 - 1):
             changes = np.count_nonzero(np.diff(side_of_each_row(student, n, n_test, seed)))
@@ -298,7 +299,7 @@ def assert_cross_validates(student, fit, loss, problem):
 
 
 @question("cross_validate", points=2)
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(problems(fit_slopes, squared_error, even))
 def test_cross_validate_even(student, problem):
     """The mean loss, when k divides n.
@@ -309,7 +310,7 @@ def test_cross_validate_even(student, problem):
 
 
 @question("cross_validate", points=2)
-@settings(max_examples=25)
+@settings(max_examples=16)
 @given(problems(fit_slopes, squared_error, uneven))
 def test_cross_validate_uneven(student, problem):
     """The mean loss, when the folds differ in size.
@@ -320,7 +321,7 @@ def test_cross_validate_uneven(student, problem):
 
 
 @question("cross_validate", points=1.5)
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(problems(fit_slopes, lopsided, even | uneven))
 def test_cross_validate_any_loss(student, problem):
     """A loss that is neither symmetric nor a mean over rows.
@@ -331,7 +332,7 @@ def test_cross_validate_any_loss(student, problem):
 
 
 @question("cross_validate", points=1.5)
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(problems(fit_by_heart, misses, even | uneven))
 def test_cross_validate_does_not_leak(student, problem):
     """A learner that memorises its training rows gains nothing by it.

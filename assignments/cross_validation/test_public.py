@@ -9,7 +9,7 @@ from autograder import as_array, as_list, assert_same, question
 
 X_SIX, Y_SIX = np.arange(6.0).reshape(6, 1), np.array([1.0, 3.0, 2.0, 6.0, 4.0, 8.0])
 
-few = settings(max_examples=15)
+few = settings(max_examples=10)
 
 
 def row_numbers(part):

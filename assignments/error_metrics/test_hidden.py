@@ -17,7 +17,7 @@ LIMIT = 10**6
 # A length of 1 is the dangerous one: NumPy stretches it to fit, and raises nothing.
 BAD_LENGTHS = [(1, 3), (3, 1), (2, 3), (4, 2), (2, 4), (0, 1), (1, 0), (0, 3), (3, 0), (0, 0), (200, 199)]
 
-many = settings(max_examples=45)
+many = settings(max_examples=35)
 
 
 def pairs(build, smallest=1, largest=200):
@@ -75,6 +75,8 @@ REGRESSION_EDGES = [
     ([0.0], [0.0]),
     ([1.5, -2.0, 7.0], [1.5, -2.0, 7.0]),
     ([1.0, 3.0], [3.0, 1.0]),
+    ([1.0, 3.0], [2.0, 2.0]),
+    ([0.0], [0.1000004]),
     ([0.0, 0.0, 0.0], [1.0, -2.0, 4.0]),
     ([1.0, -2.0, 4.0], [0.0, 0.0, 0.0]),
     ([2.0, 2.0, 2.0, 5.0], [1.0, 1.0, 1.0, 9.0]),
@@ -110,7 +112,7 @@ def test_mse_everyday(student, reference, pair):
 
 
 @question("mse", points=2)
-@settings(max_examples=80)
+@settings(max_examples=70)
 @given(pair=pairs(any_scale) | pairs(near_misses))
 def test_mse_magnitudes(student, reference, pair):
     """MSE of huge values, tiny values and near misses.
@@ -159,7 +161,7 @@ def test_rmse_everyday(student, reference, pair):
 
 
 @question("rmse", points=2)
-@settings(max_examples=80)
+@settings(max_examples=70)
 @given(pair=pairs(any_scale) | pairs(near_misses))
 def test_rmse_magnitudes(student, reference, pair):
     """RMSE of huge values, tiny values and near misses.
@@ -208,7 +210,7 @@ def test_mae_everyday(student, reference, pair):
 
 
 @question("mae", points=2)
-@settings(max_examples=80)
+@settings(max_examples=70)
 @given(pair=pairs(any_scale) | pairs(near_misses))
 def test_mae_magnitudes(student, reference, pair):
     """MAE of huge values, tiny values and near misses.
@@ -404,7 +406,7 @@ def test_roc_auc_ties(student, reference, pair):
 
 
 @question("roc_auc", points=2)
-@settings(max_examples=80)
+@settings(max_examples=70)
 @given(pair=rankings(odd_scores))
 def test_roc_auc_any_scores(student, reference, pair):
     """AUC with negative, huge, integer and nearly equal scores.

@@ -233,6 +233,7 @@ RULE_EDGES = solved(
     [
         *((rule, X, y) for X, y in EDGES for rule in [(), (0,), tuple(range(X.shape[1]))]),
         *((tuple(np.flatnonzero(mask).tolist()), *LECTURE) for mask in bits(range(16), 4)),
+        *((tuple(range(8)), bits([255, 255 - (1 << c)], 8), np.array([1, 1])) for c in range(8)),
         ((7,), *examples("00000001>1 11111110>0 11111110>1")),
     ],
 )
