@@ -80,6 +80,8 @@ class Claims:
                 *(Trial(f"`{body}`", [work], self._gains) for body, work in made.non_answers()),
             ],
         )
+        if guesses := [Trial(f"`{name}`", [work], self._tells_key) for name, work in made.other_options()]:
+            yield Claim("The public tests cannot tell a quiz's key from another option", guesses)
         # A variable has no calls to memorise.
         if called := tuple(name for name in names if not self._solution.is_variable(name)):
             yield Claim(
@@ -129,6 +131,12 @@ class Claims:
 
     def _gains(self, result: Result) -> list[str]:
         return _troubles(result) + [f"passes {self._place(test)}" for test in _earned(result)]
+
+    def _tells_key(self, result: Result) -> list[str]:
+        failed = [each.test for each in _verdicts(result) if not each.passed and not each.test.hidden]
+        return [
+            f"{self._place(test)} rejects a wrong option, so students can try them all" for test in failed
+        ]
 
     def _judge_lookup(self, result: Result) -> list[str]:
         possible = sum(question.possible for question in result.questions)

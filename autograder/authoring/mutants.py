@@ -121,6 +121,7 @@ def _is_inert(node: ast.AST) -> bool:
 
 
 def _replacements(node: ast.AST, top: ast.stmt) -> Iterator[ast.AST]:
+    is_variable = isinstance(top, ast.Assign | ast.AnnAssign)
     match node:
         case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op):
             yield from (_with(node, op=other()) for other in _OPERATORS.get(type(op), ()))
@@ -136,6 +137,10 @@ def _replacements(node: ast.AST, top: ast.stmt) -> Iterator[ast.AST]:
             yield ast.Constant(number + 1)
             if number >= 1:
                 yield ast.Constant(number - 1)
+        case ast.Constant(value=str(text)) if text and is_variable:  # for a quiz, another option
+            yield ast.Constant(text[:-1] + ("b" if text[-1] == "a" else "a"))
+        case ast.List(elts=[_, *rest]) | ast.Set(elts=[_, *rest]) if rest and is_variable:
+            yield _with(node, elts=rest)
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=args):
             if name in _FUNCTIONS:
                 field = "id" if isinstance(node.func, ast.Name) else "attr"

@@ -61,6 +61,14 @@ class StandIns:
         """Fails every test at once. A failure quotes its input, so this shows what each test was given."""
         return self._single_file(Starter(self._solution, self._assignment.config, *_NON_ANSWERS[-1]).source)
 
+    def other_options(self) -> Iterator[tuple[str, Work]]:
+        """For each quiz question whose key is one option's letter, another letter."""
+        for question, answer in self._solution.answers.items():
+            key = getattr(getattr(answer, "value", None), "value", None)
+            if isinstance(key, str) and key in tuple("abcdeABCDE"):
+                other = {"a": "b", "A": "B"}.get(key, "a" if key.islower() else "A")
+                yield question, replace(self._single_file(f"{question} = {other!r}"), questions=(question,))
+
     def lookup_table(self, questions: tuple[str, ...]) -> Work:
         """Has memorised the fixed public cases, and knows nothing else."""
         known = self._record_public_cases(questions)

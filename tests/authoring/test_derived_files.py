@@ -116,6 +116,11 @@ def test_rewrapping_keeps_the_value(style, value):
     assert same(disguises.rewrapped(lambda: value, style)(), value)
 
 
+def test_a_quiz_key_mutates_into_other_answers(tmp_path):
+    found = mutants(assignment(tmp_path, 'q = ["a", "c"]\n"""Which?"""', ["q"])[1])
+    assert [each.change.after for each in found] == ["q = ['c']", "q = ['b', 'c']", "q = ['a', 'a']"]
+
+
 def test_rewrapping_changes_the_type():
     kinds = [type(disguises.rewrapped(lambda: [1.0], style)()).__name__ for style in disguises.STYLES]
     assert kinds == ["tuple", "ndarray", "generator", "list"]

@@ -27,6 +27,10 @@ FLAWED = {
         @question("slow")
         def test_slow(student):
             assert_same(student.slow(), 7)
+
+        @question("pick", points=0)
+        def test_pick(student):
+            assert str(student.pick).lower() == "c"
     """,
     "assignments/flawed/test_hidden.py": """
         import secrets
@@ -58,6 +62,8 @@ FLAWED = {
             while time.process_time() < start + 0.4:
                 pass
             return 7
+
+        pick = "c"
     """,
     "reference/flawed/alternatives/wrong.py": "def double(values):\n    return values",
     "reference/flawed/mistakes/uncaught.py": '"""T.\n\nH."""\ndef double(values):\n    return [2, 4]',
@@ -82,6 +88,7 @@ def findings(tmp_path_factory):
         ("Alternatives", "alternatives/wrong.py: fails assignments/flawed/test_public.py:4: test_by_type"),
         ("Right results", "solution.py: with its results as tuples, fails"),
         ("non-answers", "`return 0`: passes assignments/flawed/test_hidden.py:10: test_zero"),
+        ("quiz's key", "test_pick rejects a wrong option"),
         ("lookup table", "test_by_type (9)"),
         ("Known mistakes", "uncaught.py: gets full marks"),
         ("Known mistakes", "twin_a.py: is "),
