@@ -106,7 +106,7 @@ class ClusterGrader:
                 self._client.register_plugin(seat, name=self._run)
         except Exception as error:
             raise HostError(
-                f"The cluster at {self._address} cannot take the assignment: {type(error).__name__}: {error}\n"
+                f"The cluster at {self._address} cannot take the assignment: {error!r}\n"
                 "The scheduler and every worker need the same autograder and Dask as this machine."
             ) from None
 
@@ -155,12 +155,10 @@ class ClusterGrader:
 @contextmanager
 def _without_dasks_messages() -> Iterator[None]:
     """Its tracebacks and its advice on large graphs are of no use to staff, who get our own errors."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    logging.disable()
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="distributed")
             yield
     finally:
-        logger.setLevel(level)
+        logging.disable(logging.NOTSET)

@@ -21,7 +21,7 @@ _HARNESS_SECONDS = 45  # of the timeout, for Gradescope to fetch the submission 
 
 def require_apart(out: Path, *, for_gradescope: bool) -> None:
     """A folder of releases may be published whole, so it never holds an autograder too."""
-    if for_gradescope and any(map(is_released, [out, *out.glob("*/")])):
+    if for_gradescope and any(map(is_released, [*out.glob("*/"), out, *out.resolve().parents])):
         raise InputError(f"{out} holds files for students, and this zip the answers. Choose another --out.")
     if not for_gradescope and (bundle := next(out.glob(f"*{_ENDING}"), None)):
         raise InputError(f"{bundle} holds the answers. Choose another --out for the students' files.")

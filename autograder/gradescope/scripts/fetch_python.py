@@ -1,7 +1,6 @@
 """Installs a Python from conda-forge. The image's own Python runs this, and may be as old as 3.10."""
 
 import asyncio
-import os
 import sys
 from pathlib import Path
 
@@ -20,4 +19,3 @@ async def fetch(version: str, target: Path, cache: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(fetch(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
-    os._exit(0)  # the installer's threads could otherwise outlive the interpreter, and fail the build

@@ -10,6 +10,7 @@ scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 
 cd "$root/source"
+python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
 python3 -m pip install --quiet --no-cache-dir --target "$scratch/tools" "py-rattler>=0.30,<0.31"
 PYTHONPATH="$scratch/tools" python3 fetch_python.py @PYTHON@ "$root/python" "$scratch"
 "$root/python/bin/python" -m pip install --quiet --no-cache-dir --no-warn-script-location -r requirements.txt
