@@ -19,7 +19,7 @@ import numpy as np
 from autograder.otter import messages
 from autograder.otter.messages import Cell, Plan
 from autograder.otter.runner.checks import Checker
-from autograder.otter.runner.shell import CommandShell
+from autograder.otter.runner.shell import CommandShell, captured
 from autograder.runner.sources import Sources
 from autograder.runner.statements import Statement, Unparsable, parse
 from autograder.text import source_text
@@ -34,6 +34,8 @@ class Run:
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._numbers = count()
         self._functions: set[str] = set()
+        self._history = [""]
+        self._shown: object = ""
 
         entry = sources.folder / plan.entry
         os.chdir(entry.parent)
@@ -45,11 +47,15 @@ class Run:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._namespace = vars(module)
         shell = CommandShell(self._namespace, self._run_file, str(entry.parent / "%time"))
-        self._namespace.update(get_ipython=lambda: shell, __file__=str(entry))
+        self._namespace.update(
+            get_ipython=lambda: shell, __file__=str(entry), In=self._history, _=self._shown
+        )
 
     def run(self) -> None:
         for cell in self._plan.cells:
-            self._run_cell(cell)
+            self._history.append(cell.source)
+            with captured(cell.source, self._namespace):
+                self._run_cell(cell)
             if cell.checks and self._plan.depth == Depth.ALL:
                 self._seed()
                 with suppress(FileNotFoundError):
@@ -72,7 +78,7 @@ class Run:
                 continue
             self._send(messages.STATEMENT, number, statement.place)
             try:
-                self._execute(statement)
+                self._execute(statement, is_last=statement is statements[-1])
             except BaseException as error:
                 text = f"{type(error).__name__}: {self._sources.describe(error)}".removesuffix(": ")
                 if statement is not statements[-1]:
@@ -83,13 +89,19 @@ class Run:
             with suppress(Exception):
                 pyplot.close("all")  # as the kernel does, so that the next cell draws on new axes
 
-    def _execute(self, statement: Statement) -> None:
-        module = ast.Module([statement.node], type_ignores=[])
-        code = compile(module, statement.filename, "exec", self._flags, dont_inherit=True)
+    def _execute(self, statement: Statement, *, is_last: bool) -> None:
+        node, filename = statement.node, statement.filename
+        if is_last and isinstance(node, ast.Expr):
+            code = compile(ast.Expression(node.value), filename, "eval", self._flags, dont_inherit=True)
+        else:
+            code = compile(ast.Module([node], []), filename, "exec", self._flags, dont_inherit=True)
         self._flags |= code.co_flags & _FUTURE_FLAGS
         outcome = eval(code, self._namespace)
         if code.co_flags & inspect.CO_COROUTINE:
-            asyncio.run(outcome)
+            outcome = asyncio.run(outcome)
+        # `_` is the last value shown, until the student takes that name.
+        if outcome is not None and self._namespace.get("_") is self._shown:
+            self._namespace["_"] = self._shown = outcome
 
     def _run_file(self, path: Path) -> None:
         exec(compile(source_text(path.read_bytes()), path, "exec", dont_inherit=True), self._namespace)

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.otter import messages
 from autograder.otter.runner.cells import Run
 from autograder.otter.runner.checks import Checker, rehearse
-from autograder.otter.runner.shell import silence_display
+from autograder.otter.runner.shell import pose_as_kernel
 from autograder.otter.runner.survey import survey
 from autograder.runner.chance import fix_entropy
 from autograder.runner.entry import warm
@@ -21,7 +21,7 @@ from autograder.wire.frames import Channel
 
 __all__ = ["serve", "warm"]
 
-silence_display()
+pose_as_kernel()
 rehearse()
 
 

@@ -5,31 +5,54 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import IPython.core.display_functions
 import IPython.display
+from IPython.utils.capture import CapturedIO
+from IPython.utils.text import SList
 
 from autograder.runner.magics import Shell
 
 # With no network these could only wait, and fail.
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b")
+_CAPTURE = re.compile(r"\s*%%capture(?: +--\S+)* +(\w+)")
 
 
-def silence_display() -> None:
-    """A kernel sends these to the page. Without one they would print, and so fail a doctest."""
+def pose_as_kernel() -> None:
+    """Doctests compare text, which libraries write in another way when they see no kernel."""
 
     def idle(*values: object, **options: object) -> None:
         pass
 
+    # A kernel sends these to the page. Without one they would print.
     for module in (IPython.display, IPython.core.display_functions):
         vars(module).update(display=idle, clear_output=idle)
-    vars(builtins)["display"] = idle
+    # On import, pandas asks this how many columns to print.
+    shell = CommandShell({}, idle, "")
+    vars(builtins).update(display=idle, get_ipython=lambda: shell)
+    os.environ["MPLBACKEND"] = "module://autograder.otter.runner.figures"
+
+
+@contextmanager
+def captured(source: str, namespace: dict[str, Any]) -> Iterator[None]:
+    """Runs a cell. If it starts with `%%capture NAME`, that name gets what it printed."""
+    if not (magic := _CAPTURE.match(source)):
+        yield
+        return
+    with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as errors:
+        yield
+    namespace[magic[1]] = CapturedIO(out, errors)
 
 
 class CommandShell(Shell):
     """Also runs commands, as otter's notebooks may unpack or move their data with them."""
+
+    kernel = None
 
     def system(self, command: str) -> None:
         print(*self.getoutput(command), sep="\n")
@@ -41,7 +64,7 @@ class CommandShell(Shell):
             r"\{(\w+)\}|\$(\w+)", lambda name: str(self.user_ns.get(name[1] or name[2], name[0])), command
         )
         done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        return done.stdout.decode(errors="replace").splitlines()
+        return SList(done.stdout.decode(errors="replace").splitlines())
 
     def run_line_magic(self, name: str, line: str) -> Any:
         if name == "cd" and (words := shlex.split(line)) and Path(words[-1]).is_dir():
