@@ -113,7 +113,12 @@ class ForkingLauncher:
                 finally:
                     for pipe in pipes:
                         os.close(pipe)
-            message, gates, _, _ = socket.recv_fds(ours, LONGEST, 1)
+            # gVisor does not close a descriptor whose addressee has died, so wait for that death too.
+            poll = select.poll()
+            for end in (ours, self._orders):
+                poll.register(end, select.POLLIN)
+            answered = ours.fileno() in dict(poll.poll())
+            message, gates, _, _ = socket.recv_fds(ours, LONGEST, 1) if answered else (b"", [], 0, None)
             if message == GATE:
                 message = ours.recv(LONGEST)
         answer: Started | Failed = (

@@ -55,13 +55,13 @@ class Jail:
         for grant in self._grants:
             os.close(grant.descriptor)
         if required:
-            gate = seccomp.install(self._gate, listen=True)
+            gate = seccomp.install(self._gate, seccomp.LISTEN | seccomp.FULL_SPEED)
             socket.send_fds(judge, [GATE], [gate])
             os.close(gate)
-            seccomp.install(self._filter)
+            seccomp.install(self._filter, seccomp.FULL_SPEED)
         else:
             with suppress(OSError):
-                seccomp.install(self._filter)
+                seccomp.install(self._filter)  # gVisor takes it, though with no flags
 
     def _restrict_files(self) -> None:
         scratch = landlock.grant(Path(), landlock.WRITE)

@@ -16,9 +16,9 @@ ASK = 0x7FC00000  # waits for whoever holds the filter's listener
 _LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
 _SET_FILTER, _ACTION_AVAILABLE = 1, 2
-_NEW_LISTENER = 1 << 3
+LISTEN = 1 << 3  # makes `install` return the descriptor on which the filter asks
 # Otherwise kernels before 5.16 slow filtered processes down, to guard secrets that these do not hold.
-_ALLOW_SPECULATION = 1 << 2
+FULL_SPEED = 1 << 2
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _CONTINUE = 1
 _QUESTION = struct.Struct("=Q8xi12xi44x")  # its id, the call's number, and the first argument as an int
@@ -78,13 +78,10 @@ def assemble(rules: Mapping[str, Rule], default: int, machine: str = kernel.MACH
     return b"".join([*steps, _step(_RETURN, default)])
 
 
-def install(program: bytes, *, listen: bool = False) -> int:
-    """With `listen`, returns the descriptor on which the filter asks."""
+def install(program: bytes, flags: int = 0) -> int:
     steps = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(steps))
-    return kernel.syscall(
-        "seccomp", _SET_FILTER, _ALLOW_SPECULATION | (_NEW_LISTENER if listen else 0), header
-    )
+    return kernel.syscall("seccomp", _SET_FILTER, flags, header)
 
 
 def can_ask() -> bool:

@@ -133,12 +133,13 @@ def pids_of(leader: int, user: int | None) -> list[int]:
     return [pid for pid in all_pids() if in_session(pid, leader) or (user and user_of(pid) == user)]
 
 
-def kill(leader: int, user: int | None) -> list[int]:
-    """Returns those that had to be killed one by one."""
+def kill(leader: int, user: int | None) -> bool:
+    """Whether some were still alive who may have left the group, and so may have multiplied since."""
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
-    pids = pids_of(leader, user) if user else []
-    for pid in pids:
+    members = map(look_at, pids_of(leader, user) if user else ())
+    alive = [member.pid for member in members if member and member.folder]
+    for pid in alive:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
-    return pids
+    return bool(alive)

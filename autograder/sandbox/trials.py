@@ -60,7 +60,7 @@ def _misdeeds(folder: Path) -> dict[str, tuple[str, str]]:
             "refused",
         ),
         "cannot open a socket": ("import socket; socket.socket().close()", "refused"),
-        "cannot look into the grader": (f"open('/proc/{grader}/environ').close()", "refused"),
+        "cannot look into the grader": (f"open('/proc/{grader}/environ').read()", "refused"),
         "cannot signal the grader": (f"os.kill({grader}, 0)", "refused"),
         "cannot slip away from its process group": (
             "if not (child := os.fork()): os.setsid(); os._exit(os.getsid(0) == os.getpid())\n"
@@ -92,5 +92,7 @@ def try_promises(mode: Mode = Mode.CONFINED) -> list[Finding]:
             findings = []
             for promise, (source, expected) in _misdeeds(folder).items():
                 word, output = attempt(launcher, source, warm=["numpy"])
-                findings.append(Finding(promise, word == expected, output if word != expected else ""))
+                findings.append(
+                    Finding(promise, word == expected, "" if word == expected else f"{word}\n{output}")
+                )
             return findings

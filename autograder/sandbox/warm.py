@@ -57,6 +57,11 @@ class WarmProcess:
                     self._dying.add(order.scratch)
             self._dying = {name for name in self._dying if not self._bury(name)}
 
+    def kill_all(self) -> None:
+        for name, leader in self._leaders.items():
+            while tree.kill(leader, self._user_id(name)):
+                pass
+
     def _start(self, order: Start, descriptors: list[int]) -> None:
         *pipes, answer = descriptors
         with socket.socket(fileno=answer) as judge:
@@ -124,12 +129,12 @@ class WarmProcess:
     def _bury(self, name: str) -> bool:
         """Whether the tree is gone. Until now its dead have kept their ids, and their CPU time, on view."""
         leader = self._leaders[name]
-        strays = tree.kill(leader, self._user_id(name))
-        for pid in strays:
-            with suppress(ChildProcessError):
-                os.waitpid(pid, os.WNOHANG)
-        if strays or not _reap_group(leader):
+        user_id = self._user_id(name)
+        if tree.kill(leader, user_id) or not _reap_group(leader):
             return False
+        for stray in tree.pids_of(leader, user_id) if user_id else ():
+            with suppress(ChildProcessError):
+                os.waitpid(stray, os.WNOHANG)
         del self._leaders[name]
         if user := self._users.pop(name, None):
             user.claim.close()
@@ -170,21 +175,26 @@ def _end_descendants() -> None:
 
 def main() -> None:
     folder = Path.cwd().parent
+    warm = None
 
     def leave(*_: object) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if warm:
+            warm.kill_all()
         _end_descendants()
         delete(folder)
         os._exit(0)
 
-    kernel.prctl(kernel.PR_SET_CHILD_SUBREAPER, 1)
+    with suppress(OSError):  # older gVisor lacks it, and there a tree is found by its user
+        kernel.prctl(kernel.PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, leave)
     setup = msgpack.decode(sys.stdin.buffer.read(), type=Setup)
     _empty_stdin()
     orders = socket.socket(fileno=int(sys.argv.pop()))
     orders.set_inheritable(False)
     try:
-        WarmProcess(orders, setup, folder).serve()
+        warm = WarmProcess(orders, setup, folder)
+        warm.serve()
     except BaseException:
         traceback.print_exc()
     finally:

@@ -35,12 +35,15 @@ class Watch:
         self._sum_too_high_since: float | None = None
         self._mappings_read = time.monotonic()
         self._usage = Usage(0.0, True, None)
+        self._fault: Exception | None = None
         self._lock = Lock()
         self._stopped, self._stop = os.pipe()
         Thread(target=self._patrol, daemon=True).start()
 
     def usage(self) -> Usage:
         with self._lock:
+            if self._fault:
+                raise self._fault
             if not self.ended:
                 self._measure(search=self._has_grown)
             return self._usage
@@ -67,6 +70,8 @@ class Watch:
                     if not self.ended and time.monotonic() >= due:
                         self._measure(search=self._has_grown or self._gate is None)
                         due = time.monotonic() + _INTERVAL
+        except Exception as fault:
+            self._fault = fault  # ours, so it must not pass for a crash of the student's
         finally:
             # Whatever stopped the patrol, nothing runs on unwatched.
             with self._lock:

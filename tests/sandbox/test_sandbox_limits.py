@@ -7,6 +7,7 @@ import pytest
 from sandbox_hosts import soon
 
 from autograder.limits import Limits
+from autograder.sandbox import tree
 from autograder.sandbox.trials import attempt, run
 
 SMALL = Limits(memory_mb=40, processes=6, disk_mb=4)
@@ -78,6 +79,13 @@ def test_the_kernel_refuses_what_would_do_harm_between_two_looks(confined):
     assert attempt(confined, "open('big', 'w').truncate(2**23)", SMALL).word == "refused"
     lift = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))"
     assert "not allowed" in attempt(confined, lift, SMALL).output
+
+
+def test_processes_that_all_multiply_are_stopped(confined):
+    with closing(confined.start(SMALL)) as process:
+        leader = int(run(process, "print(os.getpid())").output)
+        assert run(process, PRELUDE + "for _ in range(7): os.fork()\ntime.sleep(20)").word == "processes"
+        assert len(tree.pids_of(leader, None)) <= 2 * SMALL.processes
 
 
 def test_no_process_is_started_past_the_limit(confined):
