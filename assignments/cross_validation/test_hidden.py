@@ -38,15 +38,17 @@ def assert_blocks(student, n, k, *no_seed):
     return parts
 
 
-def assert_well_mixed(places):
-    """`places[s][row]` is the part in which seed s put the row. How the parts are numbered is free."""
-    places, earlier = np.array(places), {}
+def assert_well_mixed(places, may_stay=()):
+    """`places[s, row]` is the part in which seed s put the row."""
+    earlier = {}
     together = places[:, :, None] == places[:, None, :]
     for seed, pairs in zip(SEEDS, together, strict=True):
         twin = earlier.setdefault(pairs.tobytes(), seed)
         assert twin == seed, f"The seeds {twin} and {seed} divide the rows in the same way."
     tied = np.argwhere(np.triu(together.all(axis=0), 1)).tolist()
     assert not tied, f"Over {len(SEEDS)} seeds, the rows {tied[0]} are never parted."
+    stuck = [row for row in np.flatnonzero((places == places[0]).all(axis=0)).tolist() if row not in may_stay]
+    assert not stuck, f"Over {len(SEEDS)} seeds, the rows {stuck} never move."
 
 
 @question("kfold_indices", points=1.5)
@@ -102,13 +104,20 @@ def fold_of_each_row(student, n, k, seed):
     return places
 
 
+def met_in_one_order(places):
+    return len({tuple(dict.fromkeys(folds)) for folds in places.tolist()}) == 1
+
+
 @question("kfold_indices", points=2)
 def test_kfold_shuffles(student):
     """Each seed, 0 included, shuffles the rows in its own way.
 
     Shuffle all the rows before you cut them into folds. Remember that 0 is false in Python.
     """
-    assert_well_mixed([fold_of_each_row(student, 62, 3, seed) for seed in SEEDS])
+    places = np.array([fold_of_each_row(student, 62, 3, seed) for seed in SEEDS])
+    # Folds that are sorted by their first or their last row pin that row, however fair the shuffle.
+    pinned = [row for row, step in [(0, 1), (61, -1)] if met_in_one_order(places[:, ::step])]
+    assert_well_mixed(places, may_stay=pinned)
     for n, k in [(36, 3), (62, 3), (50, 2), (200, 10)]:
         for seed in (0, 2**32 - 1):
             changes = np.count_nonzero(np.diff(fold_of_each_row(student, n, k, seed)))
@@ -215,10 +224,7 @@ def test_split_shuffles(student):
 
     Any row may be drawn, whatever its neighbours do. Remember that 0 is false in Python.
     """
-    drawn = np.array([side_of_each_row(student, 62, 30, seed) for seed in SEEDS])
-    assert_well_mixed(drawn)
-    stuck = np.flatnonzero((drawn == drawn[0]).all(axis=0)).tolist()
-    assert not stuck, f"Over {len(SEEDS)} seeds, the rows {stuck} are always on the same side."
+    assert_well_mixed(np.array([side_of_each_row(student, 62, 30, seed) for seed in SEEDS]))
     for n, n_test in [(62, 30), (60, 10), (200, 190)]:
         for seed in (0, 2**32 - 1):
             changes = np.count_nonzero(np.diff(side_of_each_row(student, n, n_test, seed)))
