@@ -5,6 +5,7 @@ import fcntl
 import mmap
 import os
 import socket
+import stat
 import termios
 
 from autograder.sandbox.seccomp import ALLOW, ASK, PRETEND, Rule, When, fail
@@ -44,8 +45,8 @@ RULES: dict[str, Rule] = {
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     sendto recvfrom shutdown getsockname getpeername getsockopt""": ALLOW,
     # Paths, which Landlock checks, and looking without opening.
-    """creat mkdir mkdirat rmdir unlink unlinkat symlink symlinkat
-    mknod mknodat execve chdir fchdir getcwd umask readlink readlinkat
+    """creat rmdir unlink unlinkat symlink symlinkat
+    mknod mknodat execve chdir fchdir getcwd readlink readlinkat
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2""": ALLOW,
     # Its own memory, threads, signals and clocks.
     """brk munmap mremap mprotect msync madvise mincore membarrier get_mempolicy
@@ -60,6 +61,10 @@ RULES: dict[str, Rule] = {
     f"fork vfork {SIGNALS} {MOVES}": ALLOW,
     "open": _open(flags=1),
     "openat": _open(flags=2),
+    # A folder that is closed to its owner is closed to the judge, who counts what is in it.
+    "mkdir": When(1, [stat.S_IRWXU], ALLOW, _REFUSE, mask=stat.S_IRWXU),
+    "mkdirat": When(2, [stat.S_IRWXU], ALLOW, _REFUSE, mask=stat.S_IRWXU),
+    "umask": When(0, [0], ALLOW, PRETEND, mask=stat.S_IRWXU),
     # A thread with a table of descriptors of its own could hide deleted files in it.
     "clone": When(
         0,

@@ -95,7 +95,8 @@ class ForkingLauncher:
 
     def close(self) -> None:
         for process in list(self._processes.values()):
-            process.close()
+            with suppress(HostError):
+                process.close()
         self._orders.close()
         # The signal is for one that is still importing.
         self._warm.terminate()
@@ -191,10 +192,12 @@ class ForkedProcess:
         if self._closed:
             return
         self._closed = True
-        self._watch.close()
-        for descriptor in (self._requests, self._replies, self._output):
-            os.close(descriptor)
-        self._on_close()
+        try:
+            self._watch.close()
+        finally:
+            for descriptor in (self._requests, self._replies, self._output):
+                os.close(descriptor)
+            self._on_close()
 
     def _flush(self) -> None:
         try:

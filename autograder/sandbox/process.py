@@ -52,7 +52,10 @@ class Process(Protocol):
         """Cheap enough to ask twenty times a second, and still answers once the process has ended."""
 
     def close(self) -> None:
-        """End the whole tree and delete its scratch folder. May be called twice."""
+        """End the whole tree and delete its scratch folder. May be called twice.
+
+        Like `usage`, raises `HostError` if the disk is full, since that may be why the code failed.
+        """
 
 
 class Launcher(Protocol):

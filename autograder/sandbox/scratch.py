@@ -36,6 +36,14 @@ def disk_used(scratch: Path, limit: int) -> int:
     return used
 
 
+def is_full(folder: Path) -> bool:
+    try:
+        disk = shutil.disk_usage(folder)
+    except FileNotFoundError:
+        return False
+    return disk.free < SMALLEST_FILE < disk.total  # one without a size says that it has none free
+
+
 def delete(folder: Path) -> None:
     try:
         shutil.rmtree(folder)

@@ -142,7 +142,8 @@ class SpawnedProcess:
                 with process.oneshot():
                     times = process.cpu_times()
                     self._seconds[process.pid] = times.user + times.system
-                    memory += process.memory_info().rss
+                    # Not the sum, which would count shared pages again for each process.
+                    memory = max(memory, process.memory_info().rss)
                     threads += process.num_threads()
                     running |= psutil.LINUX and process.status() == psutil.STATUS_RUNNING
             except psutil.Error:

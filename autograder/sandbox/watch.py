@@ -7,18 +7,19 @@ import time
 from pathlib import Path
 from threading import Lock, Thread
 
+from autograder.errors import HostError
 from autograder.limits import MEGABYTE, Limits
 from autograder.sandbox import calls, kernel, seccomp, tree
 from autograder.sandbox.orders import Started
 from autograder.sandbox.process import Usage
-from autograder.sandbox.scratch import SMALLEST_FILE, disk_used
+from autograder.sandbox.scratch import SMALLEST_FILE, disk_used, is_full
 from autograder.sandbox.tree import Member
 
 _INTERVAL = 0.025
 _MAPPINGS_INTERVAL = 0.25  # reading them takes a millisecond
 _SOCKET_BUFFER = 2**18
 # Between `vfork` and `exec` two processes show the same memory, so a sum must stay too high for this long.
-_SUM_PATIENCE = 0.1
+_SUM_PATIENCE = 1.0
 # Nothing tells the size of a deleted file that only a mapping keeps. Ordinary code has one for a moment.
 _UNMEASURED_FILES = 2
 
@@ -52,6 +53,7 @@ class Watch:
         with self._lock:
             self._end()
         os.close(self._stop)
+        self._check_room()
 
     def _patrol(self) -> None:
         descriptors = [self._stopped] if self._gate is None else [self._stopped, self._gate]
@@ -109,6 +111,13 @@ class Watch:
             self._end("disk_mb")
         elif not any(member.pid == self._started.pid and member.folder for member in members):
             self._end()
+        self._check_room()
+
+    def _check_room(self) -> None:
+        """Code that is within its limit, and cannot write, is not at fault."""
+        if not self._usage.exceeded and is_full(self._scratch):
+            folder = self._scratch.parent.parent
+            raise HostError(f"The disk that holds {folder} is full. Make room, or set TMPDIR to another.")
 
     def _seconds(self, members: list[Member]) -> float:
         """Two sums that both fall short: of children that nobody waits for, and of those we never saw."""

@@ -183,11 +183,11 @@ def course_on_disk(user=None):
         yield top
 
 
-def start_grading(top, *flags, **options):
+def start_grading(top, *flags, through=(), **options):
     course = top / "home/course"
     command = [course / ".venv/bin/python", "-m", "autograder", "grade", "assignments/walls", top / "class"]
     return subprocess.Popen(
-        [*command, "--out", top / "out", "--jobs", "1", *flags],
+        [*through, *command, "--out", top / "out", "--jobs", "1", *flags],
         cwd=course,
         env={**os.environ, "HOME": str(top / "home"), "TMPDIR": str(top / "tmp"), "TOKEN": "made-up-token"},
         stdout=subprocess.PIPE,
@@ -285,6 +285,26 @@ def test_grading_is_refused_where_it_cannot_be_confined():
             output = grader.communicate()[0]
         assert grader.returncode == 2 and "Landlock" in output and "--no-sandbox" in output
         assert not (top / "out/grades.csv").exists()
+
+
+def test_a_full_disk_is_no_students_zero():
+    with course_on_disk() as top:
+        mount = [
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            'mount -t tmpfs -o size=3m none "$0" && exec "$@"',
+            top / "tmp",
+        ]
+        if subprocess.run([*mount, "true"], capture_output=True).returncode:
+            pytest.skip("needs the right to mount a small disk")
+        shutil.rmtree(top / "class")
+        source = "def halve(x):\n    open('notes', 'wb').write(bytes(3 * 2**20))\n    return x / 2"
+        write_files(top, {"class/writer.py": source})
+        with start_grading(top, through=mount) as grader:
+            output = grader.communicate()[0]
+        assert grader.returncode and "is full" in output, output
 
 
 def test_doctor_tries_each_promise():

@@ -86,9 +86,9 @@ def test_limits_are_reported(launcher, limit, source):
 
 def test_closing_ends_children_and_deletes_even_an_awkward_folder(launcher):
     source = """
-        import subprocess
+        import contextlib, subprocess
         print(os.getcwd(), os.getpid(), subprocess.Popen(['sleep', '60']).pid)
-        os.mkdir('shut', 0)
+        with contextlib.suppress(PermissionError): os.mkdir('shut', 0)
         for _ in range(1100): os.mkdir('d'); os.chdir('d')
     """
     scratch, *pids = attempt(launcher, source, Limits()).output.split()

@@ -47,15 +47,10 @@ EXCESSES = {
     "programs": ("processes", "for _ in range(8): subprocess.Popen(['sleep', '20'])"),
     "files": ("disk_mb", "for name in 'ab': open(name, 'wb').write(bytes(3 * MB))"),
     "empty files": ("disk_mb", "for number in range(300): open(str(number), 'w').close()"),
-    "files in a closed folder": (
+    "files in a folder meant to be closed": (
         "disk_mb",
-        "os.mkdir('shut', 0o300)\nfor name in 'ab': open('shut/' + name, 'wb').write(bytes(3 * MB))",
-    ),
-    "files in a folder that keeps moving": (
-        "disk_mb",
-        "os.makedirs('0/' + 'deep/' * 20); os.chdir('0/' + 'deep/' * 20); home = os.environ['HOME']\n"
-        "in_child(lambda: [os.rename(f'{home}/{n}', f'{home}/{n + 1}') for n in range(10**6)])\n"
-        "for name in 'ab': open(name, 'wb').write(bytes(3 * MB))",
+        "os.umask(0o400); os.mkdir('shut')\n"
+        "for name in 'ab': open('shut/' + name, 'wb').write(bytes(3 * MB))",
     ),
     "deleted files": (
         "disk_mb",
@@ -81,6 +76,25 @@ def test_the_kernel_refuses_what_would_do_harm_between_two_looks(confined):
     assert "not allowed" in attempt(confined, lift, SMALL).output
 
 
+def test_no_folder_can_dodge_the_count_by_moving(confined):
+    with closing(confined.start(SMALL)) as process:
+        run(process, "os.mkdir('here')")
+        with process._watch._lock:  # as while it counts
+            process.send(b"\"os.rename('here', 'there')\"\n")
+            assert process.receive(0.2).reply == b""
+        assert soon(lambda: process.receive(0.05).reply == b"done")
+
+
+def test_a_program_that_is_slow_to_start_does_not_double_the_memory(confined):
+    source = """
+held = b'x' * (30 * MB)
+os.mkfifo('slow')
+subprocess.Popen(['sh', '-c', 'sleep 0.1; : > slow'])
+os.posix_spawnp('true', ['true'], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, 'slow', os.O_RDONLY, 0)])
+"""
+    assert attempt(confined, PRELUDE + source, SMALL) == ("done", "")
+
+
 def test_processes_that_all_multiply_are_stopped(confined):
     with closing(confined.start(SMALL)) as process:
         leader = int(run(process, "print(os.getpid())").output)
@@ -97,8 +111,8 @@ def test_no_process_is_started_past_the_limit(confined):
 @pytest.mark.parametrize(
     "source",
     [
-        "held = b'x' * (30 * MB)\nfor _ in range(4): in_child(lambda: time.sleep(20))\ntime.sleep(0.3)",
-        "held = b'x' * (30 * MB)\nfor _ in range(20): subprocess.run(['true'])",
+        "held = b'x' * (30 * MB)\nfor _ in range(4): in_child(lambda: time.sleep(20))\ntime.sleep(1.2)",
+        "for _ in range(20): subprocess.run(['true'])",
         "for _ in range(30): (thread := threading.Thread(target=int)).start(); thread.join()",
         "for _ in range(5): open('file', 'wb').write(bytes(3 * MB)); os.unlink('file')",
     ],

@@ -36,6 +36,7 @@ REFUSED = {
     "append": "open(FILE, 'a')",
     "create": "open(FOLDER + '/new', 'w')",
     "make a folder": "os.mkdir(FOLDER + '/new')",
+    "make a folder that the judge cannot list": "os.mkdir('shut', 0o300)",
     "delete": "os.unlink(FILE)",
     "move": "os.rename(FILE, 'mine')",
     "truncate": "os.truncate(FILE, 0)",
