@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -27,10 +26,12 @@ def is_running(process):
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, variables=None):
         self.folder, self.processes = folder, []
         announcement = folder / "scheduler.json"
-        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", announcement)
+        self.scheduler = self._start(
+            "scheduler", "--port", "0", "--scheduler-file", announcement, variables=variables
+        )
         until(lambda: announcement.exists() and announcement.read_text().rstrip().endswith("}"))
         self.address = json.loads(announcement.read_text())["address"]
 

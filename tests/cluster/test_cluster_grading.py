@@ -13,7 +13,8 @@ from support import ROOT, autograder, notebook, read_grades, write_files
 if sys.platform != "linux":
     pytest.skip("the sandbox needs Linux", allow_module_level=True)
 
-sys.path.append(str(ROOT / "tests/sandbox"))
+sys.path += [str(ROOT / "tests/otter"), str(ROOT / "tests/sandbox")]
+from otter_course import doctest_file, make_zip
 from sandbox_hosts import NO_LANDLOCK
 
 COURSE = {
@@ -76,8 +77,8 @@ def empty(tmp_path):
 
 
 @contextmanager
-def grading(course, cluster, out, submissions="class"):
-    arguments = ["assignments/hw", submissions, "--out", out, "--jobs", "1", "--scheduler", cluster.address]
+def grading(course, cluster, out, submissions="class", assignment="assignments/hw"):
+    arguments = [assignment, submissions, "--out", out, "--jobs", "1", "--scheduler", cluster.address]
     command = [sys.executable, "-m", "autograder", "grade", *arguments]
     with subprocess.Popen(
         command, cwd=course, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -130,6 +131,18 @@ def test_grades_and_feedback_are_as_locally_with_judges_that_stay_warm(course, p
     assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
 
 
+def test_an_otter_zip_is_graded_on_the_cluster_too(course, pair, tmp_path):
+    tests = {"q1": doctest_file("q1", ">>> double(2)\n4", ">>> double(3)\n6", points=2)}
+    make_zip(tmp_path / "autograder.zip", tests)
+    answers = {"adds": "x + x", "squares": "x * x", "copies": "x"}
+    files = {f"{name}.ipynb": notebook(f"double = lambda x: {body}") for name, body in answers.items()}
+    write_files(tmp_path / "class", files)
+    with grading(course, pair, tmp_path / "out", tmp_path / "class", tmp_path / "autograder.zip") as run:
+        errors_of(run)
+    totals = {student: row["total"] for student, row in read_grades(tmp_path / "out").items()}
+    assert totals == {"adds": "2", "squares": "1", "copies": "0"}
+
+
 def test_a_client_that_dies_leaves_nothing_on_the_workers(course, pair, tmp_path):
     with grading(course, pair, tmp_path) as run:
         until(lambda: any(map(is_grading, pair.workers)))
@@ -176,6 +189,21 @@ def test_workers_may_join_be_killed_and_be_stopped_midway(course, empty, tmp_pat
         errors_of(run)
     assert_as_locally(course, tmp_path / "out")
     assert not empty.shipped()
+
+
+def test_a_submission_on_which_workers_keep_dying_gets_no_grade(course, tmp_path):
+    write_files(tmp_path / "class", {"right.py": f"import time; time.sleep(200)\n{RIGHT}"})
+    with (
+        closing(Cluster(tmp_path, {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"})) as cluster,
+        grading(course, cluster, tmp_path / "out", tmp_path / "class") as run,
+    ):
+        for _ in range(2):
+            worker = cluster.add_worker()
+            until(lambda: is_grading(worker))  # noqa: B023
+            worker.kill()
+        errors_of(run, expect=1)
+    row = read_grades(tmp_path / "out")["right"]
+    assert (row["status"], row["total"]) == ("grader fault", "")
 
 
 def test_a_worker_without_the_sandbox_refuses_as_a_local_run_does(course, empty, tmp_path):

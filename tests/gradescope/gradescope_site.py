@@ -13,7 +13,7 @@ EARLY = "2026-03-01T10:00:00.123456-08:00"
 
 
 def metadata(created_at=EARLY, earlier=(), own_due=(DUE,)):
-    """In the documented shape. Each of `earlier` is a time, a score, and perhaps whether Gradescope failed."""
+    """Each of `earlier` is a time, a score, and perhaps whether Gradescope failed."""
     dates = {"release_date": "2026-02-01T00:00:00.000000-08:00", "due_date": DUE, "late_due_date": None}
     return {
         "id": 123456,

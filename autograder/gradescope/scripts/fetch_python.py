@@ -1,6 +1,7 @@
 """Installs a Python from conda-forge. The image's own Python runs this, and may be as old as 3.10."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -19,3 +20,4 @@ async def fetch(version: str, target: Path, cache: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(fetch(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+    os._exit(0)  # Rust's async threads race with Python's shutdown, and a crash would fail the build
