@@ -7,7 +7,7 @@ Three compare a mean of 4,000 squared errors with its expectation. The heaviest 
 chi-square, which passes 1 + d times its mean with a chance of at most exp(-n (d - ln(1 + d)) / 2) (Chernoff).
 At 7 standard errors, d = 7 sqrt(2 / n) and this is 2.3e-10.
 
-The checks that two seeds differ fail only if 20 random numbers agree to six digits, which adds nothing.
+The checks that two seeds differ fail only if 20 random numbers agree to six digits, or 3 to the last bit.
 """
 
 from statistics import NormalDist
@@ -158,6 +158,7 @@ def test_each_row_comes_from_its_own_data_set(student, x_test, trials, seed):
         ([[-3], [3]], [0], 0.0),
         ([[0, 1], [1, 6]], [0, 0], 6.25),
         ([[0], [0], [9]], [1], 4.0),
+        ([[0], [0.001]], [0], 2.5e-7),
     ],
 )
 def test_what_cancels_in_the_bias(student, predictions, truth, bias):
@@ -180,7 +181,8 @@ def test_bias_is_the_error_without_the_variance(student, reference, table):
 
 @question("model_variance", points=3)
 @pytest.mark.parametrize(
-    ("predictions", "variance"), [([[1, -7, 4]], 0.0), ([[0], [1]], 0.25), ([[0, 10], [2, 16]], 5.0)]
+    ("predictions", "variance"),
+    [([[1, -7, 4]], 0.0), ([[0], [1]], 0.25), ([[0], [0.001]], 2.5e-7), ([[0, 10], [2, 16]], 5.0)],
 )
 def test_variance_at_the_edges(student, predictions, variance):
     """One model, one test point, and a square table.
@@ -218,6 +220,7 @@ def test_noise_needs_a_repeat(student, x):
 @settings(max_examples=60)
 @given(repeated_measurements())
 @example((np.array([2, 2, 2]), np.array([5, 5, 5])))
+@example((np.array([2, 2]), np.array([0, 0.001])))
 def test_noise_of_any_measurements(student, reference, sample):
     """Groups of any sizes, in any order.
 
@@ -261,6 +264,13 @@ def test_the_seed_decides_the_examples(student, pair, n):
 
     assert not same(*(points_tried(20, seed) for seed in pair)), "Two seeds gave the same x values."
     assert same(points_tried(n, pair[0]), points_tried(n, pair[0])), "The same seed gave other x values."
+    first, other, again = (
+        [as_number(student.expected_loss(wave, wave, 0.5, size, seed)) for size in (1, 2, 3)]
+        for seed in [*pair, pair[0]]
+    )
+    assert_same(again, first, "The same seed gave other noise.")
+    # Adding the noise's known variance, in place of drawing it, is a better estimate still.
+    assert first != other or same(first, [0.25] * 3), "Two seeds gave the same noise."
 
 
 @question("diagnose_fit", points=4)

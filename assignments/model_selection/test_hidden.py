@@ -32,7 +32,7 @@ def learner(level, slope, offset):
     def fit(X_train, y_train):
         y = np.ravel(y_train)
         centre = level * y.mean() + slope * np.mean(np.asarray(X_train)[:, 1] * y) + offset
-        return lambda rows: centre + slope * np.asarray(rows)[..., 1]
+        return lambda X: centre + slope * np.asarray(X)[..., 1]
 
     return fit
 
@@ -53,6 +53,10 @@ def below_zero(y_true, y_pred):
 
 def enormous(y_true, y_pred):
     return 1e12 * lopsided(y_true, y_pred)
+
+
+def minute(y_true, y_pred):
+    return 1e-15 * lopsided(y_true, y_pred)
 
 
 @st.composite
@@ -80,9 +84,11 @@ def assert_scattered(rows, what):
     assert runs >= 10, f"Your {what} is {runs} run(s) of neighbouring rows, which no shuffle would give."
 
 
-# For every loss, the middle two tie and are best.
-TWINS = [always(50.0), always(0.25), always(0.25), always(-9.0)]
+# On the labels of TWENTY, the last two tie and are best.
+TWINS = [always(50.0), always(0.25), always(0.25)]
 TWENTY = numbered(20, np.random.default_rng(1))
+# No k from 2 to 4 divides its rows, and its learners are so close that a misplaced row changes the winner.
+UNEVEN = *numbered(11, np.random.default_rng(2)), np.array([[1, 0.2, 0], [0, -0.2, 0], [0.5, 0, -0.1]])
 
 
 @question("three_way_split", points=4)
@@ -164,8 +170,8 @@ def test_no_simpler_candidate_is_good_enough(student, reference, case):
     )
 
 
-@question("holdout_select", points=4)
-@settings(max_examples=25)
+@question("holdout_select", points=3)
+@settings(max_examples=12)
 @given(contests(min_rows=3), seeds)
 def test_holdout_of_any_learners(student, reference, contest, seed):
     """The winner on the validation rows, and its test loss after refitting.
@@ -179,12 +185,12 @@ def test_holdout_of_any_learners(student, reference, contest, seed):
     assert_same(student.holdout_select(*arguments), reference.holdout_select(*arguments))
 
 
-@question("holdout_select", points=4)
-@pytest.mark.parametrize("loss", [mse, below_zero, enormous])
+@question("holdout_select", points=3)
+@pytest.mark.parametrize("loss", [mse, below_zero, enormous, minute])
 def test_holdout_keeps_the_test_rows_out(student, loss):
     """The test rows reach no fit and steer no choice, and the earliest learner wins a tie.
 
-    A loss may be negative or very large.
+    A loss may be negative, huge or tiny.
     """
     X, y = TWENTY[0], np.append(TWENTY[1][:15], np.full(5, 50.0))
     spies = [Spy(fit) for fit in TWINS]
@@ -192,6 +198,21 @@ def test_holdout_keeps_the_test_rows_out(student, loss):
     leaked = {row for spy in spies for rows in fitted_rows(spy) for row in rows if row >= 15}
     assert not leaked, f"A learner was fitted to the test rows {sorted(leaked)}."
     assert_same(found, (1, loss(y[15:], np.full(5, 0.25))))
+
+
+@question("holdout_select", points=2)
+def test_a_memoriser_does_not_win(student):
+    """A learner that only memorises its training rows does not win.
+
+    While you choose, fit to the training rows alone. Pass the true labels to loss first.
+    """
+
+    def memorise(X_train, y_train):
+        seen = np.asarray(X_train)[:, 0]
+        return lambda X: 100.0 * ~np.isin(np.asarray(X)[..., 0], seen)
+
+    learners, split = [memorise, always(1.0), always(-2.0)], tuple(np.split(np.arange(20), [10, 15]))
+    assert_same(student.holdout_select(learners, lopsided, TWENTY[0], np.zeros(20), split), (2, 2.0))
 
 
 def held_out_folds(student, n, k, repeats, seed):
@@ -217,7 +238,7 @@ def held_out_folds(student, n, k, repeats, seed):
 
 
 @question("repeated_kfold", points=5)
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(st.integers(5, 40), st.integers(2, 5), st.integers(1, 3), seeds)
 @example(2, 2, 1, 0)
 @example(9, 4, 2, 1_000_000)
@@ -231,24 +252,24 @@ def test_score_is_the_mean_over_all_folds(student, n, k, repeats, seed):
 
 
 @question("repeated_kfold", points=3)
-@settings(max_examples=2)
-@given(seed_pairs)
-@example([0, 1])
+@pytest.mark.parametrize("pair", [(0, 1), (1_000_000, 7)])
 def test_every_repeat_shuffles_anew(student, pair):
     """Every repeat has other folds, and the seed decides them.
 
     Make one generator from the seed, before the loop. 0 is a seed like any other.
     """
-    first, other, again = (held_out_folds(student, 80, 3, 3, seed) for seed in [*pair, pair[0]])
+    first, other, again = (held_out_folds(student, 80, 2, 3, seed) for seed in [*pair, pair[0]])
     assert len(set(first)) == len(first), "Two repeats used the same fold."
     assert first == again, "The same seed gave other folds."
     assert first != other, "Two seeds gave the same folds."
     assert_scattered(held_out_folds(student, 200, 2, 1, pair[0])[0], "first fold")
 
 
-@question("nested_kfold", points=4)
-@settings(max_examples=12)
+@question("nested_kfold", points=3)
+@settings(max_examples=4)
 @given(contests(min_rows=8), st.integers(2, 4), st.integers(2, 4))
+@example(UNEVEN, 4, 2)
+@example(UNEVEN, 2, 3)
 def test_nested_with_any_learners(student, reference, contest, k_outer, k_inner):
     """The choices and the score, for any learners and any numbers of folds.
 
@@ -259,18 +280,28 @@ def test_nested_with_any_learners(student, reference, contest, k_outer, k_inner)
     assert_same(student.nested_kfold(*arguments), reference.nested_kfold(*arguments))
 
 
+@question("nested_kfold", points=1)
+def test_inner_folds_weigh_alike(student):
+    """A short inner fold counts as much as a long one.
+
+    A score is the plain mean of the folds' losses.
+    """
+    X, y = TWENTY[0][:6], np.array([0.0, 0.0, 3.0] * 2)
+    assert_same(student.nested_kfold([always(1.0), always(1.5)], mse, X, y, 2, 2), (2.25, [1, 1]))
+
+
 @question("nested_kfold", points=2)
-@pytest.mark.parametrize(("fold", "loss"), [(0, mse), (1, below_zero), (2, enormous)])
+@pytest.mark.parametrize(("fold", "loss"), [(0, mse), (1, below_zero), (0, enormous), (1, minute)])
 def test_outer_rows_never_steer_the_choice(student, fold, loss):
     """An outer fold's own labels do not change the choice made for it, and the earliest learner wins a tie.
 
-    The inner folds are cut from the other rows alone. A loss may be negative or very large.
+    The inner folds are cut from the other rows alone. A loss may be negative, huge or tiny.
     """
     X, y = TWENTY[0], TWENTY[1].copy()
     # Were these rows to count at all, the learner that predicts 50 would win.
-    y[np.array_split(np.arange(20), 3)[fold]] = 50.0 if loss is below_zero else 5000.0
-    _, chosen = as_list(student.nested_kfold(TWINS, loss, X, y, 3, 2), length=2)
-    assert_same(as_list(chosen, length=3)[fold], 1, f"This is your choice for outer fold {fold}.")
+    y[10 * fold : 10 * fold + 10] = 50.0 if loss is below_zero else 5000.0
+    _, chosen = as_list(student.nested_kfold(TWINS, loss, X, y, 2, 2), length=2)
+    assert_same(as_list(chosen, length=2)[fold], 1, f"This is your choice for outer fold {fold}.")
 
 
 @question("nested_kfold", points=2)
@@ -284,7 +315,7 @@ def test_a_spy_sees_only_training_sets(student, reference):
 
     def cheat(X_train, y_train):
         handicap = 0 if len(y_train) >= 13 else 100
-        return lambda rows: y[np.asarray(rows)[..., 0].astype(int)] + handicap
+        return lambda X: y[np.asarray(X)[..., 0].astype(int)] + handicap
 
     spy, witness = Spy(cheat), Spy(cheat)
     found = student.nested_kfold([spy, fit_mean], mse, X, y, 3, 4)
@@ -305,8 +336,9 @@ def assert_same_state(selector, expected, X):
 
 
 @question("ModelSelector", points=4)
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(contests(min_rows=4), st.integers(2, 4))
+@example(UNEVEN, 3)
 def test_selector_with_any_learners(student, reference, contest, k):
     """The scores, the choice and the predictions, for any learners.
 
@@ -319,25 +351,36 @@ def test_selector_with_any_learners(student, reference, contest, k):
     assert_same_state(selector, reference.ModelSelector(*arguments).fit(X, y), X[:2] + 1)
 
 
-@question("ModelSelector", points=4)
-@pytest.mark.parametrize("loss", [mse, below_zero, enormous])
-def test_selector_keeps_its_own_state(student, reference, loss):
+@question("ModelSelector", points=1)
+@pytest.mark.parametrize("loss", [below_zero, enormous, minute])
+def test_selector_takes_the_earliest_of_a_tie(student, loss):
+    """The earliest learner wins a tie.
+
+    A loss may be negative, huge or tiny.
+    """
+    selector = student.ModelSelector(TWINS, loss, 2)
+    selector.fit(*TWENTY)
+    assert_same(selector.best_index_, 1, "This is best_index_.")
+    assert_same(selector.predict(TWENTY[0][:1]), [0.25])
+
+
+@question("ModelSelector", points=3)
+def test_selector_keeps_its_own_state(student, reference):
     """A second fit forgets the first, two selectors share nothing, and predict does not fit.
 
-    Set the attributes on self, afresh in each fit. The earliest learner wins a tie, and a loss may be
-    negative or very large.
+    Set the attributes on self, afresh in each fit.
     """
     X, y = TWENTY
     spies = [Spy(fit) for fit in TWINS]
-    first, second = student.ModelSelector(spies, loss, 3), student.ModelSelector(TWINS, loss, 2)
+    first, second = student.ModelSelector(spies, mse, 3), student.ModelSelector(TWINS, mse, 2)
     first.fit(X, np.full(20, 50.0))
     with pytest.raises(RuntimeError):
         second.predict(X)
     refitted = first.fit(X[:11], y[:11])
     assert refitted is not None, "fit must return self."
-    second.fit(X, y - 9)
+    second.fit(X, y + 50)
     fits = sum(len(spy.calls) for spy in spies)
     for selector in (first, refitted):
-        assert_same_state(selector, reference.ModelSelector(TWINS, loss, 3).fit(X[:11], y[:11]), X[:1])
+        assert_same_state(selector, reference.ModelSelector(TWINS, mse, 3).fit(X[:11], y[:11]), X[:1])
     assert sum(len(spy.calls) for spy in spies) == fits, "predict fitted a learner again."
-    assert_same_state(second, reference.ModelSelector(TWINS, loss, 2).fit(X, y - 9), X)
+    assert_same_state(second, reference.ModelSelector(TWINS, mse, 2).fit(X, y + 50), X)

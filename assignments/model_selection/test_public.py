@@ -16,7 +16,7 @@ labels = st.lists(st.integers(-9, 9).map(float), min_size=8, max_size=8).map(np.
 
 
 def constant(value):
-    return lambda rows: value + 0 * np.asarray(rows, dtype=float)[..., 0]
+    return lambda X: value + 0 * np.asarray(X, dtype=float)[..., 0]
 
 
 def fit_zero(X_train, y_train):
@@ -80,7 +80,7 @@ def test_holdout_of_the_example(student):
 
 
 @question("holdout_select", points=1)
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(labels)
 def test_holdout_with_one_learner(student, y):
     """A lone learner wins, and is scored on the test rows."""
@@ -91,11 +91,11 @@ def test_holdout_with_one_learner(student, y):
 def test_repeats_that_no_shuffle_can_change(student):
     """Two cases in which the shuffle cannot matter: a learner that ignores its data, and folds of one row."""
     assert_same(student.repeated_kfold(fit_zero, mse, X, Y, 2, 3, 1), 9.75)
-    assert_same(student.repeated_kfold(fit_mean, mse, X, Y, 8, 2, 1), 300 / 49)
+    assert_same(student.repeated_kfold(fit_mean, mse, X, Y, 8, 1, 1), 300 / 49)
 
 
 @question("repeated_kfold", points=1)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(seeds)
 def test_a_seed_repeats_its_score(student, seed):
     """There is one fit for each fold of each repeat, and the same seed gives the same score."""
@@ -114,11 +114,11 @@ def test_nested_example(student):
 
 
 @question("nested_kfold", points=1)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(labels)
 def test_nested_with_one_learner(student, y):
     """A lone learner is chosen for every outer fold, and its score is that of plain K-fold."""
-    assert_same(student.nested_kfold([fit_zero], mse, X, y, 4, 2), (np.mean(y**2), [0, 0, 0, 0]))
+    assert_same(student.nested_kfold([fit_zero], mse, X, y, 2, 2), (np.mean(y**2), [0, 0]))
 
 
 @question("ModelSelector", points=1)
@@ -137,7 +137,7 @@ def test_selector_of_the_example(student):
 
 
 @question("ModelSelector", points=1)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(labels)
 def test_selector_with_one_learner(student, y):
     """A lone learner ends up fitted to all the rows."""

@@ -1,15 +1,12 @@
-"""Bias, variance and noise.
-
-In the simulated world, x is uniform from -1 to 1, and y is f(x) plus normal noise with mean 0.
-`predictions` is an array with a row for each model and a column for each test point.
-"""
+"""Bias, variance and noise."""
 
 import numpy as np
 
 
 def sample_dataset(f, n, noise_sd, seed):
-    """Return (x, y): n independent examples, with noise of standard deviation noise_sd.
+    """Return (x, y): n independent examples, with x uniform from -1 to 1 and y = f(x) + noise.
 
+    The noise is normal, with mean 0 and standard deviation noise_sd.
     The same seed, 0 included, gives the same data set. Another seed gives other x values and other noise.
     """
     rng = np.random.default_rng(seed)
@@ -26,14 +23,17 @@ def simulate(draw, fit, x_test, trials):
 
 
 def squared_bias(predictions, truth):
-    """Return the square of (the average prediction - the truth), averaged over the test points."""
+    """Return the square of (the average prediction - the truth), averaged over the test points.
+
+    `predictions` has a row for each model and a column for each test point.
+    """
     return np.mean((predictions.mean(axis=0) - truth) ** 2)
 
 
 def model_variance(predictions):
     """Return the variance of the models' predictions at a test point, averaged over the test points.
 
-    The variance divides by the number of models.
+    `predictions` has a row for each model. The variance divides by the number of models.
     """
     return predictions.var(axis=0).mean()
 
@@ -51,7 +51,7 @@ def irreducible_error(x, y):
 
 
 def expected_loss(predict, f, noise_sd, n, seed):
-    """Return the mean squared error of predict on n new random examples, with their noisy labels.
+    """Return the mean squared error of predict on n new examples, drawn as in sample_dataset.
 
     The same seed, 0 included, gives the same answer. Another seed gives other examples.
     """

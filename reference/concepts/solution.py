@@ -1,4 +1,4 @@
-"""A quiz on the ideas of the course. Give each variable your answer to the question below it."""
+"""The quiz's questions, and its key."""
 
 robot_arm = "c"
 """1. A robot arm tries many ways to grip a cup. Nobody shows it a good grip, but after each try it is

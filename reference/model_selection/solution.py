@@ -1,9 +1,4 @@
-"""Model selection without fooling yourself.
-
-A learner is a function fit(X_train, y_train) that returns a function predict(X). `learners` lists them
-simplest first, so the earliest wins a tie. loss(y_true, y_pred) returns a number, and lower is better.
-Blocks are k runs of consecutive rows, the first n % k of them one row longer than the others.
-"""
+"""Model selection without fooling yourself."""
 
 import numpy as np
 
@@ -27,8 +22,9 @@ def simplest_best(errors, complexities, tolerance):
 
 
 def holdout_select(learners, loss, X, y, split):
-    """Return (index, test_loss) for the learner with the lowest validation loss.
+    """Return (index, test_loss) for the learner with the lowest validation loss, the earliest on a tie.
 
+    A learner fit(X_train, y_train) returns a function predict(X), and loss(y_true, y_pred) a number.
     split is (train, validation, test), three arrays of row numbers. Refit the winner to the training and
     validation rows together before you test it. No learner may be fitted to a test row.
     """
@@ -52,6 +48,7 @@ def nested_kfold(learners, loss, X, y, k_outer, k_inner):
 
     For each outer block, choose by K-fold over k_inner blocks of the other rows, taken in their original
     order. Fit the winner to all those other rows, and take its loss on the outer block.
+    Blocks are runs of consecutive rows, the longer ones first. The earliest learner wins a tie.
     """
     losses, chosen = [], []
     for train, test in _blocks(np.arange(len(y)), k_outer):
@@ -62,7 +59,7 @@ def nested_kfold(learners, loss, X, y, k_outer, k_inner):
 
 
 class ModelSelector:
-    """Chooses a learner by K-fold cross-validation over k blocks, and predicts with it."""
+    """Chooses a learner by K-fold over k blocks (as in nested_kfold), and predicts with it."""
 
     def __init__(self, learners, loss, k):
         """Keep the learners, the loss and k for fit."""
@@ -73,7 +70,7 @@ class ModelSelector:
         """Score every learner, fit the best to all the rows, and return self.
 
         Set scores_ (each learner's mean loss over the folds, in order) and best_index_.
-        A second fit forgets the first.
+        The earliest learner wins a tie. A second fit forgets the first.
         """
         self.scores_ = [_score(fit, self._loss, X, y, np.arange(len(y)), self._k) for fit in self._learners]
         self.best_index_ = np.argmin(self.scores_)
@@ -89,7 +86,7 @@ class ModelSelector:
 
 def _blocks(rows, k):
     """`(train, held_out)` for each of k blocks of `rows`."""
-    return [(np.setdiff1d(rows, block), block) for block in np.array_split(rows, k)]
+    return [(np.delete(rows, block), rows[block]) for block in np.array_split(np.arange(len(rows)), k)]
 
 
 def _held_out_loss(fit, loss, X, y, train, held_out):

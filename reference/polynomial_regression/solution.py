@@ -1,8 +1,4 @@
-"""Polynomial regression, regularisation and a small network.
-
-x and y are 1-D arrays of n floats or integers. A polynomial's weights run from the constant up.
-E is the mean squared error.
-"""
+"""Polynomial regression, regularisation and a small network."""
 
 import numpy as np
 
@@ -30,12 +26,15 @@ def predict(w, x):
 
 
 def regularised_cost(w, x, y, lam):
-    """Return the polynomial's cost J = E + lam * (w[1] ** 2 + w[2] ** 2 + ...). w[0] is not penalised."""
+    """Return the polynomial's cost J = E + lam * (w[1] ** 2 + w[2] ** 2 + ...).
+
+    E is the mean squared error. The constant w[0] is not penalised.
+    """
     return _error(predict(w, x), y) + lam * np.sum(w[1:] ** 2)
 
 
 def fit_polynomial(x, y, degree, lam=0.0):
-    """Return the degree + 1 weights that minimise J = E + lam * (w[1] ** 2 + w[2] ** 2 + ...).
+    """Return the degree + 1 weights, from the constant up, that minimise the regularised cost J.
 
     When lam is 0, x has more than `degree` distinct values. Otherwise it may have fewer.
     """
@@ -45,7 +44,7 @@ def fit_polynomial(x, y, degree, lam=0.0):
 
 
 def error_curves(x_train, y_train, x_test, y_test, max_degree):
-    """Return (train_errors, test_errors): E on each set, for each degree from 0 to max_degree.
+    """Return (train_errors, test_errors): each set's mean squared error at degrees 0 to max_degree.
 
     Each polynomial is fitted to the training set by least squares, with no penalty.
     """
@@ -61,7 +60,7 @@ def network_forward(w0, w, v, b, x):
 
 
 def network_cost(w0, w, v, b, x, y, lam):
-    """Return the network's cost J = E + lam * (the sum of the squares of w and v)."""
+    """Return the network's cost J: its mean squared error + lam * (the sum of the squares of w and v)."""
     return _error(network_forward(w0, w, v, b, x), y) + lam * (w @ w + v @ v)
 
 

@@ -1,21 +1,20 @@
-"""Version spaces: learning the family car.
-
-X is an integer array of shape (n, 2), a price and a power in each row, and y holds n labels, 0 or 1.
-A rectangle is (p1, p2, e1, e2): prices from p1 to p2 and powers from e1 to e2, edges included.
-"""
+"""Version spaces: learning the family car."""
 
 import numpy as np
 
 
 def classify(rectangle, X):
-    """Return the number 1 for each row of X in the rectangle (edges included), and 0 for each other row."""
+    """Return the number 1 for each row (price, power) of X in the rectangle, and 0 for each other row.
+
+    A rectangle is (p1, p2, e1, e2): prices from p1 to p2 and powers from e1 to e2, edges included.
+    """
     p1, p2, e1, e2 = rectangle
     price, power = X.T
     return (_between(price, p1, p2) & _between(power, e1, e2)).astype(int)
 
 
 def empirical_error(rectangle, X, y):
-    """Return the share of the rows, from 0 to 1, that the rectangle gets wrong."""
+    """Return the share of the rows, from 0 to 1, whose label in y (0 or 1) the rectangle gets wrong."""
     return np.mean(classify(rectangle, X) != y)
 
 
@@ -50,7 +49,7 @@ def most_general(X, y, bounds):
 
 
 def one_vs_rest(labels, k):
-    """Return k sequences of numbers: sequence c has 1 where the label is c, and 0 elsewhere.
+    """Return a list of k sequences of numbers: sequence c has 1 where the label is c, and 0 elsewhere.
 
     `labels` is an integer array of classes from 0 to k - 1. A class may have no examples.
     """
