@@ -365,6 +365,7 @@ EDGES = [
     fixed(fit_slopes, squared_error, np.ones((6, 2)), np.array([1.0, 1, 1, 2, 1, 5]), 3),
     fixed(fit_by_heart, misses, data(6, 0)[0], np.array([0.0, 0, 0, 1, 0, 0]), 3),
     fixed(fit_by_heart, misses, data(6, 0)[0], np.zeros(6), 3),
+    fixed(fit_slopes, lopsided, *data(104, 1), 52),
 ]
 
 

@@ -217,6 +217,8 @@ GAIN_EDGES = [
     *map(table, ["a>X", "a>X a>Y", "a>X b>X", "a>X b>Y", "ab>X ba>Y aa>Y", "aa>X ab>Y ba>Y bb>X"]),
     *((rows_of({"Size": [*words, words[0]]}), [*CLASSES, "dog"]) for words in AWKWARD),
     (rows_of({"Size": [f"day {day}" for day in range(40)]}), CLASSES * 8),
+    # A value and a label run together, with or without a mark between them, look like another pair.
+    *((rows_of({"Size": ["a", f"a{mark}b"]}), [f"b{mark}c", "c"]) for mark in ["", *"_-|,: "]),
     from_counts(Size=TINY_GAIN),
     from_counts(Size=[[7, 6], [8, 7], [6, 5]]),
     from_counts(Size=[[3, 6, 9], [1, 2, 3]]),

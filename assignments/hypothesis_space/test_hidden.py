@@ -323,6 +323,7 @@ WIDE_CONJUNCTIONS = solved(
     fitting_conjunctions,
     [
         widest(8, range(8), 40),
+        no_examples(8),
         widest(2, [0, 7], 40),
         widest(3, [1, 4, 6], 5),
         examples("1111111>1 0111110>0"),
@@ -382,7 +383,12 @@ def test_m_of_n_awkward(student, case):
 M_OF_N_EDGES = solved(fitting_m_of_n, EDGES)
 WIDE_M_OF_N = solved(
     fitting_m_of_n,
-    [widest(8, range(8), 40), widest(3, [0, 2, 3, 5, 6, 7], 6), examples("1111111>1 0111110>0 1011101>0")],
+    [
+        widest(8, range(8), 40),
+        widest(3, [0, 2, 3, 5, 6, 7], 6),
+        examples("1111111>1 0111110>0 1011101>0"),
+        no_examples(8),
+    ],
 )
 
 

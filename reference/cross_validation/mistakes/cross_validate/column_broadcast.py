@@ -1,4 +1,4 @@
-"""You hand the loss a column of predictions.
+"""You hand the loss a column and a flat array.
 
 Shape (n, 1) against shape (n,) compares every prediction with every label. Keep both 1-D.
 """
