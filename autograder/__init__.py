@@ -51,6 +51,8 @@ _HOMES = {
     "same": "testing.values",
 }
 
+__all__ = list(_HOMES)
+
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:

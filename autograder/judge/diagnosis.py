@@ -15,7 +15,6 @@ from autograder.judge.trial import Miss, Trial
 from autograder.results import Kind
 from autograder.testing.values import any_order, same
 
-_PROBES = 12
 _NO_BEHAVIOUR = {Kind.MISSING, Kind.STUB, Kind.FORBIDDEN, Kind.SIGNATURE}
 
 Misses = dict[str, Outcome]  # the failed tests, by id
@@ -36,7 +35,7 @@ class Diagnostician:
         self._suite, self._cases, self._mistakes = suite, cases, mistakes
         self._seat, self._seconds = seat, seconds
         self._misses: dict[str, Misses] = {}
-        self._probed: dict[tuple[str, bool], dict[str, Probed]] = {}
+        self._probed: dict[str, dict[str, Probed]] = {}
 
     def diagnose(self, sitting: Sitting, outcomes: Sequence[Outcome]) -> list[Variant]:
         """One mistake that accounts for all the failed tests, or several that each account for their own."""
@@ -47,19 +46,15 @@ class Diagnostician:
         found = [
             one for one in self._mistakes if one.question == question and self._starts_alike(one, misses)
         ]
-        for thorough in (False, True):
-            tests = {test for mistake in found for test in self._misses[mistake.id]}
-            probed = {test: self._probe(sitting, misses[test], thorough) for test in sorted(tests)}
-            found = [mistake for mistake in found if self._goes_on_alike(mistake, probed, thorough)]
-            if not found:
-                break
-            whole = [mistake for mistake in found if self._misses[mistake.id].keys() == misses.keys()]
-            explained = [test for mistake in whole or found for test in self._misses[mistake.id]]
-            if len(explained) == len(set(explained)):
-                # Forgetting to raise an error is a slip of its own, which says nothing against the others.
-                rest = [misses[test].miss for test in misses.keys() - explained]
-                return (whole or found) if all(m and m.failure.kind is Kind.NO_ERROR for m in rest) else []
-        return []
+        tests = sorted({test for mistake in found for test in self._misses[mistake.id]})
+        probed = {test: self._probe(sitting, misses[test]) for test in tests}
+        found = [mistake for mistake in found if self._goes_on_alike(mistake, probed)]
+        found = [mistake for mistake in found if self._misses[mistake.id].keys() == misses.keys()] or found
+        explained = [test for mistake in found for test in self._misses[mistake.id]]
+        # Forgetting to raise an error is a slip of its own, which says nothing against the others.
+        rest = [misses[test].miss for test in misses.keys() - explained]
+        is_clear = len(explained) == len(set(explained))
+        return found if is_clear and all(miss and miss.failure.kind is Kind.NO_ERROR for miss in rest) else []
 
     def _starts_alike(self, mistake: Variant, student: Misses) -> bool:
         if mistake.id not in self._misses:
@@ -73,26 +68,24 @@ class Diagnostician:
             for test, one in known.items()
         )
 
-    def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed], thorough: bool) -> bool:
-        if (mistake.id, thorough) not in self._probed:
+    def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed]) -> bool:
+        if mistake.id not in self._probed:
             with self._seat(mistake) as sitting:
-                probed = {
-                    t: self._probe(sitting, one, thorough) for t, one in self._misses[mistake.id].items()
-                }
-            self._probed[mistake.id, thorough] = probed
+                misses = self._misses[mistake.id]
+                self._probed[mistake.id] = {test: self._probe(sitting, misses[test]) for test in misses}
         return all(
             student[test].keys() == known.keys() and all(_alike(student[test][n], known[n]) for n in known)
-            for test, known in self._probed[mistake.id, thorough].items()
+            for test, known in self._probed[mistake.id].items()
         )
 
-    def _probe(self, sitting: Sitting, outcome: Outcome, thorough: bool) -> Probed:
-        """The misses among the cases after the first miss: all of them, or a few from small to large."""
+    def _probe(self, sitting: Sitting, outcome: Outcome) -> Probed:
+        """The misses after the first, at which the test itself stopped."""
         later = list(enumerate(self._cases[outcome.check.test.id]))[outcome.case + 1 :]
         kind = outcome.miss.failure.kind if outcome.miss else None
         if not later or kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
             return {}
         trial = Trial(self._suite, outcome.check, sitting, self._seconds, notice_changes=False)
-        trial.run(later if thorough else later[:: -(-len(later) // _PROBES)], to_the_end=True)
+        trial.run(later, to_the_end=True)
         return trial.misses
 
 

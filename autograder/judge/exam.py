@@ -14,10 +14,14 @@ from autograder.judge.tally import Tally, is_non_answer
 from autograder.judge.trial import Miss, Trial
 from autograder.results import Failure, Kind, Verdict
 
-_AFTER_LIMIT = Failure(Kind.NOT_RUN, "Not run, because an earlier test of this question passed a limit.")
+_AFTER_LIMIT = Failure(Kind.NOT_RUN, "Not run, because an earlier test of this question went over a limit.")
 _AFTER_FORBIDDEN = Failure(Kind.NOT_RUN, "Not run, because this answer calls a forbidden package.")
 _AFTER_FAILURE = Failure(Kind.NOT_RUN, "Not run, because an earlier test failed.")
-_NON_ANSWER = Failure(Kind.NON_ANSWER, "This test counts only once your answer gets some real value right.")
+_NON_ANSWER = Failure(
+    Kind.NON_ANSWER,
+    "Your code got through this test, but so could code that works nothing out. "
+    "It counts once another test of this question finds a real value right.",
+)
 
 
 class Outcome(NamedTuple):

@@ -42,7 +42,11 @@ def explain(
     if failure.kind is Kind.WRONG and last.result is None and printed.strip():
         summary = f"{last.name} prints its answer and returns None. Use return in place of print."
         failure = replace(failure, kind=Kind.PRINTED, summary=summary)
-    results = [show(call.result) for call in shown if call.result is not NOTHING]
+    if failure.kind is Kind.NO_ERROR and _shown(last.result) == f"<{failure.expected} object>":
+        failure = replace(
+            failure, summary=f"Your code returns the {failure.expected}. Use raise in place of return."
+        )
+    results = [_shown(call.result) for call in shown if call.result is not NOTHING]
     return replace(
         failure,
         call=_script(calls, shown),
@@ -54,7 +58,8 @@ def explain(
 
 def changed_argument(call: Call, calls: Sequence[Call], place: Place | None) -> Failure:
     key = call.changed[0]
-    which = f"argument {key + 1}" if isinstance(key, int) else f"the argument {key}"
+    given = call.kwargs[key] if isinstance(key, str) else (call.args or ())[key]
+    which = f"the argument that was {printable(show(given, 200))}"
     summary = "Your code changes an argument that it was given. Work on a copy: the caller still needs it."
     return Failure(
         Kind.CHANGED_ARGUMENT, summary, f"It changed {which}.", _script(calls, [call]), place=place
@@ -82,7 +87,7 @@ def _describe(error: BaseException, culprit: Call | None, comparison: tuple[str,
     if isinstance(error, Mismatch):
         expected = error.wanted or show(error.expected)
         expected += " (in any order)" if isinstance(error.expected, AnyOrder) else ""
-        message, actual = clean(error.message), printable(show(error.actual))
+        message, actual = clean(error.message), printable(_shown(error.actual))
         if culprit and culprit.result is not error.actual and culprit.result is not NOTHING:
             actual += f"\nfrom the result {printable(show(culprit.result))}"
         return Failure(Kind.WRONG, WRONG, message, expected=printable(expected), actual=actual)
@@ -121,7 +126,13 @@ def _compared(failure: Failure, culprit: Call | None, comparison: tuple[str, Any
         return replace(
             failure, expected=printable(expected if operator == "==" else f"{operator} {expected}")
         )
+    if failure.message:  # the author's words say more than the test's own variables
+        return failure
     return replace(failure, expected=printable(f"that {show(left)} {operator} {expected}"))
+
+
+def _shown(result: object) -> str:
+    return f"<{result._description}>" if isinstance(result, Handle) else show(result)
 
 
 def _is_approx(value: object) -> bool:
@@ -137,7 +148,7 @@ def _script(calls: Sequence[Call], shown: Sequence[Call]) -> str:
     lines, named = [], set()
     for call in needed[-3 * _MOST_CALLS :]:
         line = call.name if call.args is None else show_call(call.name, call.args, call.kwargs)
-        if isinstance(call.result, Handle) and id(call.result) not in named:
+        if isinstance(call.result, Handle) and id(call.result) not in named and call is not needed[-1]:
             named.add(id(call.result))
             line = f"{call.result!r} = {line}"
         lines.append(line)

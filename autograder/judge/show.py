@@ -39,7 +39,7 @@ def _parts(value: Any, rough: bool, depth: int) -> Iterator[str]:
     elif depth > 50:
         yield "..."
     elif isinstance(value, np.generic):
-        yield from _parts(value.item(), rough, depth + 1)
+        yield from _parts(float(value) if value.dtype.kind == "f" else value.item(), rough, depth + 1)
     elif isinstance(value, np.ndarray):
         yield from _array(value, rough, depth)
     elif isinstance(value, dict):

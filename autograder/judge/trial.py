@@ -158,7 +158,8 @@ class Trial:
             if not isinstance(call.result, Handle)
         ]
         any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
-        return Miss(failures.explain(error, calls, self._suite.comparison, place), outputs, any_order)
+        shown = () if self._to_the_end else calls  # such misses are compared, never shown
+        return Miss(failures.explain(error, shown, self._suite.comparison, place), outputs, any_order)
 
     def _note(self, miss: Miss | None) -> None:
         if miss:

@@ -71,10 +71,8 @@ class _Encoder:
             self._group(b"d", value, [part for pair in value.items() for part in pair])
         elif kind is bytes:
             self._bytes(b"b", value)
-        elif isinstance(value, np.ndarray):
-            self._array(np.asarray(value))
-        elif isinstance(value, np.generic):
-            self._numpy_scalar(value)
+        elif isinstance(value, np.ndarray | np.generic):
+            self._numpy(np.asarray(value))
         elif not (self._scalar(value) or self._pandas(value) or self._collection(value)):
             self._group(b"o", value, [self._token_of(value)])
 
@@ -101,11 +99,14 @@ class _Encoder:
             self.add(item)
         self._open.pop()
 
-    def _numpy_scalar(self, value: Any) -> None:
-        kind = value.dtype.kind
-        if kind in "Mm":
-            self._array(np.asarray(value))
+    def _numpy(self, value: Any) -> None:
+        """A scalar, or an array of no dimensions, crosses as the Python number or string of that value."""
+        if value.ndim or value.dtype.kind in "Mm":
+            self._array(value)
+        elif value.dtype.char == "g" and np.isfinite(value):  # a long double may not fit a float
+            self.add(Fraction(*value[()].as_integer_ratio()))
         else:
+            kind = value.dtype.kind
             self.add(float(value) if kind == "f" else complex(value) if kind == "c" else value.item())
 
     def _scalar(self, value: Any) -> bool:

@@ -127,6 +127,7 @@ OTHERS = {
     "sorts": right_unless("xs.sort()"),
     "spy": SPY + MEAN,
     "floor": right_unless("return math.floor(sum(xs) / len(xs))", "import math"),
+    "returns the error": RIGHT.replace("raise", "return"),
     "both": with_mean("return sum(xs) // len(xs)"),
     "truncates": right_unless("return int(sum(xs) / len(xs))"),
     "truncates too": right_unless("return float(math.trunc(sum(xs) / len(xs)))", "import math"),
@@ -171,6 +172,12 @@ def test_a_hang_is_waited_for_once(results):
 def test_a_changed_argument_costs_one_test(results):
     [failure] = failures(results["sorts"], "mean")
     assert (failure.kind, failure.call) == (Kind.CHANGED_ARGUMENT, "mean([3, 1, 8])")
+
+
+def test_an_error_returned_is_told_from_one_raised(results):
+    [failure] = failures(results["returns the error"], "mean")
+    assert (failure.call, failure.actual) == ("mean([])", "<ValueError object>")
+    assert "Use raise" in failure.summary
 
 
 def test_none_beside_a_debugging_print_is_just_wrong(results):

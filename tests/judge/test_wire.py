@@ -49,7 +49,7 @@ def test_sets_survive(value):
     assert (across(value), type(across(value))) == (value, type(value))
 
 
-@given(arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)))
+@given(arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_side=0)))
 def test_arrays_survive(array):
     back = across(array.T)
     assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, array.T.shape, array.T.tobytes())
@@ -76,6 +76,8 @@ def test_pandas_values_survive():
         (namedtuple("Pair", "a b")(1, 2), (1, 2)),
         (np.str_("é"), "é"),
         (np.bool_(True), True),
+        ([np.array(3), np.array("a"), np.array(2**70)], [3, "a", 2**70]),
+        (np.longdouble(2) ** 70, Fraction(2**70)),
         (Decimal("0.25"), Fraction(1, 4)),
         (range(1, 9, 2), range(1, 9, 2)),
         (date(2027, 1, 2), date(2027, 1, 2)),
