@@ -19,8 +19,8 @@ from autograder.sandbox.readable import public_folders, readable
 
 _OPEN_FILES = 1024
 _STACK = 8 * MEGABYTE
-# What libraries reserve and hardly touch, such as the buffers of BLAS.
-_RESERVED = 256 * MEGABYTE
+# What libraries reserve and hardly touch. Arrow, which pandas uses if it is installed, takes 1 GB.
+_RESERVED = 2048 * MEGABYTE
 
 
 class Jail:

@@ -70,7 +70,7 @@ def test_passing_a_limit_ends_the_tree_and_names_it(limit, source, confined):
 
 
 def test_the_kernel_refuses_what_would_do_harm_between_two_looks(confined):
-    assert attempt(confined, "bytes(2**31)", SMALL).word == "refused"
+    assert attempt(confined, "bytes(2**32)", SMALL).word == "refused"
     assert attempt(confined, "open('big', 'w').truncate(2**23)", SMALL).word == "refused"
     lift = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))"
     assert "not allowed" in attempt(confined, lift, SMALL).output
@@ -112,11 +112,18 @@ def test_no_process_is_started_past_the_limit(confined):
     "source",
     [
         "held = b'x' * (30 * MB)\nfor _ in range(4): in_child(lambda: time.sleep(20))\ntime.sleep(1.2)",
+        "reserved = mmap.mmap(-1, 1024 * MB, mmap.MAP_PRIVATE); held = b'x' * (30 * MB)",
         "for _ in range(20): subprocess.run(['true'])",
         "for _ in range(30): (thread := threading.Thread(target=int)).start(); thread.join()",
         "for _ in range(5): open('file', 'wb').write(bytes(3 * MB)); os.unlink('file')",
     ],
-    ids=["memory shared with children", "programs in turn", "threads in turn", "files in turn"],
+    ids=[
+        "memory shared with children",
+        "memory only reserved",
+        "programs in turn",
+        "threads in turn",
+        "files in turn",
+    ],
 )
 def test_use_within_the_limits_is_not_miscounted(source, confined):
     assert attempt(confined, PRELUDE + source, SMALL) == ("done", "")
