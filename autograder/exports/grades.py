@@ -8,7 +8,8 @@ from autograder.errors import InputError
 from autograder.exports.sheets import Column, canvas_file, layout_of
 from autograder.gradebook.records import Grade, Gradebook
 from autograder.intake import cells
-from autograder.intake.matching import match
+from autograder.intake.matching import Matches, match
+from autograder.intake.names import could_be
 from autograder.intake.roster import Person, Roster
 from autograder.intake.submission import Student
 from autograder.intake.systems import canvas, moodle
@@ -147,12 +148,26 @@ def _place(book: Gradebook, sheet: Roster, file: GradeFile, options: Options) ->
             f"None of the students is matched to a row of {sheet.table.path}. Check that it is this class's "
             "(in Moodle, this assignment's), or grade again with a --roster that has names and its ids."
         )
-    if options.missing_zero and file.unmatched:
-        raise InputError(
-            f"--missing-zero could give a zero to whoever handed in {min(file.unmatched)}, which "
-            f"is matched to no row. Settle that first, or set the zeros in {sheet.lms}."
-        )
+    if options.missing_zero:
+        for number, grade in enumerate(grades):
+            if doubt := _doubt_about_owner(grade, number, matches, sheet):
+                raise InputError(
+                    f"--missing-zero could give a zero to whoever handed in {grade.student.key}, which "
+                    f"{doubt}. Settle that first, or set the zeros in {sheet.lms}."
+                )
     return {person: grades[number] for number, person in matches.sure.items()}
+
+
+def _doubt_about_owner(grade: Grade, number: int, matches: Matches, sheet: Roster) -> str:
+    who = grade.student
+    from_canvas = bool(who.return_path) and who.account.partition(":")[0] == sheet.lms == canvas.LMS
+    if number not in matches.sure:
+        # An id that Canvas's own gradebook lacks is the test student's, or that of someone who has left.
+        return "" if from_canvas and number not in matches.doubtful else "is matched to no row"
+    name = sheet.people[matches.sure[number]].name
+    if from_canvas and not who.group and not could_be(who.key.rpartition("_")[0], name):
+        return f"has the id of {name} and another name, as a group's work does"
+    return ""
 
 
 def _protection(sheet: Roster, person: Person, before: str) -> str:

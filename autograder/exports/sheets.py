@@ -178,10 +178,5 @@ def _csv(
 ) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    writer.writerows(map(cells.inert, row) for row in rows)
     return text.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """Students choose their own names, and staff open this file in a spreadsheet."""
-    return f"'{cell}" if re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-[\d.,]*", cell) else cell

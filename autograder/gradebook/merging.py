@@ -6,12 +6,15 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from autograder.errors import InputError
 from autograder.gradebook.records import ROSTER, Entry, Person, Receipt, Upload
 from autograder.gradebook.store import Store
 from autograder.intake import Attempt, SetAside, Student, Unreadable, read_download
+from autograder.intake.folder import FORMAT
+from autograder.intake.names import could_be
+from autograder.intake.systems import moodle
 from autograder.results import to_json
 from autograder.text import printable
 
@@ -19,44 +22,35 @@ from autograder.text import printable
 def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, whole_class: bool) -> None:
     """Students who are not in the download stay as they were, unless it is the `whole_class`."""
     ignore = [] if submissions.resolve().is_relative_to(out.resolve()) else [out]
-    if roster is None and not whole_class and _take_in_corrections(store, submissions, ignore):
-        return
     if roster is None and (out / ROSTER).is_file():
         roster = out / ROSTER
-    with read_download(submissions, roster, ignore) as download:
+    stored, last = store.entries(), store.fact("receipt", Receipt) or Receipt()
+    # In an LMS's class, plain files are corrections: they change nobody's key or ids.
+    from_lms = last.format != FORMAT and not whole_class
+    known = {entry.student.key: Student(**asdict(entry.student)) for entry in stored if from_lms}
+    with read_download(submissions, roster, ignore, known) as download:
         arrived = [_store_student(store, student) for student in download.students]
-    handed_in = {entry.student.key for entry in arrived if entry.attempts}
-    if not handed_in:
+    sources = {upload.source for entry in arrived for upload in entry.attempts}
+    if not sources:
         raise InputError(f"There are no submissions in {submissions}.")
-    entries = _merge(store.entries(), arrived, whole_class)
+    corrects = from_lms and download.format == FORMAT
+    if whole_class:
+        stored = [
+            Entry(Person(e.student.key), replaced=e.replaced + e.attempts, dropped=True) for e in stored
+        ]
+    entries = _merge(stored, arrived, sources, is_lms=download.format != FORMAT, corrects=corrects)
     store.set_entries(entries)
 
-    kind, notices = download.format, list(map(printable, download.flags))
-    if kept := sorted({entry.student.key for entry in entries if entry.attempts} - handed_in):
+    notices, set_aside = list(map(printable, download.flags)), _as_pairs(download.set_aside)
+    kept = [e.student.key for e in entries if e.attempts and sources.isdisjoint(a.source for a in e.attempts)]
+    if kept and not corrects:
         some = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
         notices.append(f"Kept from an earlier download: {some}. To leave them out, run with --replace.")
-        if kind == "folder" and (last := store.fact("receipt", Receipt)):
-            kind = last.format
-    store.set_fact("receipt", Receipt(kind, tuple(notices), _as_pairs(download.set_aside)))
-
-
-def _take_in_corrections(store: Store, submissions: Path, ignore: list[Path]) -> bool:
-    """Plain files named after rows of an LMS's class are those students', whatever a roster makes of them."""
-    receipt = store.fact("receipt", Receipt) or Receipt()
-    if receipt.format == "folder":
-        return False
-    entries = {entry.student.key: entry for entry in store.entries()}
-    with read_download(submissions, None, ignore) as download:
-        keys = {student.key for student in download.students}
-        if download.format != "folder" or not keys or not keys <= entries.keys():
-            return False
-        for student in download.students:
-            old = entries[student.key]
-            entries[student.key] = _update(old, replace(_store_student(store, student), student=old.student))
-    store.set_entries(entries.values())
-    set_aside = dict.fromkeys(receipt.set_aside + _as_pairs(download.set_aside))
-    store.set_fact("receipt", replace(receipt, set_aside=tuple(set_aside)))
-    return True
+    if corrects:
+        set_aside = tuple(dict.fromkeys(last.set_aside + set_aside))
+    store.set_fact(
+        "receipt", Receipt(last.format if corrects else download.format, tuple(notices), set_aside)
+    )
 
 
 def _store_student(store: Store, student: Student) -> Entry:
@@ -81,52 +75,73 @@ def instant(moment: datetime | None) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else float("inf")
 
 
-def _merge(stored: list[Entry], arrived: list[Entry], whole_class: bool) -> list[Entry]:
+def _merge(
+    stored: list[Entry], arrived: list[Entry], sources: set[str], *, is_lms: bool, corrects: bool
+) -> list[Entry]:
     # Those who never handed anything in come from the roster, which is read anew each time.
-    entries = {entry.student.key: entry for entry in stored if entry.attempts or entry.replaced}
-    if whole_class:
-        entries = {
-            key: Entry(Person(key), replaced=entry.replaced + entry.attempts, dropped=True)
-            for key, entry in entries.items()
-        }
+    entries = {entry.student.key: entry for entry in stored if entry.attempts or entry.replaced or corrects}
     present = {entry.student.key for entry in arrived}
     absent = defaultdict(set)
     for key, entry in entries.items():
-        if key not in present and entry.attempts:
+        if key not in present and (entry.attempts or corrects):
             for clue in [key, *entry.student.ids, *_clues(entry)]:
                 absent[clue].add(key)
 
+    merged = {}
     for entry in arrived:
-        key = entry.student.key
-        hits = set().union(*(absent[clue] for clue in _clues(entry))) & entries.keys()
-        owners = [hit for hit in hits if not _told_apart(entries[hit].student, entry.student)]
-        if key not in entries and len(owners) == 1:
-            (owner,) = owners
-            for clue in [owner, *entries[owner].student.ids]:
-                absent[clue].discard(owner)  # a second claim would make two students one
-            entry = _update(entries.pop(owner), entry)
-        elif key in entries:
-            entry = _update(entries[key], entry)
-        entries[entry.student.key] = entry
-    return [entries[key] for key in sorted(entries)]
+        key, who = entry.student.key, entry.student
+        # A stored student leaves `entries` when claimed, as a second claim would make two students one.
+        hits = {hit for clue in _clues(entry) for hit in absent[clue] if hit in entries}
+        owners = [key] if key in entries else [h for h in hits if not _told_apart(entries[h].student, who)]
+        if len(owners) == 1:
+            old = entries.pop(owners[0])
+            if not entry.attempts and any(upload.source in sources for upload in old.attempts):
+                # It is a group's work, which the roster now gives to another member.
+                old = Entry(old.student, replaced=old.replaced + old.attempts)
+            if corrects or not entry.attempts:
+                entry = replace(entry, student=replace(who, key=old.student.key))
+            if is_lms and _is_superseded(entry, old):
+                flag = f"{old.attempts[-1].source} came after this download, and stays. --replace drops it."
+                old = replace(old, flags=tuple(dict.fromkeys((*old.flags, flag))))
+                entry = replace(entry, attempts=())
+            entry = _update(old, entry)
+        elif corrects and entry.attempts:
+            flag = "Named for nobody in the LMS's download, so it is graded as a student of its own."
+            entry = replace(entry, flags=(*entry.flags, flag))
+        merged[entry.student.key] = entry
+    merged |= {key: entry for key, entry in entries.items() if entry.attempts or entry.replaced}
+    return [merged[key] for key in sorted(merged)]
 
 
 def _clues(entry: Entry) -> list[object]:
     """What shows that a stored student is this one, under another key.
 
-    Ids serve only for someone whom the roster calls missing. For anyone else it takes the same LMS account,
-    or the very same files.
+    One id serves only for someone whom the roster calls missing. For anyone else it takes the same LMS
+    account, the same row of a roster, or the very same files.
     """
-    account = [entry.student.account] if entry.student.account else []
-    if entry.attempts:
-        return [*account, tuple((upload.source, upload.digest) for upload in entry.attempts)]
-    return [*account, entry.student.key, *entry.student.ids]
+    who = entry.student
+    account = [who.account] if who.account else []
+    if not entry.attempts:
+        return [*account, who.key, *who.ids]
+    row = [(who.name, frozenset(who.ids))] if len(who.ids) > 1 else []
+    return [*account, *row, tuple((upload.source, upload.digest) for upload in entry.attempts)]
+
+
+def _is_superseded(new: Entry, old: Entry) -> bool:
+    """Running the same command again must not undo a correction, nor a later download."""
+    arrived = {(upload.source, upload.digest) for upload in new.attempts}
+    seen = {(upload.source, upload.digest) for upload in old.replaced + old.attempts}
+    if not arrived or not old.attempts:
+        return False
+    return arrived <= seen and old.attempts[-1].source not in dict(arrived)
 
 
 def _told_apart(one: Person, other: Person) -> bool:
-    """Two accounts of one LMS, such as Canvas:4821 and Canvas:77, are two people."""
-    same_lms = one.account.partition(":")[0] == other.account.partition(":")[0]
-    return same_lms and one.account != other.account
+    """Canvas:4821 and Canvas:77 are two people, as are a Moodle team and the participant with its number."""
+    lms = one.account.partition(":")[0]
+    if lms != other.account.partition(":")[0]:
+        return False
+    return one.account != other.account or (lms == moodle.LMS and not could_be(one.name, other.name))
 
 
 def _store_attempt(store: Store, attempt: Attempt) -> Upload:
@@ -150,12 +165,12 @@ def _update(old: Entry, new: Entry) -> Entry:
     student = replace(
         new.student,
         name=new.student.name or old.student.name,
-        ids=tuple(dict.fromkeys(new.student.ids + old.student.ids)),
+        ids=tuple(dict.fromkeys(old.student.ids + new.student.ids)),
         account=new.student.account or old.student.account,
         return_path=new.student.return_path or old.student.return_path,
     )
     if not new.attempts:
-        return replace(old, student=replace(student, key=old.student.key), dropped=False)
+        return replace(old, student=student, flags=old.flags if old.attempts else new.flags, dropped=False)
 
     # An attempt that the LMS dated did happen, even if this download leaves it out. One with no date cannot
     # be told from a corrected copy, which must not use up an attempt.

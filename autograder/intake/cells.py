@@ -9,14 +9,21 @@ from dateutil import parser
 
 _GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
+# Where a spreadsheet would begin a formula. In much of Europe it also begins a new cell at a semicolon.
+_CELL, _FORMULA = r"(?:^|(?<=[;\t\n]))", r"(?=[ \"]*[=+\-@\uff1d\uff0b\uff0d\uff20])"
 _EXAMPLE = "Write it like 2026-03-04 or 2026-03-04 23:59."
 
 
 def text(cell: str) -> str:
     """Without padding, and without the ="007" or '007 that keeps a spreadsheet from dropping zeros."""
     cell = cell.strip().strip("\u200b\u200e\u200f\ufeff").strip()
-    wrapped = re.fullmatch(r'="([^"]*)"', cell) or re.fullmatch(r"'(\d+|[=+@-].*)", cell, re.DOTALL)
-    return wrapped[1] if wrapped else cell
+    wrapped = re.fullmatch(r'="([^"]*)"', cell) or re.fullmatch(r"'(\d+)", cell)
+    return wrapped[1] if wrapped else re.sub(f"{_CELL}'{_FORMULA}", "", cell)
+
+
+def inert(cell: str) -> str:
+    """Students choose their own names, and staff open our files in a spreadsheet. `text` undoes this."""
+    return cell if re.fullmatch(r"-[\d.,]*", cell) else re.sub(_CELL + _FORMULA, "'", cell)
 
 
 def decimal_mark(column: Iterable[str], usual: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from autograder.intake.entries import ARCHIVES, CODE, DAMAGE, Entry, list_tar, list_zip
+from autograder.intake.entries import ARCHIVES, CODE, DAMAGE, Entry, by_top_level, list_tar, list_zip
 from autograder.intake.submission import Contents, SetAside, Unreadable
 from autograder.limits import MEGABYTE
 
@@ -123,7 +123,7 @@ class _Places:
 
     def objection(self, path: str) -> str:
         encoded = path.encode()
-        if len(encoded) > MOST_PATH_BYTES or max(map(len, encoded.split(b"/"))) > 240:
+        if len(encoded) > MOST_PATH_BYTES or max(map(len, encoded.split(b"/"))) > 250:
             return "its name is too long"
         if ".." in path.split("/") or "\0" in path:
             return "its name is not a file's"
@@ -153,11 +153,31 @@ def _with_helpers_renamed(files: dict[str, bytes]) -> dict[str, bytes]:
     for path in files:
         if path.endswith(".py") and (original := original_name(path)) not in files:
             copies[original].append(path)
-    imported = imported_names(files) if copies else set()
+    imported = _imported_names(files) if copies else set()
     for original, paths in copies.items():
         if len(paths) == 1 and PurePosixPath(original).stem in imported:
             files[original] = files.pop(paths[0])
     return files
+
+
+def is_one_project(entries: Sequence[Entry]) -> bool:
+    """Whether there is one piece of work here, and beside it only its copies, helpers and tests."""
+    code = [entry for entry in entries if entry.may_hold_code]
+    code = [entry for entry in code if not entry.name.startswith(("test_", "conftest."))] or code
+    tops = by_top_level(code).items()
+    stems = {PurePosixPath(name).stem if members[0].path == name else name for name, members in tops}
+    # hw (1).py is a copy only beside hw.py: student-1.py and student-2.py are two students.
+    stems -= {
+        stem for stem in stems if stem != (first := original_name(f"{stem}.py")[:-3]) and first in stems
+    }
+    if 1 < len(stems) <= 20:
+        try:
+            files = read_contents([entry for entry in code if entry.path.lower().endswith(CODE)]).files
+        except Unreadable:
+            return False
+        imported = _imported_names(files)
+        stems = {stem for stem in stems if original_name(f"{stem}.py")[:-3] not in imported}
+    return len(stems) <= 1
 
 
 def original_name(path: str) -> str:
@@ -165,7 +185,7 @@ def original_name(path: str) -> str:
     return re.sub(r"(?:-\d|-[0-9a-f-]{36}| ?\(\d+\)){1,3}(\.\w+)$", r"\1", path)
 
 
-def imported_names(files: dict[str, bytes]) -> set[str]:
+def _imported_names(files: dict[str, bytes]) -> set[str]:
     """By a search of the text, which serves for notebooks and for files that do not parse."""
     code = (content for path, content in files.items() if path.lower().endswith(CODE))
     statements = (b"".join(found) for content in code for found in _IMPORT.findall(content))

@@ -2,19 +2,13 @@
 
 import io
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake.contents import (
-    MOST_ARCHIVE_BYTES,
-    MOST_LISTED,
-    imported_names,
-    original_name,
-    read_contents,
-)
+from autograder.intake.contents import MOST_ARCHIVE_BYTES, MOST_LISTED, is_one_project
 from autograder.intake.entries import (
     CODE,
     DAMAGE,
@@ -29,7 +23,7 @@ from autograder.intake.folder import FORMAT, read_folder
 from autograder.intake.keys import with_safe_keys
 from autograder.intake.matching import with_roster
 from autograder.intake.roster import read_roster
-from autograder.intake.submission import Contents, Download, SetAside, Student, Unreadable
+from autograder.intake.submission import Contents, Download, SetAside, Student
 from autograder.intake.systems import read_lms
 from autograder.limits import MEGABYTE
 
@@ -43,9 +37,12 @@ _OTTER_EXPORT = {"__zip_filename__", ".OTTER_LOG"}
 
 @contextmanager
 def read_download(
-    path: Path, roster: Path | None = None, ignore: Collection[Path] = ()
+    path: Path, roster: Path | None = None, ignore: Collection[Path] = (), known: Mapping[str, Student] = {}
 ) -> Iterator[Download]:
-    """The students in a folder, a zip or one file. Their attempts can be read until the context ends."""
+    """The students in a folder, a zip or one file. Their attempts can be read until the context ends.
+
+    A plain file whose stem is a key of `known` is the work of that student, as an LMS once described them.
+    """
     enrolled = read_roster(roster) if roster else None
     with ExitStack() as stack:
         try:
@@ -62,7 +59,11 @@ def read_download(
             example = next((f" {item.path} is set aside: {item.reason}." for item in download.set_aside), "")
             raise InputError(f"{path} holds no submissions.{example}")
         if download.format == FORMAT:
-            download = replace(download, students=tuple(map(_watched_for_a_class, download.students)))
+            named = (
+                replace(known.get(student.key, student), attempts=student.attempts, flags=student.flags)
+                for student in download.students
+            )
+            download = replace(download, students=tuple(map(_watched_for_a_class, named)))
         if enrolled:
             download = with_roster(download, enrolled)
         students = sorted(with_safe_keys(download.students), key=lambda student: student.key)
@@ -111,7 +112,7 @@ def _read_zip(path: Path, stack: ExitStack) -> Download:
     if download := _read_wrapped_lms(entries, path):
         return download
     *_, (entries, beside) = _layers(entries)
-    if _is_one_student(entries):
+    if any(entry.path in _OTTER_EXPORT for entry in entries) or is_one_project(entries):
         return one_student
     download = _with_set_aside(read_folder(entries), beside)
     if any("/" not in entry.path and entry.path.lower().endswith(CODE) for entry in entries):
@@ -174,26 +175,6 @@ def _layers(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[Entry]]]:
             return
         entries = inside(top.pop(holders[0]))
         beside = beside + [entry for members in top.values() for entry in members]
-
-
-def _is_one_student(entries: Sequence[Entry]) -> bool:
-    """Whether there is one piece of work here, and beside it only its copies, helpers and tests."""
-    if any(entry.path in _OTTER_EXPORT for entry in entries):
-        return True
-    code = [entry for entry in entries if entry.may_hold_code]
-    code = [entry for entry in code if not entry.name.startswith(("test_", "conftest."))] or code
-    tops = by_top_level(code).items()
-    stems = {PurePosixPath(name).stem if members[0].path == name else name for name, members in tops}
-    # hw (1).py is a copy only beside hw.py: student-1.py and student-2.py are two students.
-    stems -= {
-        stem for stem in stems if stem != (first := original_name(f"{stem}.py")[:-3]) and first in stems
-    }
-    if 1 < len(stems) <= 20:
-        try:
-            stems -= imported_names(read_contents([e for e in code if e.path.lower().endswith(CODE)]).files)
-        except Unreadable:
-            return False
-    return len(stems) <= 1
 
 
 def _with_set_aside(download: Download, entries: Sequence[Entry]) -> Download:

@@ -84,8 +84,11 @@ def list_folder(folder: Path, ignore: Collection[Path]) -> Iterator[Entry]:
             continue
         if prefix and not children:
             yield Entry(prefix)
+        names = {child.name for child in children}
         for child in children:
-            path = prefix + _readable(child.name)
+            name = _readable(child.name)
+            # Linux holds both spellings of an accent side by side, and they may be two students.
+            path = prefix + (child.name if name in names and child.name.isprintable() else name)
             if child.path in ignored:
                 continue
             if reason := _clutter(child.name):

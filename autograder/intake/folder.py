@@ -31,10 +31,11 @@ def read_folder(entries: Iterable[Entry]) -> Download:
     for namesakes in by_stem.values():
         for stem, name, members in namesakes:
             attempts = (Attempt(partial(read_contents, inside(members)), name),)
-            if len(namesakes) == 1:
-                students.append(Student(stem, ids=(stem,), attempts=attempts))
-            else:
-                others = " and ".join(other for _, other, _ in namesakes[:4] if other != name)
-                flag = f"Has the same name as {others}. Each is graded apart: remove what should not count."
-                students.append(Student(name, ids=(stem,), attempts=attempts, flags=(flag,)))
+            alike = [other for other in namesakes[:5] if other[1] != name]
+            flag = (
+                f"Has the same name as {' and '.join(other[1] for other in alike)}. Each is graded apart: "
+                "remove what should not count, and grade the folder again with --replace."
+            )
+            key = name if any(other[0] == stem for other in alike) else stem
+            students.append(Student(key, ids=(stem,), attempts=attempts, flags=(flag,) if alike else ()))
     return Download(FORMAT, tuple(students), tuple(set_aside))

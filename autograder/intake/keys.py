@@ -1,6 +1,7 @@
-"""Makes students' keys unique, and safe as file names on any system."""
+"""Makes students' keys unique, and safe as file names here."""
 
 import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,20 +9,21 @@ from dataclasses import replace
 
 from autograder.intake.submission import Student
 
-_MOST_BYTES = 150
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/\\:*?"<>|]|^[.\s]|\s$')
+_MOST_BYTES = 235  # with a digest and .html, what file systems allow
+_FORBIDDEN = r'\\:*?"<>|' if os.name == "nt" else ""
+_UNSAFE = re.compile(rf"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/{_FORBIDDEN}]|^\.")
 
 
 def with_safe_keys(students: Sequence[Student]) -> tuple[Student, ...]:
-    """Of students whose keys differ in letter case at most, the first keeps the plain one."""
+    """Of students with one key, the first keeps the plain one."""
     seen: Counter[str] = Counter()
     keyed = []
     for student in students:
         key = plain = _safe(student.key)
-        while seen[key.casefold()]:
-            seen[plain.casefold()] += 1
-            key = f"{plain}~{seen[plain.casefold()]}"
-        seen[key.casefold()] += 1
+        while seen[key]:
+            seen[plain] += 1
+            key = f"{plain}~{seen[plain]}"
+        seen[key] += 1
         keyed.append(replace(student, key=key))
     return tuple(keyed)
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from autograder.intake.names import plain_id, plain_name, unpadded_id, words
+from autograder.intake.names import could_be, plain_id, plain_name, unpadded_id, words
 from autograder.intake.roster import Person, Roster
 from autograder.intake.submission import Download, Student
 from autograder.intake.systems import blackboard, canvas, moodle
@@ -44,26 +44,31 @@ def with_roster(download: Download, roster: Roster) -> Download:
     matches = match(students, roster)
     enrolled: dict[int, Student] = {}
     others = []
+    suspected = defaultdict(list)
     for number, student in enumerate(students):
         if number in matches.sure:
-            enrolled[matches.sure[number]] = _as_enrolled(student, people[matches.sure[number]])
+            person = people[matches.sure[number]]
+            if download.format == canvas.LMS and not person.group and not could_be(student.name, person.name):
+                flag = "Canvas has another name on this. If it is a group's work, add `group` to the roster."
+                student = replace(student, flags=(*student.flags, flag))
+            enrolled[matches.sure[number]] = _as_enrolled(student, person)
         else:
             flag = _doubt([people[found] for found in matches.doubtful.get(number, [])])
             others.append(replace(student, flags=(*student.flags, flag)))
-    suspected = {
-        person: students[number].key for number, found in matches.doubtful.items() for person in found
-    }
+            for found in matches.doubtful.get(number, []):
+                suspected[found].append(student.key)
     key_column = _key_column(enrolled, roster)
+    present: list[Student] = []
     absent: list[Student] = []
     for number, person in enumerate(people):
         key = _key(person, download.format, roster.table.text(person.row, key_column))
-        student = enrolled.get(number) or _absent(person, key, download.format, suspected.get(number))
+        student = enrolled.get(number) or _absent(person, key, download.format, suspected[number])
         for team in teams.pop(person.group, []):  # the gradebook passes it on to the other members
             attempts = _as_enrolled(team, person).attempts
             student = replace(student, attempts=student.attempts + attempts, flags=student.flags + team.flags)
-        (others if student.attempts else absent).append(student)
+        (present if student.attempts else absent).append(student)
     # Those who handed something in come first, so that it is they who keep a contested key.
-    return replace(download, students=(*others, *absent))
+    return replace(download, students=(*present, *others, *absent))
 
 
 class _Evidence:
@@ -82,7 +87,7 @@ class _Evidence:
     def _by_account(self, student: Student) -> list[int]:
         found = self.accounts.get(_plain_account(student.account), [])
         if student.account.startswith(moodle.LMS):  # where a team's number may equal a participant's
-            return [number for number in found if _could_be(student.name, self.people[number].name)]
+            return [number for number in found if could_be(student.name, self.people[number].name)]
         return found
 
     def _by_id(self, student: Student) -> list[int]:
@@ -111,7 +116,7 @@ class _Evidence:
             for number in index.get(text, [])
             if self._may_be(student, number)
             # One person's student number can be another's number in some other system.
-            and (not text.isdigit() or _could_be(student.name, self.people[number].name))
+            and (not text.isdigit() or could_be(student.name, self.people[number].name))
         )
         most = max(votes.values(), default=0)
         return sorted(number for number, count in votes.items() if count == most)
@@ -153,13 +158,6 @@ def _spellings(name: str) -> list[str]:
     """Canvas runs a name together, family name first, and a roster does not say where that begins."""
     parts = words(name)[:12]
     return [plain_name(name), *("".join(parts[start:] + parts[:start]) for start in range(len(parts)))]
-
-
-def _could_be(one: str, other: str) -> bool:
-    """False only for names with nothing in common, as people go by other forms of theirs."""
-    ones, others = words(one), words(other)
-    squashed = len(ones) == 1 and any(len(word) > 1 and word in ones[0] for word in others)
-    return not ones or not others or squashed or not set(ones).isdisjoint(others)
 
 
 def _has_email(who: Student | Person) -> bool:
@@ -233,11 +231,11 @@ def _key(person: Person, source: str, like_the_others: str) -> str:
     return like_the_others.removeprefix("#") or next(iter(person.ids), person.name or own)
 
 
-def _absent(person: Person, key: str, source: str, suspect: str | None) -> Student:
+def _absent(person: Person, key: str, source: str, suspects: list[str]) -> Student:
     lms, _, own = person.account.partition(":")
     # Moodle takes feedback for a team's members too, who have no files in the download.
     return_path = moodle.return_path(own) if lms == source == moodle.LMS else ""
-    flags = (f"May be the one who handed in {suspect}.",) if suspect else ()
+    flags = (f"May be the one who handed in {' or '.join(suspects[:5])}.",) if suspects else ()
     return Student(key, person.name, _all_ids(person), person.group, (), flags, person.account, return_path)
 
 

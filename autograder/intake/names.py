@@ -41,6 +41,13 @@ def plain_name(name: str) -> str:
     return " ".join(sorted(words(name)))
 
 
+def could_be(one: str, other: str) -> bool:
+    """False only for names with nothing in common, as people go by other forms of theirs."""
+    ones, others = words(one), words(other)
+    squashed = len(ones) == 1 and any(len(word.encode()) > 1 and word in ones[0] for word in others)
+    return not ones or not others or squashed or not set(ones).isdisjoint(others)
+
+
 class Directory(Generic[Student]):
     """Finds students by what staff type: a key, an id, a login, an email address or a name."""
 
@@ -56,6 +63,9 @@ class Directory(Generic[Student]):
     def find(self, text: str) -> list[Student]:
         """All who fit equally well: none if the text is unknown, and several if it is ambiguous."""
         for rank, spell in enumerate(self._spellings):
+            # 17 may be one student's id, and what a spreadsheet left of another's 0017.
+            if spell is plain_id and plain_id(text) == unpadded_id(text):
+                continue
             if found := self._students.get((rank, spell(text))):
                 return list(found.values())
         return []

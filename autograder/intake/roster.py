@@ -1,6 +1,7 @@
 """Reads a class list: a roster made by hand, or an LMS's own export of its gradebook."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ _IDS = (
 )
 _GROUPS = ("Group", "Team", "Group Name", "Team Name", "Gruppe")
 _NO_GROUP = {"", "defaultgroup", "standardgruppe", "none", "na", "nogroup"}
+_NO_GROUP |= {"tbd", "unassigned", "solo", "individual"}
 _SUMMARY_ROWS = {"total", "totals", "average", "mean", "median", "count"}
 _ACCOUNTS = {f"{lms} ID": lms for lms in (canvas.LMS, brightspace.LMS)}
 
@@ -164,7 +166,7 @@ def _is_student(person: Person, lms: str) -> bool:
     if lms == canvas.LMS:  # its first rows describe the assignments, and its last is the Student View's
         return bool(person.account) and plain_name(person.name) != "student test"
     said = {heading(text) for text in (person.name, *person.ids, person.account.partition(":")[2]) if text}
-    return bool(said) and not (len(said) == 1 and said < _SUMMARY_ROWS)
+    return any(said) and not (len(said) == 1 and said < _SUMMARY_ROWS)
 
 
 def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:
@@ -174,7 +176,12 @@ def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:
         ids = tuple(plain_id(text) for text in person.ids if text != person.name or " " not in text)
         same = (plain_name(person.name), person.account, ids) if ids or person.account else person.row.line
         first = kept.setdefault(same, person)
-        if heading(first.group) != heading(person.group):
+        if _plain_group(first) != _plain_group(person):
             raise table.error(person.row, f"the student of line {first.row.line} is here in another group.")
     spellings: dict[str, str] = {}  # "Team 1" and "team 1" are one group
-    return tuple(replace(p, group=spellings.setdefault(plain_id(p.group), p.group)) for p in kept.values())
+    return tuple(replace(p, group=spellings.setdefault(_plain_group(p), p.group)) for p in kept.values())
+
+
+def _plain_group(person: Person) -> str:
+    """Other punctuation stays, as 1.1 and 11 are two groups."""
+    return " ".join(unicodedata.normalize("NFKC", person.group).casefold().rstrip(".").split())

@@ -5,6 +5,7 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+from autograder.errors import InputError
 from autograder.gradebook.records import MARKS, Grade, Gradebook, Run, question_columns
 from autograder.gradebook.store import Store, cannot_write
 from autograder.reports.class_report import ClassReport
@@ -27,10 +28,17 @@ def load_templates() -> None:
 class OutputFolder:
     def __init__(self, out: Path, store: Store, run: Run) -> None:
         self._out, self._store, self._run = out, store, run
+        self._pages: dict[str, Path] = {}
         self.report = ClassReport(run)
 
     def add(self, grade: Grade, result: Result) -> None:
         path, page = self._page(grade.student.key), feedback_page(self._run, grade, result)
+        twin = self._pages.setdefault(path.name.casefold(), path)
+        if twin != path and path.exists() and path.samefile(twin):
+            raise InputError(
+                f"{twin.stem} and {path.stem} would share a feedback page, as this disk ignores letter case. "
+                "Rename one's submission, and run again with --replace."
+            )
         if not path.is_file() or path.read_bytes() != page:
             write_file(path, [page])
         files = grade.attempt.files if grade.attempt else {}

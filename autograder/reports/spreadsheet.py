@@ -2,15 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 
 from autograder.gradebook.records import LEADING_COLUMNS, TRAILING_COLUMNS, Gradebook, question_columns
+from autograder.intake.cells import inert
 from autograder.reports.wording import points
 from autograder.text import printable
-
-# Where a spreadsheet would begin a formula. In much of Europe it also begins a new cell at a semicolon.
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[ \"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def grades_csv(book: Gradebook) -> bytes:
@@ -37,7 +34,7 @@ def blank_marks_csv(students: Iterable[str], questions: list[str]) -> bytes:
 
 
 def _text(text: str) -> str:
-    return _FORMULA.sub("'", printable(text))
+    return inert(printable(text))
 
 
 def _csv(rows: list[list[str]]) -> bytes:

@@ -50,6 +50,12 @@ def test_no_cell_is_a_formula(small_class, tmp_path, out):
     assert "'+1" in rows["ann"]
 
 
+def test_a_key_that_was_made_inert_is_read_back(tmp_path, out):
+    run(write_files(tmp_path / "in", {"a;=b.py": "right right"}), out, manual={"essay": 1})
+    (out / "marks.csv").write_text((out / "marks.csv").read_text().replace("essay,", "essay,1"))
+    assert run(None, out, manual={"essay": 1}).book.grades[0].total == 6
+
+
 def test_marks_survive_a_regrade_and_stand_apart(small_class, out):
     marks = HEADER + "bob,double,2.5,Nearly <right>\ncy,total (assignment),4,Marked from a printout\n"
     run(small_class, write_files(out, {"marks.csv": marks}))

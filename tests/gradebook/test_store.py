@@ -240,3 +240,59 @@ def test_a_file_that_escapes_the_dates_is_flagged(tmp_path, out):
     ann, bob = read_grades(out).values()
     assert "other files with the same date" in ann["notes"]
     assert "has no date" in bob["notes"]
+
+
+def test_a_correction_outlasts_the_old_download_and_yields_to_new_work(tmp_path, out):
+    roster = 'Student,ID,SIS Login ID,Section\n"Ash, Ann",11,aash,A\n"Elm, Bo",12,belm,A\n"Wu, Cy",13,cwu,A\n'
+    write_files(tmp_path, {"r.csv": roster, "fix/aash.py": "right right", "fix/cwu.py": "0 right"})
+    download = write_files(tmp_path / "1", {"ashann_LATE_11_901_hw.py": "0 0", "elmbo_12_902_hw.py": "0 0"})
+    run(download, out, roster=tmp_path / "r.csv")
+    for submissions in [tmp_path / "fix", download]:
+        run(submissions, out)
+        assert totals(out) == {"ashann_11": "5", "elmbo_12": "0", "wucy_13": "2"}
+        assert "that the LMS marked late" in read_grades(out)["ashann_11"]["notes"]
+    assert "aash.py came after this download" in read_grades(out)["ashann_11"]["notes"]
+
+    run(write_files(tmp_path / "2", {"ashann_LATE_11_903_hw.py": "right 0"}), out)
+    assert totals(out)["ashann_11"] == "3"
+    run(download, out, whole_class=True)
+    assert totals(out) == {"ashann_11": "0", "elmbo_12": "0", "wucy_13": ""}
+
+
+def test_a_misnamed_correction_is_flagged(tmp_path, out):
+    run(write_files(tmp_path / "1", {"ashann_11_901_hw.py": "0 0"}), out)
+    run(write_files(tmp_path / "2", {"ann.py": "right right"}), out)
+    assert totals(out) == {"ann": "5", "ashann_11": "0"}
+    assert "Named for nobody" in read_grades(out)["ann"]["notes"]
+
+
+def test_a_groups_work_follows_the_roster(tmp_path, out):
+    download = write_files(tmp_path / "in", {"owls.py": "right right"})
+    for ann, bob, expected in [
+        ("", "", {"ann": "", "bob": "", "owls": "5"}),
+        ("Owls", "Owls", {"ann": "5", "bob": "5"}),
+        ("", "Owls", {"ann": "", "bob": "5"}),
+    ]:
+        write_files(tmp_path, {"r.csv": f"student,group\nann,{ann}\nbob,{bob}\n"})
+        run(download, out, roster=tmp_path / "r.csv")
+        assert totals(out) == expected
+
+
+def test_work_under_another_of_a_students_ids_takes_the_place_of_the_first(tmp_path, out):
+    files = {"r.csv": "username,sid\nann,0017\n", "ann.py": "0 0", "0017.py": "right right"}
+    run(write_files(tmp_path, files) / "ann.py", out, roster=tmp_path / "r.csv")
+    run(tmp_path / "0017.py", out)
+    assert totals(out) == {"0017": "5"}
+
+
+def test_a_moodle_team_is_not_the_participant_with_its_number(tmp_path, out):
+    run(write_files(tmp_path / "1", {"Owls_7_assignsubmission_file/hw.py": "right right"}), out)
+    run(write_files(tmp_path / "2", {"Al Roy_7_assignsubmission_file/hw.py": "0 0"}), out)
+    assert totals(out) == {"Al Roy_7": "0", "Owls_7": "5"}
+
+
+def test_two_students_never_share_a_page(tmp_path, out):
+    (out / "feedback").mkdir(parents=True)
+    (out / "feedback/ann.html").symlink_to("Ann.html")  # as on a disk that ignores letter case
+    with pytest.raises(InputError, match="Ann and ann would share"):
+        run(write_files(tmp_path / "in", {"Ann.py": "right right", "ann.py": "0 0"}), out)

@@ -58,18 +58,23 @@ def test_entries_with_one_stem_are_graded_apart_and_flagged(tmp_path):
     intake = Intake(
         tmp_path, {"ann.py": "1", "ann.ipynb": "2", "ann/hw.py": "3", "Ann.py": "4", "bob.py": "5"}
     )
-    assert sorted(intake.flagged) == ["Ann.py", "ann", "ann.ipynb", "ann.py~2"]
+    assert sorted(intake.flagged) == ["Ann", "ann", "ann.ipynb", "ann.py"]
     assert sorted(b"".join(c.files.values()) for [c] in intake.contents.values()) == [
         *map(str.encode, "12345")
     ]
 
 
-def test_keys_are_file_names_and_stay_apart(tmp_path):
-    names = ["a:b", "a?b", "a_b", "x" * 200 + "1", "x" * 200 + "2", "esc\x1b[2J", os.fsdecode(b"caf\xe9")]
+def test_a_stem_that_can_name_a_page_is_the_key(tmp_path):
+    names = ["Ann", "ann", "a:b", "a?b", "x" * 230, "Zo\u00eb", "Zoe\u0308"]
+    assert list(Intake(tmp_path, {f"{name}.py": "" for name in names}).students) == sorted(names)
+
+
+def test_other_keys_become_file_names_and_stay_apart(tmp_path):
+    names = ["a\tb", "a\nb", "a_b", "x" * 245 + "1", "x" * 245 + "2", os.fsdecode(b"caf\xe9"), "caf\ufffd"]
     keys = Intake(tmp_path, {f"{name}.py": "" for name in names}).students
     assert len(keys) == len(names)
-    assert all(key.isprintable() and len(key) < 200 and not set(key) & set(":?") for key in keys)
-    assert Intake(tmp_path / "alone", {"a?b.py": ""}).students.keys() < keys.keys()
+    assert all(key.isprintable() and len(f"{key}.html".encode()) <= 255 for key in keys)
+    assert Intake(tmp_path / "alone", {"a\nb.py": ""}).students.keys() < keys.keys()
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -90,6 +95,7 @@ def test_an_output_folder_among_the_submissions_is_no_student(tmp_path):
         {"hw.py": "", "report.pdf": "", "data/x.csv": ""},
         {"hw/hw.py": "", "hw/hw (1).ipynb": "", "hw/test_public.py": "", "__MACOSX/hw/._hw.py": ""},
         {"hw.py": "from tools import f", "tools.py": ""},
+        {"hw.py": "from tools import f", "tools (1).py": ""},
         {"hw.ipynb": "", "extra.py": "", "__zip_filename__": "", ".OTTER_LOG": ""},
     ],
 )

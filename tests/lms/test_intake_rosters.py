@@ -30,7 +30,7 @@ def named(intake):
 
 
 def test_canvas_ids_tell_namesakes_apart_and_keys_do_not_depend_on_the_roster(tmp_path):
-    files = {"leesam_17_1_hw.py": "", "gonedee_4_2_hw.py": ""}
+    files = {"leesam_17_901_hw.py": "", "gonedee_4_902_hw.py": ""}
     intake = Intake(tmp_path, files, CANVAS)
     assert named(intake) == {
         "leesam_17": ("Lee, Sam", 1),
@@ -40,17 +40,17 @@ def test_canvas_ids_tell_namesakes_apart_and_keys_do_not_depend_on_the_roster(tm
     }
     assert intake.flagged == {"gonedee_4": "Not on the roster."}
     assert "0017" in intake.students["okaforinès_4821"].ids
-    later = Intake(tmp_path / "later", files | {"leesam_18_3_hw.py": "", "okaforinès_4821_4_hw.py": ""})
+    later = Intake(tmp_path / "later", files | {"leesam_18_903_hw.py": "", "okaforinès_4821_904_hw.py": ""})
     assert later.students.keys() == intake.students.keys()
 
 
 def test_a_namesake_from_another_class_is_not_taken_for_ours(tmp_path):
-    assert list(Intake(tmp_path, {"okaforinès_5_1_hw.py": ""}, CANVAS).flagged) == ["okaforinès_5"]
+    assert list(Intake(tmp_path, {"okaforinès_5_901_hw.py": ""}, CANVAS).flagged) == ["okaforinès_5"]
 
 
 def test_a_student_number_is_not_taken_for_a_canvas_id(tmp_path):
     roster = "Student,ID,Section\nInes Okafor,17,A\nSam van Lee,4821,A\n"
-    intake = Intake(tmp_path, {"okaforinès_4821_1_hw.py": "", "vanleesam_17_2_hw.py": ""}, roster)
+    intake = Intake(tmp_path, {"okaforinès_4821_901_hw.py": "", "vanleesam_17_902_hw.py": ""}, roster)
     assert named(intake) == {"okaforinès_4821": ("Ines Okafor", 1), "vanleesam_17": ("Sam van Lee", 1)}
 
 
@@ -124,8 +124,26 @@ def test_repositories_match_logins_and_teams_after_their_prefix(tmp_path):
 
 
 def test_a_canvas_groups_work_goes_to_the_group(tmp_path):
-    intake = Intake(tmp_path, {"redteam_17_1_hw.py": ""}, "student,group\nal,Red Team\nbo,Red Team\n")
+    intake = Intake(tmp_path, {"redteam_17_901_hw.py": ""}, "student,group\nal,Red Team\nbo,Red Team\n")
     assert intake.files == {"al": [["hw.py"]], "bo": []}
+
+
+def test_a_canvas_group_that_the_roster_lacks_is_flagged(tmp_path):
+    files = {"redteam_17_901_hw.py": "", "李明_18_902_hw.py": ""}
+    intake = Intake(tmp_path, files, CANVAS.replace('"Lee, Sam",18', '"李, 明",18'))
+    assert list(intake.flagged) == ["redteam_17"]
+    assert "add `group`" in intake.flagged["redteam_17"]
+
+
+def test_only_a_real_name_makes_a_group(tmp_path):
+    roster = "student,group\na,Team 1\nb,team  1\nc,1.1\nd,11\ne,TBD\nf,Solo\n---,\n"
+    groups = [student.group for student in Intake(tmp_path, {"a.py": ""}, roster).students.values()]
+    assert groups == ["Team 1", "Team 1", "1.1", "11", "", ""]
+
+
+def test_a_row_that_two_submissions_fit_names_both(tmp_path):
+    flagged = Intake(tmp_path, {"ann.py": "", "ann.ipynb": ""}, "student\nann\n").flagged
+    assert flagged["ann"] == "May be the one who handed in ann.ipynb or ann.py."
 
 
 def test_half_a_name_is_not_a_login(tmp_path):
@@ -157,3 +175,8 @@ def test_the_directory_finds_what_staff_type(typed, keys):
         Student("b", "Sam Lee", ("0044", "slee")),
     ]
     assert [student.key for student in Directory(students).find(typed)] == keys
+
+
+def test_a_number_that_may_have_lost_its_zeros_is_ambiguous():
+    students = [Student("a", "", ("0017",)), Student("b", "", ("17",))]
+    assert Directory(students).find("17") == students

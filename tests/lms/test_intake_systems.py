@@ -55,11 +55,15 @@ def test_anonymous_canvas(tmp_path):
         ["hw_1_2_ann", "hw_1_2_bob"],
         ["ann_2026_1_hw", "bob_2026_1_hw"],
         ["ann_2026_01_hw", "bob_2026_02_hw"],
-        ["ann_1_2_hw", "bob", "cy"],
+        ["ann_1001_2_hw", "bob_1002_2_hw"],
+        ["ann_1001_20260304_hw", "bob_1002_20260305_hw"],
+        ["ann_11_901_hw", "bob"],
+        ["ann_11_assignsubmission_file_hw", "bob", "cy"],
+        ["cs_229_1001_ann", "cs_229_1002_bob"],
         ["cs_229_1001_ann", "cs_229_1002_bob", "cs_229_1003_cy", "cs_229_1004_di", "cs_229_1005_ed"],
     ],
 )
-def test_names_that_only_look_like_canvas_merge_nobody(tmp_path, names):
+def test_names_that_only_look_like_an_lms_merge_nobody(tmp_path, names):
     intake = Intake(tmp_path, {f"{name}.py": "" for name in names})
     assert (intake.format, list(intake.students)) == ("folder", names)
 

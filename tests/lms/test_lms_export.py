@@ -244,6 +244,15 @@ def test_zeros_go_only_to_those_with_neither_work_nor_a_grade(canvas, tmp_path):
     assert filled == {"ID": "Doubling (55)", "4821": "10", "17": "2.5", "18": "10", "21": "0"}
 
 
+def test_zeros_wait_for_work_that_may_be_anothers_but_not_for_one_who_left(canvas, tmp_path):
+    left = CANVAS.replace('"Roy, Al",19,0020,aroy,B,1.00,EX,20\n', "")
+    assert fill(canvas, tmp_path, left, missing_zero=True)["21"] == "0"
+    with pytest.raises(InputError, match=r"royal_19, which .* as a group's work does"):
+        fill(canvas, tmp_path, CANVAS.replace("Roy, Al", "Fox, Di"), missing_zero=True)
+    with pytest.raises(InputError, match="royal_19, which is matched to no row"):
+        fill(canvas, tmp_path, BRIGHTSPACE.replace("#0020,#aroy,Roy,Al,,,#\n", ""), missing_zero=True)
+
+
 def test_a_column_with_another_total_needs_a_decision(canvas, tmp_path):
     sheet = CANVAS.replace("10.00", "2.50")
     with pytest.raises(InputError, match=r"out of 2\.5, but the assignment is out of 10"):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from autograder.intake.contents import is_one_project
 from autograder.intake.submission import Student
 from autograder.intake.systems.uploads import Claim, TopLevel, Upload, assemble
 
@@ -13,7 +14,7 @@ LMS = "Canvas"
 _FILE = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<user>(?!\d+_)[A-Za-z0-9]+|\d{{5}}){_FILE}")
 _NAMED = re.compile(rf"(?P<name>[^A-Z\s]*?)(?P<late>_LATE|_late)?_(?P<user>[1-9]\d*){_FILE}")
-_MOST_FILES_OF_A_LONE_USER = 4
+_DATE = re.compile(r"20[2-4]\d(?:[01]\d[0-3]\d)?")
 
 # Canvas shows feedback under the name of the file that it answers, so it has to be of that file's kind.
 _ANSWERABLE = (".ipynb", ".zip", ".py")
@@ -26,9 +27,7 @@ def key(name: str, user: str) -> str:
 
 def read(top: TopLevel) -> Claim | None:
     found = {name: match for name in top if (match := _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name))}
-    with_code = [name for name, members in top.items() if any(entry.may_hold_code for entry in members)]
-    others = sum(name not in found for name in with_code)
-    if len(found) < max(others, 1) or (others and others == len(with_code)):
+    if not any(map(_is_convincing, found.values())):
         return None
     by_user = defaultdict(list)
     for match in found.values():
@@ -36,21 +35,30 @@ def read(top: TopLevel) -> Claim | None:
     # In names such as hw_1_2_ann.py and hw_1_2_bob.py the numbers are no ids.
     if any(_repeats_an_id(matches) for matches in by_user.values()):
         return None
-    # Nor is the 229 in cs_229_1001_ann.py, cs_229_1002_bob.py, and so on through a class.
-    is_one_user_with_many = len(by_user) == 1 and len(with_code) - others > 1
-    if is_one_user_with_many and len(with_code) > _MOST_FILES_OF_A_LONE_USER:
-        return None
+    is_one_name = len({match["name"] for match in found.values() if match.re is _NAMED}) == 1
     students = []
     for matches in by_user.values():
         upload = Upload(matches[0].string, marked_late=any(match["late"] for match in matches))
         for match in matches:
             upload.add(top[match.string], match["file"] or match.string.rpartition("_")[2])
+        # Nor is the 229 in cs_229_1001_ann.py and cs_229_1002_bob.py.
+        if is_one_name and not upload.marked_late and not _is_one_submission(upload):
+            return None
         students.append((replace(_student(matches[0]), return_path=_return_path(matches)), [upload]))
-    download = assemble(LMS, [*students], [])
-    if is_one_user_with_many:
-        flag = f"By their names, all the files are those of one Canvas user, {download.students[0].key}."
-        download = replace(download, flags=(flag,))
-    return download, found
+    return assemble(LMS, [*students], []), found
+
+
+def _is_convincing(match: re.Match[str]) -> bool:
+    """Canvas numbers the files of a whole site, so ann_1001_2_hw.py and ann_2026_312_hw.py are not its."""
+    attachment = match["attachment"]
+    if match["late"] or not attachment or match.re is _ANONYMOUS:
+        return True
+    return len(attachment) > 2 and not _DATE.fullmatch(attachment) and not _DATE.fullmatch(match["user"])
+
+
+def _is_one_submission(upload: Upload) -> bool:
+    paths = [entry.path for entry in upload.entries]
+    return len(set(paths)) == len(paths) and is_one_project(upload.entries)
 
 
 def _repeats_an_id(matches: list[re.Match[str]]) -> bool:
