@@ -32,6 +32,7 @@ class GradeFile:
     count: int = 0
     left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and why
     replaced: list[tuple[str, str]] = field(default_factory=list)  # who, and what with what
+    zeros: list[str] = field(default_factory=list)  # given by --missing-zero
     unmatched: set[str] = field(default_factory=set)  # the keys of those who have no row
     notes: list[str] = field(default_factory=list)
 
@@ -59,6 +60,8 @@ def fill_in(book: Gradebook, sheet: Roster, options: Options) -> GradeFile:
             file.left_out.append((who, "above the maximum, which Moodle does not import"))
         else:
             filled.append((person, _decimal(total)))
+            if grade is None:
+                file.zeros.append(who)
             if (old := _number(before)) is not None and _decimal(old) != _decimal(total):
                 file.replaced.append((who, f"{_decimal(old)} becomes {_decimal(total)}"))
     suffix, file.content = layout.write(sheet.table, column, filled)

@@ -58,9 +58,10 @@ def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
     lines.append(_export_feedback(book, out, lms, answerable))
     if answerable and (others := [g.student.key for g in final if g.student.key not in answerable]):
         lines.append(f"{lms} has no file of theirs to attach feedback to: {_named(others)}")
-    unread = [g.student.key for g in book.grades if g.status is Status.UNREADABLE and g.total == 0]
-    if unread:
-        lines += ["", f"Graded 0 because their work cannot be read, so look first: {_named(unread)}"]
+    if unread := [g.student.key for g in book.grades if g.status is Status.UNREADABLE]:
+        lines += ["", f"Their work cannot be read and passed no test, so look first: {_named(unread)}"]
+    if file.zeros:
+        lines += ["", f"Given 0 for handing nothing in ({len(file.zeros)}): {_named(file.zeros)}"]
     if file.replaced:
         lines += ["", f"Changes to grades that are already in {lms}:"]
         lines += [f"  {who}: {change}" for who, change in file.replaced]

@@ -43,6 +43,7 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
 
     notices, set_aside = list(map(printable, download.flags)), _as_pairs(download.set_aside)
     kept = [e.student.key for e in entries if e.attempts and sources.isdisjoint(a.source for a in e.attempts)]
+    kept = sorted(set(kept) - {entry.student.key for entry in arrived if entry.attempts})
     if kept and not corrects:
         some = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
         notices.append(f"Kept from an earlier download: {some}. To leave them out, run with --replace.")

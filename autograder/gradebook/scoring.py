@@ -105,6 +105,9 @@ def _grade(
     final = {question: by_hand.get(question, points.get(question)) for question in run.worth}
     raw, before_penalty = run.total(points), run.total(final)
     grade = replace(grade, points=final, raw=raw if points else None, by_hand=before_penalty - raw)
+    # A mark outlives the test or the file that called for it.
+    if lower := [question for question, mark in by_hand.items() if mark < points.get(question, ZERO)]:
+        flags.append(f"The tests give more than the mark set by hand for {', '.join(lower)}.")
     unmarked = [question for question, value in final.items() if value is None]
     if set_total is not None:
         grade = replace(grade, by_hand=set_total - raw, total=set_total)

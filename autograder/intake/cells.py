@@ -42,7 +42,7 @@ def decimal_mark(column: Iterable[str], usual: str) -> str:
 
 
 def number(cell: str, mark: str = "") -> Fraction:
-    digits = cell.replace("\u2212", "-")
+    digits = cell.translate(str.maketrans("\u2212\uff0e\uff0c", "-.,"))
     if len(digits) <= 40:
         if doubt := _GROUPED_OR_DECIMAL.fullmatch(digits):
             if not mark:

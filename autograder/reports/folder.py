@@ -86,3 +86,5 @@ def write_file(path: Path, pieces: Iterable[bytes]) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error.strerror or str(error)) from None
+    except UnicodeEncodeError:
+        raise InputError(f"This locale cannot spell {path}. Run again with PYTHONUTF8=1 set.") from None

@@ -66,6 +66,14 @@ def test_marks_survive_a_regrade_and_stand_apart(small_class, out):
     assert (out / "marks.csv").read_text() == marks
 
 
+def test_a_mark_that_a_correction_overtakes_stands_and_is_flagged(small_class, out):
+    run(small_class, write_files(out, {"marks.csv": HEADER + "bob,double,\uff12\uff0e\uff15,"}))
+    assert cells(out, "bob", "total notes") == ["2.5", ""]
+    run(write_files(small_class, {"bob.py": "right 7"}), out)
+    total, notes = cells(out, "bob", "total notes")
+    assert (total, notes) == ("2.5", "The tests give more than the mark set by hand for double.")
+
+
 def test_an_unmarked_question_is_never_a_zero(small_class, out):
     run(small_class, out, manual={"essay": 4})
     assert cells(out, "ann", "essay raw total possible") == ["", "5", "", "9"]

@@ -251,6 +251,7 @@ def test_a_correction_outlasts_the_old_download_and_yields_to_new_work(tmp_path,
         run(submissions, out)
         assert totals(out) == {"ashann_11": "5", "elmbo_12": "0", "wucy_13": "2"}
         assert "that the LMS marked late" in read_grades(out)["ashann_11"]["notes"]
+    assert read_gradebook(out).run.notices[0].startswith("Kept from an earlier download: wucy_13.")
     assert "aash.py came after this download" in read_grades(out)["ashann_11"]["notes"]
 
     run(write_files(tmp_path / "2", {"ashann_LATE_11_903_hw.py": "right 0"}), out)
@@ -296,3 +297,11 @@ def test_two_students_never_share_a_page(tmp_path, out):
     (out / "feedback/ann.html").symlink_to("Ann.html")  # as on a disk that ignores letter case
     with pytest.raises(InputError, match="Ann and ann would share"):
         run(write_files(tmp_path / "in", {"Ann.py": "right right", "ann.py": "0 0"}), out)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere file names are always Unicode")
+def test_a_name_that_the_locale_cannot_spell_is_explained(download, out, monkeypatch):
+    run(write_files(download, {"zoë.py": "right right"}), out)
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("PYTHONUTF8", "0")
+    assert "Run again with PYTHONUTF8=1" in in_new_process("run(None, out)", download, out).stderr

@@ -303,3 +303,13 @@ def test_an_unmarked_question_is_never_exported_as_a_zero(tmp_path):
     autograder("grade", "assignments/doubling", "class", "--out", "out", "--jobs", 1, cwd=tmp_path)
     filled = fill(tmp_path / "out", tmp_path, CANVAS.replace("10.00", "15"), missing_zero=True)
     assert (filled["17"], "4821" in filled) == ("14", False)
+
+
+def test_zeros_and_unreadable_work_are_named(tmp_path):
+    config = {"assignments/doubling/assignment.toml": 'title = "Doubling"\n[manual]\nessay = 5\n'}
+    files = {"slee.py": "def (", "out/marks.csv": "student,question,points\nslee,essay,4\n", "g.csv": CANVAS}
+    write_files(tmp_path, ASSIGNMENT | config | files)
+    autograder("grade", "assignments/doubling", "slee.py", "--out", "out", "--jobs", 1, cwd=tmp_path)
+    said = export(tmp_path / "out", tmp_path / "g.csv", Options(scale=False, missing_zero=True))
+    assert "Their work cannot be read and passed no test, so look first: slee" in said
+    assert "Given 0 for handing nothing in (3): Okafor, Inès; =Lee, Sam; Ng, Cy" in said
