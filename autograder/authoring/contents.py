@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from autograder.authoring.handout import Handout
 from autograder.authoring.notebook import build_notebook
-from autograder.authoring.public_files import public_files
+from autograder.authoring.public_files import public_files, public_tests
 from autograder.authoring.solution import Solution
 from autograder.authoring.starter import Starter
-from autograder.authoring.wheel import pip_arguments
+from autograder.authoring.wheel import packages_to_install, pip_arguments
 from autograder.course import Assignment
 from autograder.results import Question, format_points
 
@@ -16,15 +16,18 @@ def release_files(
     assignment: Assignment, questions: tuple[Question, ...], solution: Solution
 ) -> dict[str, bytes]:
     handout, config, name = Handout(assignment), assignment.config, assignment.name
-    requirements = pip_arguments(config.packages.allowed)
+    starter, tests = Starter(solution, config).source, public_tests(assignment)
+    packages = packages_to_install(config.packages.allowed, [starter, *tests.values()])
     points = [(each.id, _points(each, hidden=False), _points(each, hidden=True)) for each in questions]
-    page = handout.page(name=name, requirements=requirements, points=points, manual=config.manual)
+    page = handout.page(name=name, requirements=pip_arguments(packages), points=points, manual=config.manual)
+    starters = {
+        f"{name}.py": starter.encode(),
+        f"{name}.ipynb": build_notebook(assignment, questions, solution, handout.sections(), packages),
+    }
     return {
         **dict(handout.attachments()),
-        **public_files(assignment, questions, filter(solution.is_variable, solution.answers)),
+        **public_files(assignment, questions, filter(solution.is_variable, solution.answers), starters),
         "handout.html": page.encode(),
-        f"{name}.py": Starter(solution, config).source.encode(),
-        f"{name}.ipynb": build_notebook(assignment, questions, solution, handout.sections(), requirements),
     }
 
 

@@ -9,6 +9,7 @@ import nbformat
 
 from autograder.authoring.solution import Solution
 from autograder.authoring.starter import Starter
+from autograder.authoring.wheel import pip_arguments
 from autograder.course import Assignment
 from autograder.reports.wording import points
 from autograder.results import Question
@@ -45,15 +46,15 @@ def build_notebook(
     questions: Iterable[Question],
     solution: Solution,
     sections: list[str],
-    requirements: str,
+    packages: list[str],
 ) -> bytes:
     starter, name = Starter(solution, assignment.config), assignment.name
-    modules = repr(["autograder", *assignment.config.packages.allowed]).replace("'", '"')
+    modules = repr(["autograder", *packages]).replace("'", '"')
 
     def cells() -> Iterator[tuple[str, str]]:
         yield from (("markdown", section) for section in sections)
         yield "markdown", "## Set-up"
-        yield "code", _SET_UP.format(name=name, modules=modules, requirements=requirements)
+        yield "code", _SET_UP.format(name=name, modules=modules, requirements=pip_arguments(packages))
         if starter.preamble:
             yield "code", starter.preamble
         for question in questions:

@@ -1,7 +1,8 @@
 """The part of an assignment's folder that students' `check` needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from hashlib import sha256
 
 import msgspec
 import tomli_w
@@ -14,7 +15,10 @@ from autograder.student.folder import FORMAT
 
 
 def public_files(
-    assignment: Assignment, questions: Sequence[Question], variables: Iterable[str]
+    assignment: Assignment,
+    questions: Sequence[Question],
+    variables: Iterable[str],
+    starters: Mapping[str, bytes],
 ) -> dict[str, bytes]:
     hidden = {
         question.id: str(sum((test.points for test in question.tests if test.hidden), Fraction(0)))
@@ -35,11 +39,17 @@ def public_files(
             data=tuple(data),
             variables=tuple(variables),
             hidden_only=hidden_only,
+            starters={name: sha256(content).hexdigest() for name, content in starters.items()},
         ),
     }
-    tests = [assignment.folder / name for name in (PUBLIC_TESTS, "conftest.py")]
     return {
         CONFIG: tomli_w.dumps(msgspec.to_builtins(settings)).encode(),
-        **{path.name: path.read_bytes() for path in tests if path.is_file()},
+        **public_tests(assignment),
         **data,
+        **starters,
     }
+
+
+def public_tests(assignment: Assignment) -> dict[str, bytes]:
+    paths = [assignment.folder / name for name in (PUBLIC_TESTS, "conftest.py")]
+    return {path.name: path.read_bytes() for path in paths if path.is_file()}

@@ -24,8 +24,9 @@ def _lines(verification: Verification, strict: bool) -> Iterator[str]:
     total = sum((test.points for test in tests), Fraction(0))
     name = verification.assignment.name
     yield f"{name}: {len(tests)} tests, {format_points(total)} points, {format_points(hidden)} of them hidden"
-    for claim, problems in verification.findings:
-        yield f"  {'FAIL' if problems else 'ok  '}  {claim}"
+    for claim, problems, required in verification.findings:
+        label = "ok  " if not problems else "FAIL" if required else "warn"
+        yield f"  {label}  {claim}"
         for problem in problems:
             yield " " * 8 + problem.replace("\n", "\n" + " " * 12)
     if verification.mutation is None:

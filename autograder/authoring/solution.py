@@ -43,7 +43,8 @@ class Solution:
 
     def is_given(self, statement: ast.stmt) -> bool:
         """Whether the author marked it to be copied into the starter."""
-        return bool(_GIVEN.search(self._lines[statement.lineno - 1]))
+        heads = [*getattr(statement, "decorator_list", ()), statement]
+        return any(_GIVEN.search(self._lines[head.lineno - 1]) for head in heads)
 
     def text(self, statement: ast.stmt) -> str:
         """The statement as it is written, with its decorators."""
@@ -94,6 +95,11 @@ def bound_names(statement: ast.stmt) -> set[str]:
 
 def imported_name(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
+
+
+def called_name(call: ast.expr) -> str:
+    """`c`, of `a.b.c(x)` or of the decorator `a.b.c`."""
+    return ast.unparse(call).partition("(")[0].rpartition(".")[2]
 
 
 def is_public(name: str) -> bool:

@@ -7,6 +7,7 @@ from textwrap import indent
 from autograder.authoring.solution import (
     Solution,
     bound_names,
+    called_name,
     imported_name,
     is_public,
     leading_string,
@@ -46,7 +47,7 @@ class Starter:
         header = copy(definition)
         header.body = []
         header.decorator_list = [
-            each for each in definition.decorator_list if _last_name(each) in _DECORATORS
+            each for each in definition.decorator_list if called_name(each) in _DECORATORS
         ]
         inner = margin + "    "
         docstring = leading_string(definition.body)
@@ -99,10 +100,6 @@ class Starter:
 
 def _is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
-
-
-def _last_name(decorator: ast.expr) -> str:
-    return ast.unparse(decorator).partition("(")[0].rpartition(".")[2]
 
 
 def _free_names(node: ast.AST) -> set[str]:

@@ -12,6 +12,7 @@ from autograder.authoring.claims import Claim, Claims
 from autograder.authoring.contents import release_files
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.mutation import Mutation, run_mutation
+from autograder.authoring.slips import miscounted_tests, starter_gaps
 from autograder.authoring.solution import Solution
 from autograder.authoring.stand_ins import StandIns
 from autograder.course import Assignment
@@ -31,6 +32,7 @@ _UNCONFINED = Confinement(Mode.UNCONFINED)
 class Finding(NamedTuple):
     claim: str
     problems: list[str]  # none if the claim holds
+    required: bool = True  # or else its problems are warnings
 
 
 class Verification(NamedTuple):
@@ -42,7 +44,7 @@ class Verification(NamedTuple):
 
     @property
     def claims_hold(self) -> bool:
-        return not any(finding.problems for finding in self.findings)
+        return not any(finding.problems for finding in self.findings if finding.required)
 
     def is_fit(self, *, strict: bool) -> bool:
         if self.mutation is None or not self.claims_hold:
@@ -69,6 +71,11 @@ def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = Tr
         findings.append(Finding("The public tests run without the reference", losses))
         leaks = find_leaks(assignment, solution, files)
         findings.append(Finding("The release holds no solution code, key, hidden test or mistake", leaks))
+        findings.append(Finding("Every test counts, once", list(miscounted_tests(assignment, questions))))
+        gaps = list(starter_gaps(assignment, solution))
+        findings.append(
+            Finding("The starter states each question, and has the helpers", gaps, required=False)
+        )
         # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
         worthwhile = mutate and not findings[0].problems
         mutation = (

@@ -1,9 +1,10 @@
 """Our own wheel, packed again from the installed files, so that it takes no checkout and no network."""
 
+import ast
 import hashlib
 import sys
 from base64 import urlsafe_b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from autograder.authoring.new import TEMPLATE
 from autograder.student.tree import zip_tree
 
 _DISTRIBUTION = "ml-autograder"
+_BROUGHT = {"autograder", "hypothesis", "numpy", "pytest"}
 _WHEEL = "Wheel-Version: 1.0\nGenerator: ml-autograder\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -38,10 +40,22 @@ def build_wheel() -> bytes:
     return zip_tree(files)
 
 
-def pip_arguments(allowed: Iterable[str]) -> str:
-    """The wheel, and each allowed package by the name that it was installed under: `scikit-learn`."""
+def packages_to_install(allowed: Sequence[str], sources: Iterable[bytes | str]) -> list[str]:
+    """The allowed ones, and any other that the released code imports and our wheel does not bring."""
+    imported = set()
+    for node in (node for source in sources for node in ast.walk(ast.parse(source))):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imported.add(node.module)
+    others = {name.partition(".")[0] for name in imported} - {*allowed, *_BROUGHT, *sys.stdlib_module_names}
+    return [*allowed, *sorted(others and others & metadata.packages_distributions().keys())]
+
+
+def pip_arguments(packages: Iterable[str]) -> str:
+    """The wheel, and each package by the name that it was installed under: `scikit-learn`."""
     providers = metadata.packages_distributions()
-    names = [providers.get(name, [name])[0] for name in allowed if name not in sys.stdlib_module_names]
+    names = [providers.get(name, [name])[0] for name in packages if name not in sys.stdlib_module_names]
     return " ".join(
         [f"./{wheel_name()}", *(name for name in names if name not in (_DISTRIBUTION, "autograder"))]
     )

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-File = Annotated[
-    Path | None, typer.Argument(help="Your .py or .ipynb file.", show_default="the one that you have edited")
-]
-
 
 def check(
-    file: File = None,
-    question: Annotated[
-        list[str] | None, typer.Option("--question", "-q", help="Only this one. Its name alone works too.")
+    what: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE|QUESTION",
+            help="Your .py or .ipynb file, and the questions to check.",
+            show_default="the file that you have edited, and every question",
+        ),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
 ) -> None:
@@ -21,9 +21,11 @@ def check(
     from autograder.student.check import check_file, watch_file
     from autograder.student.folder import find_released, require_questions
 
-    questions = question or []
-    if file and str(file).isidentifier():
-        file, questions = None, [str(file), *questions]
+    questions = [word for word in what or () if word.isidentifier()]
+    files = [Path(word) for word in what or () if word not in questions]
+    if len(files) > 1:
+        raise typer.BadParameter(f"Name one file, not {' and '.join(map(str, files))}.")
+    file = files[0] if files else None
     assignment = find_released(Path.cwd(), *([file.parent] if file else []))
     require_questions(assignment, questions)
     if watch:

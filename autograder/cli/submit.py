@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.check import File
-
 
 def submit(
-    file: File = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="Your .py or .ipynb file.", show_default="the one that you have edited"),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The zip to make.", show_default="NAME-submission.zip")
     ] = None,

@@ -8,7 +8,9 @@ import typer
 from autograder.errors import AssignmentError
 
 Quick = Annotated[bool, typer.Option("--quick", help="Skip the mutants.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Fail on any surviving mutant or stale marking.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Fail on any surviving mutant or stale entry in equivalent.toml.")
+]
 Jobs = Annotated[int | None, typer.Option(min=1, show_default="all cores", help="Gradings to run at once.")]
 
 

@@ -48,7 +48,9 @@ class Assignment(Struct, frozen=True):
 def load_assignment(folder: Path) -> Assignment:
     folder = folder.resolve()
     if not (folder / CONFIG).is_file():
-        raise AssignmentError(f"{folder} is not an assignment: it has no {CONFIG}.")
+        raise AssignmentError(
+            f"{folder} is not an assignment: it has no {CONFIG}. Name a folder such as assignments/NAME."
+        )
     config = read_config(folder / CONFIG)
     if config.released:
         return Assignment(config.released.name, folder, None, config)

@@ -48,6 +48,7 @@ class Released(Struct, frozen=True, forbid_unknown_fields=True):
     data: tuple[str, ...] = ()  # the files that grading provides, so that a hand-in need not hold them
     variables: tuple[str, ...] = ()  # the questions that a value answers, not a function or a class
     hidden_only: tuple[str, ...] = ()  # the questions that have no public test
+    starters: dict[str, str] = {}  # the SHA-256 of each, to tell which one has been edited
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,7 +83,9 @@ def _explain(problem: str, path: Path, text: str) -> str:
         typed = unknown[1].lower()
         nearest = get_close_matches(typed, [key.rpartition(".")[2] for key in known], n=1, cutoff=0.5)
         problem = "unknown key"
-        if nearest:
+        if unknown[1] in known:
+            problem += ". Move it above the first [table]."
+        elif nearest:
             problem += f". Did you mean `{next(k for k in known if k.rpartition('.')[2] == nearest[0])}`?"
     if not keys:
         return f"{path}: {problem}"

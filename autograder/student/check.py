@@ -12,6 +12,7 @@ from autograder.course import Assignment
 from autograder.errors import InputError
 from autograder.judge import Panel, Work
 from autograder.reports.terminal import print_line
+from autograder.results import Result
 from autograder.sandbox.process import Confinement, Mode
 from autograder.student.saved_work import SavedWork, code_files, find_work
 from autograder.student.summary import describe_file, has_passed, print_summary
@@ -23,10 +24,10 @@ def check_file(assignment: Assignment, file: Path | None, questions: Sequence[st
     """Show the result, and say whether all passed."""
     with _panel(assignment, questions) as panel:  # first, so that it starts while the file is sought
         work = find_work(assignment, file)
-        return _check(panel, assignment, work, work.path.name, questions)
+        return has_passed(_check(panel, assignment, work, work.path.name, questions))
 
 
-def check_hand_in(assignment: Assignment, work: SavedWork) -> bool:
+def check_hand_in(assignment: Assignment, work: SavedWork) -> Result:
     """The judge gets the files alone, and chooses among them, just as in grading."""
     with _panel(assignment, ()) as panel:
         return _check(panel, assignment, work, None, ())
@@ -69,10 +70,10 @@ def _panel(assignment: Assignment, questions: Sequence[str]) -> Panel:
 
 def _check(
     panel: Panel, assignment: Assignment, work: SavedWork, entry: str | None, questions: Sequence[str]
-) -> bool:
+) -> Result:
     print_line(f"Checking {describe_file(work.path.name, work.saved)}")
     if work.doubt:
         print_line(f"{work.doubt} To choose: autograder check FILE", "yellow")
     [(_, result)] = panel.grade([(None, Work(work.files, entry))])
     print_summary(assignment, result, questions)
-    return has_passed(result)
+    return result

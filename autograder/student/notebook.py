@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+_SET_UP_IN = Path.cwd()  # a later cell may change folder
+
 
 def check(*questions: str) -> None:
     """Run the public tests of these questions, or of all, on the definitions as they now stand."""
@@ -22,7 +24,7 @@ def check(*questions: str) -> None:
     # `check(rmse)`, without the quotes, means the same.
     asked = [getattr(question, "__name__", question) for question in questions]
     try:
-        assignment = find_released(Path.cwd())
+        assignment = find_released(Path.cwd(), _SET_UP_IN)
         require_questions(assignment, asked)
         result = judge_namespace(assignment, sys._getframe(1).f_globals, tuple(asked) or None)
     except AutograderError as error:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from autograder.course.assignment import PUBLIC_TESTS
 from autograder.errors import InputError
 from autograder.judge.submission import Unreadable, read_code
 from autograder.student.folder import hidden_points, release_of
+from autograder.text import source_text
 
 _CODE = (".py", ".ipynb")
 _IMPORTING = re.compile(r"^.*(?:\bimport|%run)\b.*$|^.*\b(?:import_module|__import__)\(.*$", re.MULTILINE)
@@ -36,6 +38,11 @@ def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
         if path:
             return _read_work(assignment, path)
         files = {each.name: each.read_bytes() for each in code_files(assignment)}
+        # An edited starter is the student's work even when it answers nothing, as with a misspelt name.
+        starters = release_of(assignment).starters
+        untouched = {name for name in files if sha256(files[name]).hexdigest() == starters.get(name)}
+        if any(files.get(name, b"").strip() for name in starters.keys() - untouched):
+            files = {name: content for name, content in files.items() if name not in untouched}
         code = read_code(files, None, assignment.name, list(hidden_points(assignment)))
         doubt = " ".join(code.flags).replace(" was graded", " was chosen")
         return _read_work(assignment, assignment.folder / code.entry)._replace(doubt=doubt)
@@ -101,7 +108,7 @@ def _quotes(code: str, name: str) -> bool:
 
 
 def _code(name: str, content: bytes) -> str:
-    text = content.decode("utf-8-sig", errors="replace")
+    text = source_text(content)
     if not name.lower().endswith(".ipynb"):
         return text
     try:

@@ -6,9 +6,10 @@ from autograder.course import Assignment
 from autograder.errors import AutograderError, HostError, InputError
 from autograder.intake.download import SUBMIT_COMMENT
 from autograder.reports.terminal import print_line
+from autograder.results import Result
 from autograder.student.check import check_hand_in
 from autograder.student.saved_work import SavedWork
-from autograder.student.summary import describe_file
+from autograder.student.summary import describe_file, has_passed, is_blank
 from autograder.student.tree import zip_tree
 
 
@@ -24,9 +25,7 @@ def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> No
     except OSError as error:
         raise HostError(f"Cannot write {archive}: {error.strerror}.") from None
     try:
-        verdict = (
-            "" if check_hand_in(assignment, work) else "Not all tests pass, but you can still hand this in."
-        )
+        verdict = _verdict(check_hand_in(assignment, work))
     except (AutograderError, KeyboardInterrupt) as error:
         verdict = f"The check did not finish, but you can still hand this in. {error}"
     print_line(f"\nPacked {describe_file(work.path.name, work.saved)}")
@@ -35,3 +34,9 @@ def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> No
     if verdict:
         print_line(verdict, "yellow")
     print_line(f"Nothing has been sent. Upload this file to your course: {archive}", "bold")
+
+
+def _verdict(result: Result) -> str:
+    if is_blank(result):
+        return "The check found no answer in it. Have you saved your work, and is this the right file?"
+    return "" if has_passed(result) else "Not all tests pass, but you can still hand this in."

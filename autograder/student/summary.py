@@ -14,13 +14,20 @@ from autograder.results import Failure, Kind, QuestionResult, Result, Verdict
 from autograder.student.folder import hidden_points
 
 _NOT_STARTED = (Kind.STUB, Kind.MISSING)
+_ZIP_EPOCH = 1980  # the date of every file in our zips
 
 
 def has_passed(result: Result) -> bool:
     return not result.reason and all(verdict.passed for each in result.questions for verdict in each.verdicts)
 
 
+def is_blank(result: Result) -> bool:
+    return bool(result.questions) and all(map(_is_not_started, result.questions))
+
+
 def describe_file(name: str, saved: datetime) -> str:
+    if saved.year <= _ZIP_EPOCH:
+        return f"{name}, unchanged since it was unzipped"
     minutes = int((datetime.now() - saved).total_seconds() // 60)
     age = f" ({count(minutes, 'minute')} ago)" if 0 < minutes < 120 else " (just now)" * (minutes == 0)
     return f"{name}, as saved on {saved:%Y-%m-%d at %H:%M:%S}{age}"

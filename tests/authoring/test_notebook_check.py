@@ -61,6 +61,7 @@ def test_a_student_works_through_the_notebook(kernel, download):
     assert "3 of 3 points" in shown
     assert "hold 4 more" in shown
     assert "The questions are: spread, Mean, kind" in kernel("check('spred')")
+    assert "3 of 3 points" in kernel("os.chdir('..')\ncheck('spread')")
 
 
 def test_on_colab_the_set_up_cell_asks_for_the_zip(kernel, download, sampler, tmp_path):

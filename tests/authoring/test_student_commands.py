@@ -4,9 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import datetime
 from zipfile import ZipFile
 
 from support import autograder, notebook, read_grades, write_files
+
+from autograder.student.folder import load_released
+from autograder.student.saved_work import find_work
+from autograder.student.summary import describe_file
 
 RIGHT = """\
 def spread(values):
@@ -73,7 +78,7 @@ def test_check_and_submit_need_no_fork_and_no_posix_module(download, tmp_path):
 
 
 def test_watch_checks_again_on_saving(download):
-    command = [sys.executable, "-m", "autograder", "check", "--watch", "-q", "spread"]
+    command = [sys.executable, "-m", "autograder", "check", "--watch", "spread"]
     with subprocess.Popen(command, cwd=download, stdout=subprocess.PIPE, text=True) as watcher:
 
         def next_check():
@@ -134,3 +139,28 @@ def test_of_two_edited_files_the_student_must_name_the_one_to_hand_in(download):
     complaint = autograder("submit", cwd=download, expect=2).stderr
     assert all(words in complaint for words in ("sampler.py", "sampler.ipynb", "autograder submit FILE"))
     assert not list(download.glob("*.zip"))
+
+
+def test_an_edited_starter_that_answers_nothing_is_still_the_one_handed_in(download):
+    starter = download / "sampler.py"
+    starter.write_text(starter.read_text().replace("def spread", "def Spread"))
+    out = autograder("submit", cwd=download).stdout
+    assert "found no answer" in out
+    assert ZipFile(download / "sampler-submission.zip").namelist() == ["sampler.py"]
+
+
+def test_a_file_with_the_zips_date_is_called_unchanged():
+    assert describe_file("a.py", datetime(1980, 1, 1)) == "a.py, unchanged since it was unzipped"
+
+
+def test_a_file_and_several_questions_can_be_named(download):
+    (download / "draft.py").write_text(RIGHT)
+    (download / "sampler.py").write_text(RIGHT.replace("max", "min"))
+    assert "4 of 4 points" in autograder("check", "spread", "draft.py", "Mean", cwd=download).stdout
+    assert "Name one file" in autograder("check", "draft.py", "sampler.py", cwd=download, expect=2).stderr
+
+
+def test_a_file_named_in_an_old_code_page_is_packed(download):
+    (download / "sampler.py").write_text('kind = open("clé.txt").read()', encoding="cp1252")
+    (download / "clé.txt").write_text("regression")
+    assert find_work(load_released(download), None).files["clé.txt"] == b"regression"
