@@ -7,7 +7,7 @@ Three compare a mean of 4,000 squared errors with its expectation. The heaviest 
 chi-square, which passes 1 + d times its mean with a chance of at most exp(-n (d - ln(1 + d)) / 2) (Chernoff).
 At 7 standard errors, d = 7 sqrt(2 / n) and this is 2.3e-10.
 
-The checks that two seeds differ fail only if 20 random numbers agree to six digits, or 3 to the last bit.
+The checks that two seeds differ fail only if 20 random numbers agree to six digits, or 3 to eight.
 """
 
 from statistics import NormalDist
@@ -98,6 +98,8 @@ def test_noise_is_normal(student, f, noise_sd, seed):
     assert_follows(noise, quantiles, "noise")
     assert_follows(noise[x < 0], quantiles, "noise at negative x")
     assert_follows(noise[x >= 0], quantiles, "noise at positive x")
+    singles = np.hstack([as_array(student.sample_dataset(f, 1, noise_sd, s), (2, 1)) for s in (1, 2, 3)])
+    assert not same(singles[1] - f(singles[0]), [0.0] * 3), "Data sets of one example have no noise."
 
 
 @question("sample_dataset", points=3)

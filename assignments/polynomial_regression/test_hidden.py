@@ -73,11 +73,11 @@ def test_line_of_any_points(student, sample, shift):
 
 
 @question("fit_line", points=3)
-@pytest.mark.parametrize("x", [[3], [0.0, 0.0], [-2, -2, -2], [1.5] * 8])
+@pytest.mark.parametrize("x", [[3], [0.0, 0.0], [-2, -2, -2], [1.5] * 8, [0.1] * 3, [0.7] * 7])
 def test_a_line_needs_two_x_values(student, x):
     """One x value gives a ValueError, and one more gives a line.
 
-    NumPy does not raise when it divides by 0: check for yourself.
+    NumPy does not raise when it divides by 0, and a mean is rounded: compare the values of x themselves.
     """
     with pytest.raises(ValueError):
         student.fit_line(np.array(x), np.arange(len(x)))
@@ -269,6 +269,7 @@ def assert_numerical_gradient(student, reference, network, x, y, lam):
 @settings(max_examples=15)
 @given(networks(), samples(scales=[3]))
 @example(SQUARE, THREE_POINTS)
+@example(STEEP, THREE_POINTS)
 def test_gradient_of_the_error(student, reference, network, sample):
     """With no penalty, the gradient agrees with central differences.
 

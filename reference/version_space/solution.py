@@ -49,7 +49,7 @@ def most_general(X, y, bounds):
 
 
 def one_vs_rest(labels, k):
-    """Return a list of k sequences of numbers: sequence c has 1 where the label is c, and 0 elsewhere.
+    """Return k sequences of numbers: sequence c has 1 where the label is c, and 0 elsewhere.
 
     `labels` is an integer array of classes from 0 to k - 1. A class may have no examples.
     """
