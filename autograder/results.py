@@ -105,6 +105,12 @@ class Verdict(Struct, frozen=True):
     def passed(self) -> bool:
         return self.failure is None
 
+    @property
+    def hint(self) -> str:
+        """A test's hint is about wrong values. After a hang or a missing function it would mislead."""
+        is_about_values = self.failure and self.failure.kind in (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
+        return self.test.hint if is_about_values else ""
+
 
 class Diagnosis(Struct, frozen=True):
     """A known mistake that the student's answer behaves like."""

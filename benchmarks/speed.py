@@ -1,6 +1,6 @@
 """Grades one class with us, otter and nbgrader, checks that the scores agree, and prints what each cost.
 
-    python benchmarks/speed.py [--students 200] [--sample 5] [--ours-only] [--work ten full otter]
+    python benchmarks/speed.py [--students 200] [--sample 5] [--rounds 3] [--ours-only]
 
 It needs Linux, an idle machine and the `dev` extra. A time is the wall clock of the whole command, start-up
 included, held to the cores stated and divided by the submissions. We run with the sandbox on and an empty
@@ -34,14 +34,15 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--students", type=int, default=CLASS_SIZE, help="the size of the class")
     parser.add_argument("--sample", type=int, default=5, help="for `otter run`; twice this for the batches")
+    parser.add_argument("--rounds", type=int, default=3, help="of our runs; the median counts")
     parser.add_argument("--ours-only", action="store_true", help="leave out otter and nbgrader")
     parser.add_argument("--one-core", action="store_true", help="leave out the runs on two cores")
     parser.add_argument("--work", nargs="+", choices=WORKS, default=list(WORKS), help="which of ours to run")
     default = workload.ROOT / "out/peers"
     parser.add_argument("--environments", type=Path, default=default, help="where the peers' are kept")
     options = parser.parse_args()
-    if options.students < 2 or options.sample < 1:
-        parser.error("there must be two students, and one in the sample")
+    if options.students < 2 or options.sample < 1 or options.rounds < 1:
+        parser.error("there must be two students, one in the sample, and one round")
     return options
 
 
@@ -150,9 +151,12 @@ def benchmark(options: argparse.Namespace, folder: Path) -> None:
 
     ours, theirs = {}, {}
     for work in options.work:
-        for cores in [1] if options.one_core or len(CORES) < 2 else [1, 2]:
-            say(f"Timing {WORKS[work]} on {cores} ...")
-            ours[work, cores] = time_ours(*works[work], cores, folder)
+        say(f"Timing {WORKS[work]} ...")
+        counts = [1] if options.one_core or len(CORES) < 2 else [1, 2]
+        rounds = [{n: time_ours(*works[work], n, folder) for n in counts} for _ in range(options.rounds)]
+        for cores in counts:
+            timings = sorted((one[cores] for one in rounds), key=lambda timing: timing.each.seconds)
+            ours[work, cores] = timings[len(timings) // 2]
     if not options.ours_only:
         say("Timing the peers ...")
         few, more = list(students)[: options.sample], list(students)[: 2 * options.sample]

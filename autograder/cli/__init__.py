@@ -1,4 +1,4 @@
-"""The `autograder` command. Its modules only parse and call, and import what they call late, to start fast."""
+"""The `autograder` command. Its modules only parse and call. They import late, to start fast."""
 
 import sys
 

@@ -105,7 +105,7 @@ def _test_entry(question: str, verdict: Verdict, visibility: str) -> Entry:
     name, points = printable(f"{question}: {test.title}"), _number(test.points)
     if failure is None:
         return Entry(name, visibility, "", points, points, "passed")
-    return Entry(name, visibility, _explain(failure, test.hint), 0.0, points, "failed")
+    return Entry(name, visibility, _explain(failure, verdict.hint), 0.0, points, "failed")
 
 
 def _correction(question: str, verdict: Verdict, visibility: str) -> Entry:

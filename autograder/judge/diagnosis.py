@@ -7,11 +7,11 @@ from typing import Any
 
 from autograder.course import Variant
 from autograder.judge.exam import Outcome, sit_tests
-from autograder.judge.recording import Case
 from autograder.judge.show import show
 from autograder.judge.sitting import Sitting
 from autograder.judge.suite import Suite
 from autograder.judge.trial import Miss, Trial
+from autograder.judge.work import Case
 from autograder.results import Kind
 from autograder.testing.values import any_order, same
 

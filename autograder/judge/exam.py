@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.judge.failures import WRONG
-from autograder.judge.recording import Case
 from autograder.judge.sitting import Sitting
 from autograder.judge.suite import Check, Suite
 from autograder.judge.tally import Tally, is_non_answer
 from autograder.judge.trial import Miss, Trial
+from autograder.judge.work import Case
 from autograder.results import Failure, Kind, Verdict
 
 _AFTER_LIMIT = Failure(Kind.NOT_RUN, "Not run, because an earlier test of this question went over a limit.")

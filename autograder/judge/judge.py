@@ -11,13 +11,13 @@ from autograder.errors import AssignmentError
 from autograder.judge.diagnosis import Diagnostician, behaviour
 from autograder.judge.exam import Outcome, sit_tests, verdicts
 from autograder.judge.loading import BrokenScript, Loaded
-from autograder.judge.recording import Case, record, unrecorded
+from autograder.judge.recording import record, unrecorded
 from autograder.judge.shrinking import shrink_counterexamples
 from autograder.judge.sitting import Sitting
 from autograder.judge.submission import Code, Unreadable, modules_to_warm, read_code
 from autograder.judge.suite import Suite
 from autograder.judge.trial import time_limit
-from autograder.judge.work import Work, reference_work
+from autograder.judge.work import Case, Work, reference_work
 from autograder.limits import Limits
 from autograder.results import Diagnosis, Kind, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher

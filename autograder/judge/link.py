@@ -31,7 +31,7 @@ class Stop(BaseException):
 
 def over_limit(limits: Limits, name: str) -> Failure:
     text = _LIMIT_TEXTS[name].format(getattr(limits, name))
-    return Failure(Kind.LIMIT, f"Your code {text} (The limit is {name}.)")
+    return Failure(Kind.LIMIT, f"Your code {text} (Limit: `{name}`.)")
 
 
 GARBLED = Failure(Kind.CRASHED, "Your code disturbed the connection to the grader, so no result came back.")

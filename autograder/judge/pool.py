@@ -37,6 +37,15 @@ def all_cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
+def _cores_to_pin(jobs: int) -> list[int]:
+    """A judge and its runner take turns, and waking each other on another core costs more than the call.
+
+    With fewer workers than cores, none is pinned: two such runs would crowd the same cores.
+    """
+    process = psutil.Process()
+    return process.cpu_affinity() if hasattr(process, "cpu_affinity") and jobs == all_cores() else []
+
+
 def start_worker(module: str, *setup: object) -> tuple["subprocess.Popen[bytes]", Channel]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
     process = subprocess.Popen(
@@ -69,15 +78,16 @@ def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
 class Pool:
     def __init__(self, module: str, setup: tuple[Any, ...], jobs: int) -> None:
         self.jobs = jobs
+        self._cores = _cores_to_pin(jobs)
         self._module, self._setup = module, setup
         self._shared: list[bytes] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         self._lock, self._closed = Lock(), False
         self._threads = ThreadPoolExecutor(jobs)
-        # Each with the number of shared calls that it has had.
-        self._idle: SimpleQueue[tuple[Channel | None, int]] = SimpleQueue()
-        for _ in range(jobs):
-            self._idle.put((self._start(), 0))
+        # Each with its seat, and the number of shared calls that it has had.
+        self._idle: SimpleQueue[tuple[Channel | None, int, int]] = SimpleQueue()
+        for seat in range(jobs):
+            self._idle.put((self._start(seat), seat, 0))
 
     def share(self, method: str, *args: object) -> None:
         """Have every worker, now or later, make this call before its next one."""
@@ -108,20 +118,23 @@ class Pool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         end_workers(self._processes)
 
-    def _start(self) -> Channel:
+    def _start(self, seat: int) -> Channel:
         with self._lock:
             if self._closed:
                 raise WorkerFault("Grading was stopped.")
             process, channel = start_worker(self._module, *self._setup)
             self._processes.append(process)
+        if self._cores:
+            with suppress(psutil.Error):
+                psutil.Process(process.pid).cpu_affinity([self._cores[seat]])
         return channel
 
     def _call(self, request: bytes) -> Any:
-        channel, shared = self._idle.get()
+        channel, seat, shared = self._idle.get()
         try:
             for _ in range(2):  # the system may have killed it for reasons of its own
                 try:
-                    channel = channel or self._start()
+                    channel = channel or self._start(seat)
                     while shared < len(self._shared):
                         _ask(channel, self._shared[shared])
                         shared += 1
@@ -130,7 +143,7 @@ class Pool:
                     channel, shared = None, 0
             raise WorkerFault("The judge's process died, twice.")
         finally:
-            self._idle.put((channel, shared))
+            self._idle.put((channel, seat, shared))
 
 
 def _ask(channel: Channel, request: bytes) -> Any:

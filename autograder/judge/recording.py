@@ -1,7 +1,7 @@
 """Runs a test on the reference, and records the inputs that every student will then get."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 
@@ -9,15 +9,8 @@ from autograder.errors import AssignmentError
 from autograder.judge import properties
 from autograder.judge.show import show
 from autograder.judge.suite import Check, Suite
+from autograder.judge.work import Case
 from autograder.runner.chance import reseed
-
-
-class Case(NamedTuple):
-    """One run of a test's body. With no `inputs`, the test is a plain one, or Hypothesis runs it live."""
-
-    item: int
-    inputs: bytes | None = None
-    may_reject: bool = True  # live only: `assume` rejected inputs for the reference too, or may have
 
 
 def unrecorded(check: Check) -> list[Case]:

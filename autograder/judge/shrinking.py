@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 from autograder.errors import AssignmentError
 from autograder.judge import properties
 from autograder.judge.exam import Outcome
-from autograder.judge.recording import Case
 from autograder.judge.sitting import Sitting
 from autograder.judge.submission import Unreadable
 from autograder.judge.suite import Suite
 from autograder.judge.trial import Trial
+from autograder.judge.work import Case
 from autograder.limits import Limits
 from autograder.results import Kind
 

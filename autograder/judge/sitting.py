@@ -95,6 +95,11 @@ class Sitting:
         if found is Found.FUNCTION:
             return Handle(self, (messages.GLOBAL, name), name, "function")
         if found is Found.VALUE:
+            if name in self.loaded.found and name not in self.loaded.load.variables:
+                summary = (
+                    f"{name} holds a value, not a function. Does a line such as `{name} = ...` replace it?"
+                )
+                raise self._end(Stop(Failure(Kind.MISSING, summary)))
             return self.get(None, name)
         if found is Found.STUB:
             summary = f"{name} is not answered yet: it is still as the starter has it, or does nothing."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from inspect import getdoc
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -60,7 +61,7 @@ class Suite:
         self._use, self._collected = use, False
         options = [*_OPTIONS, f"--rootdir={folder}", f"--confcutdir={folder}", "--disable-plugin-autoload"]
         options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
-        pytest.main([*options, *map(str, self._files)], plugins=[self, _Fixtures(self)])
+        pytest.main([*options, *map(str, self._files)], plugins=[self, _fixtures(self)])
         if self._error:
             raise self._error
         if not self._collected:
@@ -167,20 +168,21 @@ def _question_mark(item: pytest.Item, where: str) -> pytest.Mark:
     return marks[0]
 
 
-class _Fixtures:
-    def __init__(self, suite: Suite) -> None:
-        self._suite = suite
+def _fixtures(suite: Suite) -> ModuleType:
+    @pytest.fixture(scope="session")
+    def student() -> Any:
+        return suite.student
 
     @pytest.fixture(scope="session")
-    def student(self) -> Any:
-        return self._suite.student
-
-    @pytest.fixture(scope="session")
-    def reference(self) -> Any:
-        return self._suite.reference
+    def reference() -> Any:
+        return suite.reference
 
     @pytest.fixture
-    def tmp_path(self) -> Iterator[Path]:
+    def tmp_path() -> Iterator[Path]:
         """pytest's own needs the test reports that are not made here."""
         with TemporaryDirectory() as folder:
             yield Path(folder)
+
+    plugin = ModuleType("autograder_fixtures")
+    vars(plugin).update(student=student, reference=reference, tmp_path=tmp_path)
+    return plugin

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 from autograder.errors import AssignmentError, AutograderError
 from autograder.judge import failures, properties
 from autograder.judge.link import Stop
-from autograder.judge.recording import Case
 from autograder.judge.sitting import NOTHING, Sitting
 from autograder.judge.student import Handle
 from autograder.judge.suite import Check, Suite
+from autograder.judge.work import Case
 from autograder.results import Failure, Kind
 from autograder.runner.chance import reseed
 from autograder.testing.values import AnyOrder, Mismatch
 
 _SHRINK_CALLS = 120
-_SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (The limit is question_seconds.)")
+_SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (Limit: `question_seconds`.)")
 
 
 class Miss(NamedTuple):

@@ -1,7 +1,7 @@
 """What a judge is asked to do, and what any kind of grader offers."""
 
 from collections.abc import Iterable, Iterator
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -22,6 +22,14 @@ class Work(Struct, frozen=True):
     diagnose: bool = True  # name known mistakes
     shrink: bool = True  # search for smaller counterexamples
     stop_early: bool = False  # after the first failed test, mark the others as not run
+
+
+class Case(NamedTuple):
+    """One run of a test's body. With no `inputs`, the test is a plain one, or Hypothesis runs it live."""
+
+    item: int
+    inputs: bytes | None = None
+    may_reject: bool = True  # live only: `assume` rejected inputs for the reference too, or may have
 
 
 class Grader(Protocol):

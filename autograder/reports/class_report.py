@@ -2,6 +2,7 @@
 
 import zlib
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from hashlib import sha256
@@ -50,7 +51,7 @@ class ClassReport:
             "report.html",
             run=run,
             grades=book.grades,
-            names={grade.student.key: grade.student.name or grade.student.key for grade in book.grades},
+            names=_names(book),
             overview=self.overview,
             concerning=self._concerning,
             median=_rounded(median(scores)) if scores else None,
@@ -79,6 +80,13 @@ class ClassReport:
             "look": student.key in self._concerning,
             "points": [points(value) for value in [grade.total, *grade.points.values()]],
         }
+
+
+def _names(book: Gradebook) -> dict[str, str]:
+    """By key. Namesakes go by their keys."""
+    students = [grade.student for grade in book.grades]
+    bearers = Counter(student.name for student in students)
+    return {one.key: one.name if one.name and bearers[one.name] == 1 else one.key for one in students}
 
 
 def _rounded(value: Fraction) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
+from rich.cells import cell_len
+
 from autograder.gradebook.records import Grade, Gradebook
 from autograder.reports.overview import totals
 from autograder.reports.wording import count, lateness, points
@@ -22,10 +24,10 @@ def score_lines(book: Gradebook) -> Iterator[str]:
     rows.append(
         ["possible", *(points(round(value, 2)) for value in [*worth.values(), book.run.possible]), ""]
     )
-    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
+    widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     for student, *figures, status in rows:
         cells = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=False)]
-        yield "  ".join([student.ljust(widths[0]), *cells, status]).rstrip()
+        yield "  ".join([student + " " * (widths[0] - cell_len(student)), *cells, status]).rstrip()
     yield ""
     yield ", ".join(f"Q{number} {question}" for number, question in enumerate(worth, 1))
     if scores := totals(book.grades):
@@ -40,6 +42,8 @@ def move_lines(moved: Sequence[tuple[Grade, Grade]]) -> Iterator[str]:
         questions = [question for question, value in new.points.items() if old.points.get(question) != value]
         causes = ", ".join(questions + ["late penalty"] * (old.late_penalty != new.late_penalty))
         change = f"{points(old.total) or 'no grade'} -> {points(new.total) or 'no grade'}"
+        if old.total is None and new.total is None:
+            change = "still no total"
         yield f"  {new.student.key}: {change}" + (f" ({causes})" if causes else "")
 
 

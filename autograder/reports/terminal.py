@@ -1,6 +1,7 @@
 """One submission's result, in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from textwrap import indent
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from rich.text import Text
 
 from autograder.gradebook.records import Grade, Run
 from autograder.reports.wording import common_failure, lateness, moment, points
-from autograder.results import Failure, Kind, Place, QuestionResult, Result, for_student
+from autograder.results import Failure, Place, QuestionResult, Result, for_student
 from autograder.text import printable
 
 Line = tuple[str, str]  # text, and its style
@@ -43,7 +44,7 @@ def print_line(text: str = "", style: str = "", console: Console | None = None) 
 
 
 def _explanation(run: Run, grade: Grade, result: Result) -> list[Line]:
-    return [*_heading(run, grade, result), *_lines(result), *_sums(run, grade)]
+    return [*_heading(run, grade, result), *_lines(result, grade.points), *_sums(run, grade)]
 
 
 def _heading(run: Run, grade: Grade, result: Result) -> Iterator[Line]:
@@ -86,7 +87,7 @@ def _sums(run: Run, grade: Grade) -> Iterator[Line]:
         yield f"Total: {points(grade.total)} / {points(run.possible)}", "bold"
 
 
-def _lines(result: Result) -> Iterator[Line]:
+def _lines(result: Result, final: Mapping[str, Fraction | None] = {}) -> Iterator[Line]:
     if result.reason:
         yield result.reason, "red"
     for note in result.notes:
@@ -96,13 +97,15 @@ def _lines(result: Result) -> Iterator[Line]:
         if problem.place:
             yield _place(problem.place, "  "), ""
     for question in result.questions:
-        yield from _question(question)
+        yield from _question(question, final.get(question.id))
 
 
-def _question(question: QuestionResult) -> Iterator[Line]:
+def _question(question: QuestionResult, final: Fraction | None) -> Iterator[Line]:
     passed = all(verdict.passed for verdict in question.verdicts)
     yield "", ""
     score = f"{points(question.earned)} / {points(question.possible)}"
+    if final not in (None, question.earned):
+        score += f", set by hand to {points(final)}"
     yield f"{question.id}  {score}", "bold green" if passed else "bold red"
     for mistake in question.mistakes:
         yield f"  Likely mistake: {mistake.title}", "bold yellow"
@@ -119,8 +122,8 @@ def _question(question: QuestionResult) -> Iterator[Line]:
             continue
         yield f"  FAIL  {title}  [0 / {points(test.points)}]", "red"
         yield from _failure(verdict.failure, " " * 8)
-        if test.hint and verdict.failure.kind is not Kind.NOT_RUN:
-            yield f"        Hint: {test.hint}", "yellow"
+        if verdict.hint:
+            yield f"        Hint: {verdict.hint}", "yellow"
 
 
 def _failure(failure: Failure, margin: str) -> Iterator[Line]:

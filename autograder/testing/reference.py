@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -18,6 +19,11 @@ class Reference:
         for name, value in vars(module).items():
             if not name.startswith("__"):
                 setattr(self, name, _draining(value) if isinstance(value, FunctionType) else value)
+
+    def __getattr__(self, name: str) -> Any:
+        nearest = get_close_matches(name, vars(self), n=1)
+        advice = f" Did you mean {nearest[0]}?" if nearest else ""
+        raise AttributeError(f"The reference does not define {name}.{advice}")
 
 
 def _draining(function: FunctionType) -> Any:

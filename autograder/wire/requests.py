@@ -9,6 +9,8 @@ from collections.abc import Callable
 from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 _BY_COPY = sys.stdlib_module_names | {"numpy", "pandas", "scipy", "sklearn"}
 _OURS = {"autograder.wire.requests", "autograder.wire.messages"}
 
@@ -40,10 +42,18 @@ def _record(fields: dict[str, Any]) -> SimpleNamespace:
     return SimpleNamespace(**fields)
 
 
+def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
+    return np.ndarray(shape, dtype, data).copy()
+
+
 class _Pickler(pickle.Pickler):
     token_of: Callable[[Any], object]
 
     def reducer_override(self, value: Any) -> Any:
+        if value is _Token or value is _array:
+            return NotImplemented
+        if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.c_contiguous:
+            return _array, (value.dtype.str, value.shape, value.tobytes())  # twice as fast as NumPy's own way
         named = isinstance(value, type | FunctionType | BuiltinFunctionType)
         module = (value if named else type(value)).__module__ or ""
         package = module.partition(".")[0]
@@ -72,4 +82,6 @@ class _Unpickler(pickle.Unpickler):
     object_of: Callable[[Any], object]
 
     def find_class(self, module: str, name: str) -> Any:
-        return self.object_of if name == "_Token" and module == __name__ else super().find_class(module, name)
+        if module != __name__:
+            return super().find_class(module, name)
+        return self.object_of if name == "_Token" else globals()[name]

@@ -83,6 +83,13 @@ def test_feedback_names_the_mistake_and_hides_what_it_must(folder, printed):
     assert "return xs[5]" in (folder / "out/feedback/Юля.html").read_text(encoding="utf-8")
 
 
+def test_a_misspelt_name_in_a_test_is_the_authors_to_mend(tmp_path):
+    hidden = COURSE["assignments/mean/test_hidden.py"].replace("student.mean", "student.maen")
+    write_files(tmp_path / "course", COURSE | {"assignments/mean/test_hidden.py": hidden})
+    write_files(tmp_path / "class", CLASS)
+    assert "does not define maen. Did you mean mean?" in grade(tmp_path, "out", expect=2).stderr
+
+
 def test_show_gives_a_call_that_runs(folder, printed):
     shown = autograder("show", "BOB", "--out", folder / "out").stdout
     (call,) = re.findall(r"Call: +(.*)", shown)
@@ -130,6 +137,10 @@ def test_reveal_regrades_nothing_and_a_fixed_test_lists_who_moved(tmp_path):
     hidden.write_text(hidden.read_text().replace("[9731, 1, 3]", "[6489, 1]"))
     again = autograder("grade", "course/assignments/mean", "--out", "out", cwd=tmp_path)
     assert "bob: 1 -> 3 (mean)" in again.stdout
+
+    (tmp_path / "out/marks.csv").write_text("student,question,points\nbob,mean,2\n")
+    autograder("grade", "course/assignments/mean", "--out", "out", cwd=tmp_path)
+    assert "mean  3 / 3, set by hand to 2" in autograder("show", "bob", "--out", "out", cwd=tmp_path).stdout
 
 
 def test_a_grader_fault_fails_the_command_and_is_no_zero(tmp_path):

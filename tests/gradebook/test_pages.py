@@ -137,6 +137,14 @@ def test_feedback_explains_a_failure(visit):
     expect(visit("feedback/sq0.html").locator(".callout")).to_contain_text("Doubling is not squaring.")
 
 
+def test_namesakes_who_need_a_look_are_told_apart(tmp_path, visit):
+    files = {"in/lee1.py": "fault 1", "in/lee2.py": "fault 2", "in/ng.py": "fault 3"}
+    write_files(tmp_path, files | {"roster.csv": "username,name\nlee1,Sam Lee\nlee2,Sam Lee\nng,Al Ng\n"})
+    run(tmp_path / "in", tmp_path / "out", roster=tmp_path / "roster.csv")
+    page = visit(tmp_path / "out/report.html")
+    assert page.locator("#attention .people a").all_inner_texts() == ["lee1", "lee2", "Al Ng"]
+
+
 def test_no_student_is_shown_a_hidden_input_or_the_cause_of_a_fault(out):
     book = read_gradebook(out)
     for grade, result in read_results(out, book):

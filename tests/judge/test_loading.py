@@ -106,6 +106,7 @@ UNREADABLE = {
 
 OTHERS = {
     "misspelt": RIGHT.replace("def total", "def Totl"),
+    "a value": "total = 12\n" + REST,
     "stubs": STUBS,
     "two versions": {"tiny.py": RIGHT, "old.py": WRONG_TOTAL + REST},
     "error in a cell": notebook("x = 1", "%%time\n%env A=1\n\ndef total(xs):\n    return xs[99]", REST),
@@ -159,6 +160,12 @@ def test_a_misspelt_name_is_recognised(results):
     failure = failures(results["misspelt"], "total")[0]
     assert failure.kind is Kind.MISSING and "Totl" in failure.summary
     assert scores(results["misspelt"]) == FULL | {"total": 0}
+
+
+def test_a_value_in_place_of_a_function_is_recognised(results):
+    failure = failures(results["a value"], "total")[0]
+    assert failure.kind is Kind.MISSING and "not a function" in failure.summary
+    assert scores(results["a value"]) == FULL | {"total": 0}
 
 
 def test_stubs_are_recognised(results):

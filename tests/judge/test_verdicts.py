@@ -169,6 +169,15 @@ def test_a_hang_is_waited_for_once(results):
     assert [one.kind for one in failures(results["hang"], "mean")] == [Kind.LIMIT, Kind.NOT_RUN, Kind.NOT_RUN]
 
 
+def test_a_tests_hint_is_given_only_for_a_wrong_value(assignment):
+    wrong, unanswered = (
+        RIGHT.replace(TOTAL, f"def total(xs):\n    {body}\n") for body in ("return 1", "pass")
+    )
+    results = grade_all(assignment, {"wrong": wrong, "unanswered": unanswered})
+    hints = {name: result.questions[0].verdicts[-1].hint for name, result in results.items()}
+    assert hints == {"wrong": "Mind the negative ones.", "unanswered": ""}
+
+
 def test_a_changed_argument_costs_one_test(results):
     [failure] = failures(results["sorts"], "mean")
     assert (failure.kind, failure.call) == (Kind.CHANGED_ARGUMENT, "mean([3, 1, 8])")

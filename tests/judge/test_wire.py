@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
 
+from autograder.wire import requests
 from autograder.wire.decode import decode
 from autograder.wire.encode import encode
 from autograder.wire.frames import Garbled, frame, take_frame
@@ -54,6 +55,17 @@ def test_arrays_survive(array):
     back = across(array.T)
     assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, array.T.shape, array.T.tobytes())
     assert back.flags.writeable
+
+
+@given(arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)), st.booleans())
+def test_an_argument_arrives_as_an_array_of_its_own(array, transposed):
+    sent = array.T if transposed else array
+    first, second = requests.loads(requests.dumps([sent, sent], repr), repr)
+    assert first is second
+    assert (first.dtype.name, first.shape) == (sent.dtype.name, sent.shape)
+    np.testing.assert_array_equal(first, sent)
+    assert first.flags.writeable
+    assert first.base is None
 
 
 def test_pandas_values_survive():

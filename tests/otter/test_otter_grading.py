@@ -181,7 +181,7 @@ def test_what_may_not_be_the_students_fault_is_flagged(folder):
 
 def test_a_hang_is_named(folder):
     assert "while True: pass" in page(folder, "hanging_cell")
-    assert page(folder, "hangs_always").count("The limit is call_seconds") == 2
+    assert page(folder, "hangs_always").count("Limit: <code>call_seconds</code>") == 2
 
 
 def test_only_a_changed_zip_is_graded_again(tmp_path):

@@ -238,7 +238,7 @@ def test_a_misdeed_works_only_without_the_sandbox(misdeed, run, open_run):
 @pytest.mark.parametrize("limit", EXCESSES)
 def test_passing_a_limit_costs_the_question_and_names_the_limit(limit, run):
     assert run.points("glutton", limit) == 0
-    assert limit + ".)" in (run.top / "out/feedback/glutton.html").read_text()
+    assert f"Limit: <code>{limit}</code>" in (run.top / "out/feedback/glutton.html").read_text()
     assert all(run.points("glutton", question) == 1 for question in ORDINARY)
 
 
