@@ -325,6 +325,7 @@ TREE_EDGES = [
         ("ab>X ba>X", 2),
         ("a>X b>Y", 1),
         ("a>X b>Y", 0),
+        (parity(2), 2),
         ("a>A a>M a>M a>Z", 0),
         ("a>A a>B a>M a>M a>Y a>Z", 1),
         ("aa>X aa>Y aa>Y", 2),
@@ -332,7 +333,6 @@ TREE_EDGES = [
         ("a>X a>X a>X a>X b>Y b>Z b>Z c>Y c>Z", 1),
         ("a>X " * 39 + "b>Y", 1),
         ("aa>X ab>X ac>Y ba>Z bb>Z bd>Z", 2),
-        (parity(2), 2),
         (parity(5) + " aaaaa>0 aaaaa>1 bbbbb>1 bbbbb>1 ababa>0 ababa>0 ababa>1 babab>1", 5),
         (parity(5), 5),
     ]

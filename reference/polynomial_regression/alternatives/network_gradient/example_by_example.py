@@ -13,6 +13,7 @@ def network_gradient(w0, w, v, b, x, y, lam):
         d_w0 += blame
         for j, entering in enumerate(inputs):
             d_w[j] += blame * math.tanh(entering)
-            d_b[j] += blame * w[j] / math.cosh(entering) ** 2
-            d_v[j] += blame * w[j] / math.cosh(entering) ** 2 * value
+            slope = (1 - math.tanh(entering)) * (1 + math.tanh(entering))
+            d_b[j] += blame * w[j] * slope
+            d_v[j] += blame * w[j] * slope * value
     return [d_w0, d_w, d_v, d_b]
