@@ -1,5 +1,6 @@
 """Reads an `autograder.zip`, and the settings of ours that may lie beside it."""
 
+import re
 import zipfile
 import zlib
 from hashlib import sha256
@@ -16,6 +17,7 @@ from autograder.text import source_text
 
 _SETTINGS = "otter_config.json"
 _MOST_BYTES = 512 * MEGABYTE
+_STAMP = re.compile(r"_\d{4}_\d\d_\d\dT[\d_]+$")  # the time, which `otter assign` puts in the zip's name
 
 
 class Settings(Struct, frozen=True):
@@ -43,7 +45,7 @@ class Archive(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.settings.assignment_name or self.path.stem
+        return self.settings.assignment_name or _lasting_name(self.path)
 
 
 def read_archive(path: Path) -> Archive:
@@ -60,10 +62,10 @@ def read_archive(path: Path) -> Archive:
             f"{path} is not an otter autograder zip: it has no tests/*.py. The assignment comes first on "
             "the command line, and is the zip that `otter assign` or `otter generate` wrote."
         )
-    beside = path.with_suffix(".toml")
-    config = read_config(beside) if beside.is_file() else Config(settings.assignment_name or path.stem)
+    toml = config_path(path)
+    config = read_config(toml) if toml.is_file() else Config(settings.assignment_name or _lasting_name(path))
     if config.packages.forbidden:
-        raise AssignmentError(f"{beside}: packages cannot be forbidden in an otter assignment.")
+        raise AssignmentError(f"{toml}: packages cannot be forbidden in an otter assignment.")
     support = {name.removeprefix("files/"): data for name, data in members.items() if name[:6] == "files/"}
     environment, requirements = (
         source_text(members.get(name, b"")) for name in ("environment.yml", "requirements.txt")
@@ -71,6 +73,19 @@ def read_archive(path: Path) -> Archive:
     # Not of the zip's own bytes, which change each time that otter writes it.
     digest = sha256(msgspec.msgpack.encode([settings, tests, sorted(support.items()), config.limits]))
     return Archive(path, digest.hexdigest(), settings, config, tests, support, environment, requirements)
+
+
+def config_path(path: Path) -> Path:
+    """Where our settings are, or else belong. `otter assign` empties its folder `autograder` each time."""
+    name = f"{_lasting_name(path)}.toml"
+    places = [path.with_suffix(".toml"), path.with_name(name)]
+    if path.parent.name == "autograder":
+        places.append(path.parent.with_name(name))
+    return next(filter(Path.is_file, places), places[-1])
+
+
+def _lasting_name(path: Path) -> str:
+    return _STAMP.sub("", path.stem)
 
 
 def _members(path: Path) -> dict[str, bytes]:

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.course.config import Packages
 from autograder.errors import AssignmentError, HostError
-from autograder.otter.archive import Archive
+from autograder.otter.archive import Archive, config_path
 
 # What otter lists for its own sake, in this version or an earlier one.
 _OTTERS_OWN = """
@@ -34,7 +34,7 @@ def check_environment(archive: Archive) -> list[str]:
         raise HostError(
             f"{archive.path.name} asks for {', '.join(missing)}, which this Python does not have. Install it "
             "with pip, so that no answer fails for want of it. If it is not needed, list what is as "
-            f"`allowed` under [packages] in {archive.path.with_suffix('.toml')}."
+            f"`allowed` under [packages] in {config_path(archive.path)}."
         )
     return [
         f"The assignment asks for {one}, and was graded with version {version}."

@@ -118,5 +118,7 @@ def doubts(transcript: Transcript, counted: Iterable[tuple[TestFile, Checked]]) 
         yield "Cases failed, and the code imports a module that is neither installed nor handed in."
     if _NETWORK_ERROR.search(text):
         yield "Cases failed, and the code tried to reach the network, which the sandbox does not allow."
+    if "Permission denied: '" in text:
+        yield "Cases failed, and the code opens a file outside its folder, which the sandbox does not allow."
     if transcript.was_stopped or "MemoryError" in text:
         yield "The code crashed or passed a limit. Otter has no limits, so check that ours suit this work."

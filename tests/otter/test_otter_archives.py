@@ -71,6 +71,16 @@ def test_a_missing_package_stops_the_run_unless_staff_say_otherwise(tmp_path, ot
     assert check_environment(read_archive(path)) == []
 
 
+@pytest.mark.parametrize("toml", ["dist/hw-autograder.toml", "dist/autograder/hw-autograder.toml"])
+def test_the_name_and_the_settings_outlast_another_otter_assign(tmp_path, toml):
+    folder = tmp_path / "dist/autograder"
+    folder.mkdir(parents=True)
+    path = make_zip(folder / "hw-autograder_2026_03_01T05_25_27_790807.zip", TESTS)
+    assert read_archive(path).name == read_archive(path).config.title == "hw-autograder"
+    write_files(tmp_path, {toml: 'title = "A"\n[manual]\nessay = 5'})
+    assert read_archive(path).config.manual == {"essay": 5}
+
+
 def test_another_version_is_reported(tmp_path):
     others = {"environment.yml": "dependencies: [numpy=1.2, {pip: ['otter-grader==5.0', 'pytest>=1']}]"}
     [notice] = check_environment(read_archive(make_zip(tmp_path / "a.zip", TESTS, others=others)))

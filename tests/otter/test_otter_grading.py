@@ -69,6 +69,7 @@ CLASS = {
     "dies.ipynb": answers(twice="import os\ndef twice(x):\n    os._exit(1)"),
     "exits.ipynb": answers(twice="def twice(x):\n    raise SystemExit"),
     "no_module.ipynb": answers(twice=f"import not_installed_here\n{TWICE}"),
+    "writes_outside.ipynb": answers(twice=f"open('FOLDER/notes.txt', 'w')\n{TWICE}"),
     "renamed.ipynb": answers(begin="import otter\ngrader = otter.Notebook('hw.ipynb')", end="last = add = 1"),
     "several/hw.ipynb": answers(add="from mine import add"),
     "several/mine.py": ADD,
@@ -176,6 +177,7 @@ def test_what_may_not_be_the_students_fault_is_flagged(folder):
     for student in ("hangs_once", "hanging_cell", "dies"):
         assert "Otter has no limits" in notes[student]
     assert "neither installed nor handed in" in notes["no_module"]
+    assert "outside its folder" in notes["writes_outside"]
     assert notes["right"] == notes["wrong"] == ""
 
 

@@ -4,9 +4,11 @@ import __future__
 
 import ast
 import asyncio
+import builtins
 import inspect
 import os
 import random
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,12 +21,13 @@ import numpy as np
 from autograder.otter import messages
 from autograder.otter.messages import Cell, Plan
 from autograder.otter.runner.checks import Checker
-from autograder.otter.runner.shell import CommandShell, captured
+from autograder.otter.runner.shell import CommandShell, captured, end_cell
 from autograder.runner.sources import Sources
 from autograder.runner.statements import Statement, Unparsable, parse
 from autograder.text import source_text
 from autograder.wire.messages import Depth
 
+_BARE_MAGIC = re.compile(r"\A\s*((?:cd|mkdir) [^\n=(]*)\s*\Z")  # alone in its cell, it needs no %
 _FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
 
 
@@ -47,9 +50,8 @@ class Run:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._namespace = vars(module)
         shell = CommandShell(self._namespace, self._run_file, str(entry.parent / "%time"))
-        self._namespace.update(
-            get_ipython=lambda: shell, __file__=str(entry), In=self._history, _=self._shown
-        )
+        vars(builtins)["get_ipython"] = self._namespace["get_ipython"] = lambda: shell
+        self._namespace.update(__builtins__=builtins, __file__=str(entry), In=self._history, _=self._shown)
 
     def run(self) -> None:
         for cell in self._plan.cells:
@@ -67,7 +69,8 @@ class Run:
         if cell.source and not cell.source.startswith("%%"):
             self._seed()
         try:
-            statements = parse(self._sources, self._plan.entry, cell.number, cell.source)
+            source = _BARE_MAGIC.sub(r"%\1", cell.source)
+            statements = parse(self._sources, self._plan.entry, cell.number, source)
         except Unparsable as error:
             self._send(messages.PROBLEM, error.message, error.place)
             return
@@ -85,9 +88,7 @@ class Run:
                     text += f"\nThe rest of the {'file' if cell.number is None else 'cell'} did not run."
                 self._send(messages.PROBLEM, text, statement.place)
                 break
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            with suppress(Exception):
-                pyplot.close("all")  # as the kernel does, so that the next cell draws on new axes
+        end_cell()
 
     def _execute(self, statement: Statement, *, is_last: bool) -> None:
         node, filename = statement.node, statement.filename
