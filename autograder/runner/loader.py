@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -72,6 +73,7 @@ class Loader:
         module.__file__ = str(home / entry.name)
         sys.modules[module.__name__] = module
         namespace = vars(module)
+        namespace["__builtins__"] = builtins  # as in a notebook or a script; `exec` would put a dict here
         shell = Shell(namespace, lambda path: self._execute_file(path, namespace), str(home / "%time"))
         namespace.update(get_ipython=lambda: shell, display=lambda *values, **options: print(*values))
         return namespace
@@ -97,6 +99,7 @@ class Loader:
 
     def _execute(self, statements: list[Statement], namespace: dict[str, Any], answers: Answers) -> None:
         own_functions = {statement.defines for statement in statements}
+        get_shell = namespace.get("get_ipython")
         flags = 0
         succeeded: dict[int, Statement] = {}
         failed: dict[int, BaseException] = {}
@@ -117,6 +120,8 @@ class Loader:
                 failed.pop(position, None)
                 succeeded[position] = statement
             self._running.pop()
+            if get_shell and isinstance(statement.node, ast.ImportFrom):
+                namespace["get_ipython"] = get_shell  # IPython's own would give None
             answers.look(position, statement.place, statement.defines)
             return position in succeeded
 

@@ -10,6 +10,8 @@ from typing import Any
 # Cell magics that run their body as ordinary code. The line is blanked, so that line numbers hold.
 _WRAPPER = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")
 _BARE_COMMAND = re.compile(r"\s*(pip3?|conda|cd|ls|mkdir)\s[^\n=(]*(==\S+\s*)?\s*")
+_PYLAB = "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt"
+_PYLAB_NAMES = ("numpy.linalg", "numpy.random", "pylab", "numpy")
 
 
 def to_python(source: str) -> str:
@@ -43,6 +45,9 @@ class Shell:
             self._run_file(Path(scripts[0]).with_suffix(".py").resolve())
         elif name == "time":
             return self._evaluate(line)
+        elif name == "pylab":
+            starred = () if "--no-import-all" in line else _PYLAB_NAMES
+            self._evaluate("\n".join([_PYLAB, *(f"from {module} import *" for module in starred)]))
         return None
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:

@@ -1,5 +1,6 @@
 """Reruns, second downloads, kills, full disks, and stores from other versions."""
 
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -43,9 +44,9 @@ def outputs(out):
 def in_new_process(code, *args):
     preamble = "import os, sys, time; from pathlib import Path; from scripted import *\n"
     preamble += "download, out = map(Path, sys.argv[1:])\n"
-    setup = f"import sys; sys.path[:0] = {[str(HERE), str(HERE.parent)]!r}\n"
-    command = [sys.executable, "-c", setup + preamble + code, *map(str, args)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+    environment = os.environ | {"PYTHONPATH": f"{HERE}{os.pathsep}{HERE.parent}"}
+    command = [sys.executable, "-c", preamble + code, *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment)
 
 
 def test_a_rerun_grades_only_what_changed(download, out):

@@ -34,6 +34,10 @@ CLEAN = {
     "indented cell": notebook("import math", REST, TOTAL).replace(b'"import', b'"  import'),
     "time and capture": notebook("%%time\n" + TOTAL, "%%capture out\n%%time\n" + MEAN, SPREAD),
     "line time": notebook(RIGHT.replace("sum(xs)\n", "sum(xs) * ONE\n"), "%time ONE = 1"),
+    "pylab": notebook("%pylab inline", "def total(xs):\n    return np.sum(array(xs)) * norm([1])", REST),
+    "builtins by name": notebook("from numpy import *\nsum = __builtins__.sum", RIGHT),
+    "exported by an editor": "from IPython import get_ipython\n"
+    f"get_ipython().run_cell_magic('time', '', {TOTAL!r})\n" + REST,
     "other cell magics": notebook("%%bash\nexit 1", "%%timeit\nwhile True: pass", RIGHT),
     "writefile": notebook("%%writefile mine.py\n" + TOTAL, "from mine import total", REST),
     "run": {"tiny.ipynb": notebook("%run mine.py", REST), "mine.py": TOTAL},

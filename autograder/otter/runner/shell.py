@@ -101,6 +101,7 @@ class CommandShell(Shell):
             _use_backend("agg" if line.strip().lower() == "agg" else _INLINE)
             if name == "pylab":
                 import_module("IPython.core.pylabtools").import_pylab(self.user_ns, "--no-" not in line)
+                return None
         elif name == "config" and (setting := _CLOSE_FIGURES.search(line)):
             _use_backend(_INLINE if setting[1] == "True" else "agg")
         elif name in ("cp", "mv", "rm", "mkdir"):
