@@ -155,3 +155,5 @@ def _flags(loaded: Loaded, questions: Sequence[QuestionResult]) -> Iterator[str]
         undefined = set(re.findall(r"name '(\w+)' is not defined", text))
         if "No module named" in text or undefined & set(re.findall(r"\w+", failed_imports)):
             yield f"{question.id} fails for want of a module that is neither installed nor handed in."
+        elif undefined and loaded.problems:
+            yield f"{question.id} fails on an undefined name, which the part that did not load may define."

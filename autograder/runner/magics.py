@@ -3,7 +3,8 @@
 import ast
 import re
 import shlex
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,8 @@ class Shell:
             scripts = [word for word in shlex.split(line) if not word.startswith("-")]
             self._run_file(Path(scripts[0]).with_suffix(".py").resolve())
         elif name == "time":
-            return self._evaluate(line)
+            caller = sys._getframe(1)
+            return self._evaluate(line, caller.f_locals if caller.f_globals is self.user_ns else None)
         elif name == "pylab":
             starred = () if "--no-import-all" in line else _PYLAB_NAMES
             self._evaluate("\n".join([_PYLAB, *(f"from {module} import *" for module in starred)]))
@@ -60,8 +62,8 @@ class Shell:
         elif name in ("time", "capture"):  # as `jupyter nbconvert --to script` writes them
             self._evaluate(body)
 
-    def _evaluate(self, source: str) -> Any:
+    def _evaluate(self, source: str, variables: Mapping[str, Any] | None = None) -> Any:
         source = to_python(source)
         body = ast.parse(source).body
         mode = "eval" if len(body) == 1 and isinstance(body[0], ast.Expr) else "exec"
-        return eval(compile(source, self._filename, mode, dont_inherit=True), self.user_ns)
+        return eval(compile(source, self._filename, mode, dont_inherit=True), self.user_ns, variables)

@@ -301,6 +301,7 @@ def test_two_students_never_share_a_page(tmp_path, out):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere file names are always Unicode")
+@pytest.mark.skipif(not f"{HERE}{sys.prefix}".isascii(), reason="Python itself needs that locale's paths")
 def test_a_name_that_the_locale_cannot_spell_is_explained(download, out, monkeypatch):
     run(write_files(download, {"zoë.py": "right right"}), out)
     monkeypatch.setenv("LC_ALL", "C")

@@ -34,6 +34,7 @@ CLEAN = {
     "indented cell": notebook("import math", REST, TOTAL).replace(b'"import', b'"  import'),
     "time and capture": notebook("%%time\n" + TOTAL, "%%capture out\n%%time\n" + MEAN, SPREAD),
     "line time": notebook(RIGHT.replace("sum(xs)\n", "sum(xs) * ONE\n"), "%time ONE = 1"),
+    "time in a function": notebook("def total(xs):\n    answer = %time sum(xs)\n    return answer", REST),
     "pylab": notebook("%pylab inline", "def total(xs):\n    return np.sum(array(xs)) * norm([1])", REST),
     "builtins by name": notebook("from numpy import *\nsum = __builtins__.sum", RIGHT),
     "exported by an editor": "from IPython import get_ipython\n"
@@ -115,6 +116,7 @@ OTHERS = {
     "two versions": {"tiny.py": RIGHT, "old.py": WRONG_TOTAL + REST},
     "error in a cell": notebook("x = 1", "%%time\n%env A=1\n\ndef total(xs):\n    return xs[99]", REST),
     "package not here": "import torch_like\ndef total(xs):\n    return torch_like.sum(xs)\n" + REST,
+    "needs what failed": "ONE = len(open('/Users/me/one').read())\ndef total(xs):\n    return ONE\n" + REST,
     "another assignment": "def other():\n    return 1\n",
 }
 
@@ -170,6 +172,11 @@ def test_a_value_in_place_of_a_function_is_recognised(results):
     failure = failures(results["a value"], "total")[0]
     assert failure.kind is Kind.MISSING and "not a function" in failure.summary
     assert scores(results["a value"]) == FULL | {"total": 0}
+
+
+def test_staff_are_told_when_an_answer_may_need_what_did_not_load(results):
+    [flag] = results["needs what failed"].flags
+    assert flag.startswith("total fails on an undefined name")
 
 
 def test_stubs_are_recognised(results):
