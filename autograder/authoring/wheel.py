@@ -4,7 +4,8 @@ import ast
 import hashlib
 import sys
 from base64 import urlsafe_b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -49,16 +50,21 @@ def packages_to_install(allowed: Sequence[str], sources: Iterable[bytes | str]) 
         elif isinstance(node, ast.ImportFrom) and node.module:
             imported.add(node.module)
     others = {name.partition(".")[0] for name in imported} - {*allowed, *_BROUGHT, *sys.stdlib_module_names}
-    return [*allowed, *sorted(others and others & metadata.packages_distributions().keys())]
+    return [*allowed, *sorted(others & _providers().keys())]
 
 
 def pip_arguments(packages: Iterable[str]) -> str:
     """The wheel, and each package by the name that it was installed under: `scikit-learn`."""
-    providers = metadata.packages_distributions()
-    names = [providers.get(name, [name])[0] for name in packages if name not in sys.stdlib_module_names]
+    names = [_providers().get(name, [name])[0] for name in packages if name not in sys.stdlib_module_names]
     return " ".join(
         [f"./{wheel_name()}", *(name for name in names if name not in (_DISTRIBUTION, "autograder"))]
     )
+
+
+@cache
+def _providers() -> Mapping[str, list[str]]:
+    """Finding them reads every installed package's list of files."""
+    return metadata.packages_distributions()
 
 
 def _stem() -> str:

@@ -33,17 +33,13 @@ class WorkerFault(AutograderError):
 
 
 def all_cores() -> int:
+    return len(_our_cores()) or os.cpu_count() or 1
+
+
+def _our_cores() -> list[int]:
+    """Empty where the system does not say."""
     process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
-
-
-def _cores_to_pin(jobs: int) -> list[int]:
-    """A judge and its runner take turns, and waking each other on another core costs more than the call.
-
-    With fewer workers than cores, none is pinned: two such runs would crowd the same cores.
-    """
-    process = psutil.Process()
-    return process.cpu_affinity() if hasattr(process, "cpu_affinity") and jobs == all_cores() else []
+    return process.cpu_affinity() if hasattr(process, "cpu_affinity") else []
 
 
 def start_worker(module: str, *setup: object) -> tuple["subprocess.Popen[bytes]", Channel]:
@@ -78,16 +74,18 @@ def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
 class Pool:
     def __init__(self, module: str, setup: tuple[Any, ...], jobs: int) -> None:
         self.jobs = jobs
-        self._cores = _cores_to_pin(jobs)
         self._module, self._setup = module, setup
         self._shared: list[bytes] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         self._lock, self._closed = Lock(), False
         self._threads = ThreadPoolExecutor(jobs)
-        # Each with its seat, and the number of shared calls that it has had.
-        self._idle: SimpleQueue[tuple[Channel | None, int, int]] = SimpleQueue()
-        for seat in range(jobs):
-            self._idle.put((self._start(seat), seat, 0))
+        # Each with the core that it keeps to, and the number of shared calls that it has had.
+        self._idle: SimpleQueue[tuple[Channel | None, int | None, int]] = SimpleQueue()
+        # A judge and its runner take turns, and waking each other on another core costs more than the call.
+        # With fewer workers than cores, none is pinned: two such runs would crowd the same cores.
+        cores = _our_cores()
+        for core in cores if len(cores) == jobs else [None] * jobs:
+            self._idle.put((self._start(core), core, 0))
 
     def share(self, method: str, *args: object) -> None:
         """Have every worker, now or later, make this call before its next one."""
@@ -118,23 +116,23 @@ class Pool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         end_workers(self._processes)
 
-    def _start(self, seat: int) -> Channel:
+    def _start(self, core: int | None) -> Channel:
         with self._lock:
             if self._closed:
                 raise WorkerFault("Grading was stopped.")
             process, channel = start_worker(self._module, *self._setup)
             self._processes.append(process)
-        if self._cores:
+        if core is not None:
             with suppress(psutil.Error):
-                psutil.Process(process.pid).cpu_affinity([self._cores[seat]])
+                psutil.Process(process.pid).cpu_affinity([core])
         return channel
 
     def _call(self, request: bytes) -> Any:
-        channel, seat, shared = self._idle.get()
+        channel, core, shared = self._idle.get()
         try:
             for _ in range(2):  # the system may have killed it for reasons of its own
                 try:
-                    channel = channel or self._start(seat)
+                    channel = channel or self._start(core)
                     while shared < len(self._shared):
                         _ask(channel, self._shared[shared])
                         shared += 1
@@ -143,7 +141,7 @@ class Pool:
                     channel, shared = None, 0
             raise WorkerFault("The judge's process died, twice.")
         finally:
-            self._idle.put((channel, seat, shared))
+            self._idle.put((channel, core, shared))
 
 
 def _ask(channel: Channel, request: bytes) -> Any:

@@ -17,12 +17,10 @@ from autograder.runner.answers import Answers
 from autograder.runner.imports import Guard
 from autograder.runner.magics import Shell
 from autograder.runner.sources import Sources
-from autograder.runner.statements import ASSIGNMENTS, Statement, Unparsable, parse
+from autograder.runner.statements import ASSIGNMENTS, FUTURE_FLAGS, Statement, Unparsable, parse
 from autograder.text import source_text
 from autograder.wire import messages
 from autograder.wire.messages import Load
-
-_FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
 
 
 class Loader:
@@ -112,7 +110,7 @@ class Loader:
             try:
                 module = ast.Module([statement.node], type_ignores=[])
                 code = compile(module, statement.filename, "exec", flags | extra_flags, dont_inherit=True)
-                flags |= code.co_flags & _FUTURE_FLAGS & ~extra_flags
+                flags |= code.co_flags & FUTURE_FLAGS & ~extra_flags
                 exec(code, namespace)
             except BaseException as error:
                 failed.setdefault(position, error)

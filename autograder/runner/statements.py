@@ -1,5 +1,7 @@
 """Cuts scripts and cells into the top-level statements that are run one by one."""
 
+import __future__
+
 import ast
 import copy
 import re
@@ -12,6 +14,7 @@ from autograder.wire.messages import Depth, WirePlace
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
+FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _MAGIC_LINE = re.compile(r"^\s*[!%]\w", re.MULTILINE)
 

@@ -1,7 +1,5 @@
 """Runs a submission as otter does: cell by cell, in order, as `__main__`. An error ends its cell."""
 
-import __future__
-
 import ast
 import asyncio
 import builtins
@@ -23,12 +21,11 @@ from autograder.otter.messages import Cell, Plan
 from autograder.otter.runner.checks import Checker
 from autograder.otter.runner.shell import CommandShell, captured, end_cell
 from autograder.runner.sources import Sources
-from autograder.runner.statements import Statement, Unparsable, parse
+from autograder.runner.statements import FUTURE_FLAGS, Statement, Unparsable, parse
 from autograder.text import source_text
 from autograder.wire.messages import Depth
 
 _BARE_MAGIC = re.compile(r"\A\s*((?:cd|mkdir) [^\n=(]*)\s*\Z")  # alone in its cell, it needs no %
-_FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
 
 
 class Run:
@@ -96,7 +93,7 @@ class Run:
             code = compile(ast.Expression(node.value), filename, "eval", self._flags, dont_inherit=True)
         else:
             code = compile(ast.Module([node], []), filename, "exec", self._flags, dont_inherit=True)
-        self._flags |= code.co_flags & _FUTURE_FLAGS
+        self._flags |= code.co_flags & FUTURE_FLAGS
         outcome = eval(code, self._namespace)
         if code.co_flags & inspect.CO_COROUTINE:
             outcome = asyncio.run(outcome)
