@@ -15,3 +15,11 @@ class InputError(AutograderError):
 
 class HostError(AutograderError):
     """This machine lacks something: a protection, a package, room on the disk."""
+
+
+class WorkerFault(AutograderError):
+    """A worker died, or our own code raised in it."""
+
+
+class Unreadable(Exception):
+    """One submission cannot be read. It becomes that student's result, so the message is for them."""

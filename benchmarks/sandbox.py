@@ -18,7 +18,7 @@ import autograder
 from autograder.limits import Limits
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement, Mode
-from autograder.sandbox.trials import ENTRY, attempt
+from autograder.sandbox.self_test.promises import ENTRY, attempt
 
 WARM = ["numpy", "IPython"]
 ROUNDS = 500

@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 from autograder.errors import HostError, InputError
-from autograder.student.tree import write_tree
+from autograder.files import write_tree
 
 TEMPLATE = Path(__file__).parent / "template"
 

@@ -18,8 +18,8 @@ def check(
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
 ) -> None:
     """Run the public tests on your saved work."""
+    from autograder.course.released import find_released, require_questions
     from autograder.student.check import check_file, watch_file
-    from autograder.student.folder import find_released, require_questions
 
     questions = [word for word in what or () if word.isidentifier()]
     files = [Path(word) for word in what or () if word not in questions]

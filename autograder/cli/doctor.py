@@ -6,8 +6,8 @@ from autograder.text import printable
 
 def doctor() -> None:
     """Try the sandbox, and say which protections this machine gives."""
-    from autograder.sandbox.host import WAY_OUT
-    from autograder.sandbox.trials import try_promises
+    from autograder.sandbox.process import WAY_OUT
+    from autograder.sandbox.self_test.promises import try_promises
 
     findings = try_promises()
     print("Student code on this machine:")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +12,7 @@ from autograder.errors import InputError
 from autograder.text import printable
 
 if TYPE_CHECKING:
-    from autograder.grading import Outcome, Progress, Scheme
-    from autograder.judge.work import Grader
+    from autograder.grading.run import Progress, RunSummary
 
 
 def grade(
@@ -44,56 +43,20 @@ def grade(
     ] = None,
 ) -> None:
     """Grade a class. Run it again at any time: only what changed is graded."""
-    from autograder.grading import grade_class
+    from autograder.grading.gradable import open_gradable
+    from autograder.grading.run import grade_class
 
     if submissions is None and (roster or replace):
         raise InputError("--roster and --replace need SUBMISSIONS too.")
     private = tuple(path.resolve() for path in (submissions, out, roster) if path)
     if out.resolve().is_relative_to(assignment.resolve()):
         raise InputError("Choose an --out outside the assignment's folder, which is released to students.")
-    scheme = _scheme(assignment, private, jobs, scheduler, sandboxed=not no_sandbox)
+    gradable = open_gradable(assignment, private, jobs, scheduler, sandboxed=not no_sandbox)
     with _progress_bar() as progress:
         outcome = grade_class(
-            scheme, submissions, out, roster=roster, whole_class=replace, reveal=reveal, progress=progress
+            gradable, submissions, out, roster=roster, whole_class=replace, reveal=reveal, progress=progress
         )
     _conclude(outcome, out)
-
-
-def _scheme(
-    folder: Path, private: tuple[Path, ...], jobs: int | None, scheduler: str | None, *, sandboxed: bool
-) -> "Scheme":
-    """The one place that knows what kind of assignment this is, and who grades it."""
-    if folder.suffix.lower() == ".zip" and not folder.is_dir():
-        from autograder.otter.scheme import otter_scheme
-
-        return otter_scheme(folder, private, jobs, scheduler, sandboxed=sandboxed)
-
-    from autograder.course import load_assignment
-    from autograder.gradebook.fingerprint import assignment_fingerprint
-    from autograder.grading import Scheme
-    from autograder.sandbox import require_sandbox
-    from autograder.sandbox.process import Confinement, Mode
-
-    assignment = load_assignment(folder)
-    secrets = (assignment.folder.parent.parent, assignment.solution.parent, *private)
-    confinement = Confinement(Mode.CONFINED if sandboxed else Mode.UNCONFINED, secrets)
-
-    def open_grader() -> "AbstractContextManager[Grader]":
-        from autograder.judge import Panel
-
-        if scheduler is not None:
-            from autograder.cluster import open_cluster, pack_assignment
-
-            return open_cluster(scheduler, lambda: pack_assignment(assignment, jobs, private), confinement)
-        if sandboxed:
-            require_sandbox()
-        return Panel(assignment, confinement, jobs=jobs)
-
-    config = assignment.config
-    fingerprint = assignment_fingerprint(assignment, ignore=private)
-    return Scheme(
-        assignment.name, config.title, fingerprint, open_grader, sandboxed, config.policy, config.manual
-    )
 
 
 @contextmanager
@@ -116,7 +79,7 @@ def _progress_bar() -> Iterator["Progress"]:
         yield lambda done, total: bar.update(task, description="Grading", completed=done, total=total)
 
 
-def _conclude(outcome: "Outcome", out: Path) -> None:
+def _conclude(outcome: "RunSummary", out: Path) -> None:
     from autograder.reports.folder import FEEDBACK, GRADES, REPORT
     from autograder.reports.scores import attention_lines, move_lines, score_lines
     from autograder.reports.wording import count

@@ -19,9 +19,9 @@ def release(
     ] = False,
 ) -> None:
     """Verify an assignment, then write what students get."""
-    from autograder.authoring.release import require_room, write_release
-    from autograder.authoring.report import render_verification
-    from autograder.authoring.verify import verify
+    from autograder.authoring.release.release import require_room, write_release
+    from autograder.authoring.verify.report import render_verification
+    from autograder.authoring.verify.verify import verify
     from autograder.course import load_assignment
     from autograder.gradescope import bundle
     from autograder.reports.terminal import print_line

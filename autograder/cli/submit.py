@@ -16,7 +16,7 @@ def submit(
     ] = None,
 ) -> None:
     """Check your saved work, and pack it into a zip to hand in."""
-    from autograder.student.folder import find_released
+    from autograder.course.released import find_released
     from autograder.student.saved_work import find_work
     from autograder.student.submit import submit_work
 

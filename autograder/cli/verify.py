@@ -21,8 +21,8 @@ def verify(
     jobs: Jobs = None,
 ) -> None:
     """Prove that assignments are fair and strong enough to release."""
-    from autograder.authoring.report import render_verification
-    from autograder.authoring.verify import verify
+    from autograder.authoring.verify.report import render_verification
+    from autograder.authoring.verify.verify import verify
     from autograder.course import load_assignment
     from autograder.reports.terminal import print_line
 

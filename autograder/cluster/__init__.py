@@ -4,16 +4,16 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 
-from autograder.cluster.kit import Kit, pack_assignment
+from autograder.cluster.payload import Payload, pack_assignment
 from autograder.errors import HostError
-from autograder.judge.work import Grader
 from autograder.sandbox.process import Confinement
+from autograder.workers.grader import Grader
 
-__all__ = ["Kit", "open_cluster", "pack_assignment"]
+__all__ = ["Payload", "open_cluster", "pack_assignment"]
 
 
 def open_cluster(
-    address: str, pack: Callable[[], Kit], confinement: Confinement
+    address: str, pack: Callable[[], Payload], confinement: Confinement
 ) -> AbstractContextManager[Grader]:
     """`pack` may be slow, so it is called only once the scheduler has answered."""
     if find_spec("distributed") is None:

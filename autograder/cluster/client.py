@@ -13,13 +13,13 @@ from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
 
-from autograder.cluster.kit import Kit
-from autograder.cluster.lease import Lease
-from autograder.cluster.seat import Seat, grade_here
+from autograder.cluster.cleanup import CleanupPlugin
+from autograder.cluster.payload import Payload
+from autograder.cluster.worker import GradingPlugin, grade_here
 from autograder.errors import AutograderError, HostError, InputError
-from autograder.judge.work import Key, Work
 from autograder.results import Question, Result, Status
 from autograder.sandbox.process import Confinement
+from autograder.workers.grader import Job, Key
 
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 1  # between counts of the workers
@@ -29,14 +29,14 @@ _TRIES = 2  # Dask itself moves a task from a dead worker, three times within ea
 
 class _Task(NamedTuple, Generic[Key]):
     key: Key
-    work: Work
+    job: Job
     tries_left: int = _TRIES
 
 
 class ClusterGrader:
     """A `Grader`. A worker that is unfit to grade stops the run, as an unfit host stops a local one."""
 
-    def __init__(self, address: str, pack: Callable[[], Kit], confinement: Confinement) -> None:
+    def __init__(self, address: str, pack: Callable[[], Payload], confinement: Confinement) -> None:
         self._address, self._pack, self._confinement = address.strip(), pack, confinement
         self._run = f"autograder-{uuid4().hex}"
         self._threads, self._counted = -1, -float("inf")
@@ -46,10 +46,10 @@ class ClusterGrader:
             stack.enter_context(_without_dasks_messages())
             self._client = self._connect()
             stack.callback(self._client.close)
-            kit = self._pack()
-            self._questions = kit.questions
+            payload = self._pack()
+            self._questions = payload.questions
             stack.callback(self._withdraw)
-            self._seat_workers(Seat(kit, self._confinement))
+            self._install_plugins(GradingPlugin(payload, self._confinement))
             self._stack = stack.pop_all()
         return self
 
@@ -60,14 +60,14 @@ class ClusterGrader:
     def questions(self) -> tuple[Question, ...]:
         return self._questions
 
-    def grade(self, works: Iterable[tuple[Key, Work]]) -> Iterator[tuple[Key, Result]]:
-        waiting = (_Task(key, work) for key, work in works)
+    def grade(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Result]]:
+        waiting = (_Task(key, job) for key, job in jobs)
         pending: dict[Future[Any], _Task[Key]] = {}
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
 
         def submit(task: _Task[Key]) -> None:
             with self._connected():
-                future = self._client.submit(grade_here, self._run, task.work, pure=False)
+                future = self._client.submit(grade_here, self._run, task.job, pure=False)
                 pending[future] = task
                 future.add_done_callback(finished.put)
 
@@ -97,13 +97,13 @@ class ClusterGrader:
         except OSError:
             raise HostError(f"No Dask scheduler answers at {self._address}. Is it running?") from None
 
-    def _seat_workers(self, seat: Seat) -> None:
+    def _install_plugins(self, plugin: GradingPlugin) -> None:
         try:
-            self._client.register_plugin(Lease(self._run, self._client.id), name=self._run)
+            self._client.register_plugin(CleanupPlugin(self._run, self._client.id), name=self._run)
             try:
-                self._client.register_plugin(seat, name=self._run)
+                self._client.register_plugin(plugin, name=self._run)
             except OSError:  # a worker died just then, and Dask did not wait for the others
-                self._client.register_plugin(seat, name=self._run)
+                self._client.register_plugin(plugin, name=self._run)
         except Exception as error:
             raise HostError(
                 f"The cluster at {self._address} cannot take the assignment: {error!r}\n"

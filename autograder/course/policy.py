@@ -15,7 +15,7 @@ _CHOICES = {"percent_of": ("possible", "earned"), "count": ("last", "best")}
 def read_deadline(value: object) -> datetime:
     """A date alone means the end of that day. Raises `ValueError` rather than guess."""
     if isinstance(value, str):
-        from autograder.intake.cells import moment  # late, as most configs hold a TOML date or none
+        from autograder.intake.values import moment  # late, as most configs hold a TOML date or none
 
         value = moment(value.strip())
     if not isinstance(value, date):

@@ -7,12 +7,12 @@ from fractions import Fraction
 from autograder.errors import InputError
 from autograder.exports.sheets import Column, canvas_file, layout_of
 from autograder.gradebook.records import Grade, Gradebook
-from autograder.intake import cells
+from autograder.intake import values
+from autograder.intake.found import Sender
+from autograder.intake.lms import canvas, moodle
 from autograder.intake.matching import Matches, match
 from autograder.intake.names import could_be
-from autograder.intake.roster import Person, Roster
-from autograder.intake.submission import Student
-from autograder.intake.systems import canvas, moodle
+from autograder.intake.roster import Enrolment, Roster
 from autograder.intake.tables import heading
 from autograder.results import Status
 
@@ -138,7 +138,7 @@ def _place(book: Gradebook, sheet: Roster, file: GradeFile, options: Options) ->
     """The grade of each of the sheet's people who has work or a mark."""
     grades = [g for g in book.grades if g.status is not Status.MISSING or g.total is not None or g.marks]
     people = (grade.student for grade in grades)
-    matches = match([Student(p.key, p.name, p.ids, account=p.account) for p in people], sheet)
+    matches = match([Sender(p.key, p.name, p.ids, account=p.account) for p in people], sheet)
     for number, grade in enumerate(grades):
         if rivals := matches.doubtful.get(number):
             doubt = "fits several rows" if len(rivals) > 1 else "fits the same row as another submission"
@@ -173,7 +173,7 @@ def _doubt_about_owner(grade: Grade, number: int, matches: Matches, sheet: Roste
     return ""
 
 
-def _protection(sheet: Roster, person: Person, before: str) -> str:
+def _protection(sheet: Roster, person: Enrolment, before: str) -> str:
     if heading(before) in ("ex", "excused", "exempt", "exempted"):
         return "excused"
     if sheet.lms == canvas.LMS and heading(before) == "na":
@@ -186,7 +186,7 @@ def _protection(sheet: Roster, person: Person, before: str) -> str:
 
 def _number(text: str) -> Fraction | None:
     try:
-        return cells.number(text, ",") if "." not in text else cells.number(text, ".")
+        return values.number(text, ",") if "." not in text else values.number(text, ".")
     except ValueError:
         return None
 

@@ -14,20 +14,20 @@ from fractions import Fraction
 from typing import Literal
 
 from autograder.errors import InputError
-from autograder.intake import cells
+from autograder.intake import values
+from autograder.intake.lms import blackboard, brightspace, canvas, moodle
 from autograder.intake.roster import (
     FIRST_NAMES,
     LAST_NAMES,
     USERNAMES,
-    Person,
+    Enrolment,
     Roster,
     first_column,
     modified_columns,
 )
-from autograder.intake.systems import blackboard, brightspace, canvas, moodle
 from autograder.intake.tables import Table, heading
 
-Filled = Sequence[tuple[Person, str]]  # with the grade, written with a decimal point
+Filled = Sequence[tuple[Enrolment, str]]  # with the grade, written with a decimal point
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetFormat:
     columns: Callable[[Table], list[Column]]
     write: Callable[[Table, Column, Filled], tuple[str, bytes]]  # gives the file's suffix and content
 
 
-def layout_of(sheet: Roster) -> Layout:
+def layout_of(sheet: Roster) -> SheetFormat:
     if not sheet.lms:
         raise InputError(
             f"{sheet.table.path} is not a gradebook from Canvas, Blackboard or Brightspace, "
@@ -92,7 +92,7 @@ def _moodle_maximum(table: Table, grade: int) -> Fraction | None:
     [position, *_] = *table.columns("Maximum Grade"), min(grade + 1, len(table.header) - 1)
     for row in table.rows:
         with suppress(ValueError):
-            return cells.number(table.text(row, position)) if position != grade else None
+            return values.number(table.text(row, position)) if position != grade else None
     return None
 
 
@@ -144,10 +144,10 @@ def _brightspace_write(table: Table, column: Column, filled: Filled) -> tuple[st
 
 
 _LAYOUTS = {
-    canvas.LMS: Layout(_canvas_columns, _canvas_write),
-    moodle.LMS: Layout(_moodle_columns, _moodle_write),
-    blackboard.LMS: Layout(_blackboard_columns, _blackboard_write),
-    brightspace.LMS: Layout(_brightspace_columns, _brightspace_write),
+    canvas.LMS: SheetFormat(_canvas_columns, _canvas_write),
+    moodle.LMS: SheetFormat(_moodle_columns, _moodle_write),
+    blackboard.LMS: SheetFormat(_blackboard_columns, _blackboard_write),
+    brightspace.LMS: SheetFormat(_brightspace_columns, _brightspace_write),
 }
 
 
@@ -159,7 +159,7 @@ def _headed(table: Table, pattern: str) -> list[tuple[int, re.Match[str]]]:
 def _first_number(text: str) -> Fraction | None:
     found = re.search(r"\d+(?:[.,]\d+)*", text)
     try:
-        return cells.number(found[0], ".") if found else None
+        return values.number(found[0], ".") if found else None
     except ValueError:
         return None
 
@@ -169,7 +169,7 @@ def _localised(table: Table, filled: Filled) -> Filled:
     uses_commas = any(re.search(r"(?:\[[^\]]*|MaxPoints:)\d+,\d{1,2}\b", cell) for cell in table.header)
     if table.separator != ";":  # then it is as the LMS wrote it, and its grades show the mark too
         texts = (cell for row in table.rows for cell in row.cells)
-        uses_commas |= cells.decimal_mark(texts, "") == ","
+        uses_commas |= values.decimal_mark(texts, "") == ","
     return [(person, grade.replace(".", ",")) for person, grade in filled] if uses_commas else filled
 
 
@@ -178,5 +178,5 @@ def _csv(
 ) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
-    writer.writerows(map(cells.inert, row) for row in rows)
+    writer.writerows(map(values.inert, row) for row in rows)
     return text.getvalue()

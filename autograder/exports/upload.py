@@ -1,18 +1,16 @@
 """Writes the files that a TA uploads, and says what is in them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
-from autograder.errors import HostError, InputError
+from autograder.errors import InputError
 from autograder.exports.feedback import write_feedback
 from autograder.exports.grades import GradeFile, Options, fill_in, for_canvas
+from autograder.files import replacing
 from autograder.gradebook import read_gradebook
 from autograder.gradebook.records import Grade, Gradebook
+from autograder.intake.lms import blackboard, brightspace, canvas, moodle
 from autograder.intake.roster import read_roster
-from autograder.intake.systems import blackboard, brightspace, canvas, moodle
 from autograder.results import Status
 
 FOLDER = "upload"
@@ -52,7 +50,7 @@ def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
     answerable = {g.student.key for g in final if g.student.return_path and _lms_of(g) == lms}
     if not file.count and not answerable:
         raise InputError("\n".join(["There is no grade to export.", *_left_out(file)]))
-    with _replacing(path) as target:
+    with replacing(path) as target:
         target.write(file.content)
     lines = [f"{path}: grades for {file.count}, in column {file.column!r}. Upload it at {_IMPORT_AT[lms]}."]
     lines.append(_export_feedback(book, out, lms, answerable))
@@ -72,7 +70,7 @@ def _export_feedback(book: Gradebook, out: Path, lms: str, keys: set[str]) -> st
     path = out / FOLDER / f"{lms.lower()}-feedback.zip"
     if not keys:
         return f"There is no feedback zip for {lms}. Each student's page is in {out / 'feedback'}."
-    with _replacing(path) as target:
+    with replacing(path) as target:
         write_feedback(target, out, book, keys)
     return f"{path}: feedback for {len(keys)}. Upload it at {_HAND_OUT_AT[lms]}."
 
@@ -93,19 +91,3 @@ def _left_out(file: GradeFile) -> list[str]:
 def _named(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """Half a file of grades would import without complaint, so a file appears whole or not at all."""
-    unfinished = path.with_name(f".{path.name}.part")
-    try:
-        path.parent.mkdir(exist_ok=True)
-        try:
-            with unfinished.open("wb") as file:
-                yield file
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    except OSError as error:
-        raise HostError(f"{path} cannot be written: {error.strerror}.") from None

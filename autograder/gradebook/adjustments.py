@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from autograder.course.policy import Policy, read_deadline
-from autograder.gradebook.attempts import Extension
-from autograder.gradebook.records import EXTENSIONS, MARKS, TOTAL, Mark, Person, Run, question_columns
+from autograder.gradebook.lateness import Extension
+from autograder.gradebook.records import EXTENSIONS, MARKS, TOTAL, Mark, Run, Student, question_columns
 from autograder.intake import Directory
 from autograder.intake.tables import Row, Table, read_table
 from autograder.results import format_points
@@ -21,7 +21,7 @@ _DAYS = ["days", "extra days"]
 class _Class:
     """Finds whom a row is about: one student, or all of a group."""
 
-    def __init__(self, students: Sequence[Person]) -> None:
+    def __init__(self, students: Sequence[Student]) -> None:
         self._directory = Directory(students)
         self._keys = [student.key for student in students]
         self._groups = defaultdict(list)
@@ -42,7 +42,7 @@ class _Class:
         return group or [students[0].key], bool(group)
 
 
-def read_marks(out: Path, students: Sequence[Person], run: Run) -> dict[str, list[Mark]]:
+def read_marks(out: Path, students: Sequence[Student], run: Run) -> dict[str, list[Mark]]:
     """By student. A row for one member of a group goes before the row for the group."""
     if not (out / MARKS).exists():
         return {}
@@ -81,7 +81,7 @@ def read_marks(out: Path, students: Sequence[Person], run: Run) -> dict[str, lis
     return {key: list(by_question.values()) for key, by_question in marks.items()}
 
 
-def read_extensions(out: Path, students: Sequence[Person], policy: Policy) -> dict[str, Extension]:
+def read_extensions(out: Path, students: Sequence[Student], policy: Policy) -> dict[str, Extension]:
     if not (out / EXTENSIONS).exists():
         return {}
     table = read_table(out / EXTENSIONS, _STUDENT, [*_DUE, *_DAYS, "attempts"])

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from autograder.errors import InputError
-from autograder.gradebook.records import ROSTER, Entry, Person, Receipt, Upload
+from autograder.errors import InputError, Unreadable
+from autograder.gradebook.records import ROSTER, Attempt, Receipt, Student, StudentRecord, instant
 from autograder.gradebook.store import Store
-from autograder.intake import Attempt, SetAside, Student, Unreadable, read_download
+from autograder.intake import Delivery, Sender, SetAside, read_download
 from autograder.intake.folder import FORMAT
+from autograder.intake.lms import moodle
 from autograder.intake.names import could_be
-from autograder.intake.systems import moodle
 from autograder.results import to_json
 from autograder.text import printable
 
@@ -27,7 +26,7 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
     stored, last = store.entries(), store.fact("receipt", Receipt) or Receipt()
     # In an LMS's class, plain files are corrections: they change nobody's key or ids.
     from_lms = last.format != FORMAT and not whole_class
-    known = {entry.student.key: Student(**asdict(entry.student)) for entry in stored if from_lms}
+    known = {entry.student.key: Sender(**asdict(entry.student)) for entry in stored if from_lms}
     with read_download(submissions, roster, ignore, known) as download:
         arrived = [_store_student(store, student) for student in download.students]
     sources = {upload.source for entry in arrived for upload in entry.attempts}
@@ -36,7 +35,8 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
     corrects = from_lms and download.format == FORMAT
     if whole_class:
         stored = [
-            Entry(Person(e.student.key), replaced=e.replaced + e.attempts, dropped=True) for e in stored
+            StudentRecord(Student(e.student.key), replaced=e.replaced + e.attempts, dropped=True)
+            for e in stored
         ]
     entries = _merge(stored, arrived, sources, is_lms=download.format != FORMAT, corrects=corrects)
     store.set_entries(entries)
@@ -54,8 +54,8 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
     )
 
 
-def _store_student(store: Store, student: Student) -> Entry:
-    person = Person(
+def _store_student(store: Store, student: Sender) -> StudentRecord:
+    person = Student(
         student.key,
         printable(student.name),
         tuple(map(printable, student.ids)),
@@ -64,21 +64,21 @@ def _store_student(store: Store, student: Student) -> Entry:
         printable(student.return_path),
     )
     attempts = tuple(_store_attempt(store, attempt) for attempt in student.attempts)
-    return Entry(person, attempts, flags=tuple(map(printable, student.flags)))
+    return StudentRecord(person, attempts, flags=tuple(map(printable, student.flags)))
 
 
 def _as_pairs(set_aside: Iterable[SetAside]) -> tuple[tuple[str, str], ...]:
     return tuple((printable(file.path), printable(file.reason)) for file in set_aside)
 
 
-def instant(moment: datetime | None) -> float:
-    """For sorting. A download's times either all name their zone, or none does."""
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else float("inf")
-
-
 def _merge(
-    stored: list[Entry], arrived: list[Entry], sources: set[str], *, is_lms: bool, corrects: bool
-) -> list[Entry]:
+    stored: list[StudentRecord],
+    arrived: list[StudentRecord],
+    sources: set[str],
+    *,
+    is_lms: bool,
+    corrects: bool,
+) -> list[StudentRecord]:
     # Those who never handed anything in come from the roster, which is read anew each time.
     entries = {entry.student.key: entry for entry in stored if entry.attempts or entry.replaced or corrects}
     present = {entry.student.key for entry in arrived}
@@ -98,7 +98,7 @@ def _merge(
             old = entries.pop(owners[0])
             if not entry.attempts and any(upload.source in sources for upload in old.attempts):
                 # It is a group's work, which the roster now gives to another member.
-                old = Entry(old.student, replaced=old.replaced + old.attempts)
+                old = StudentRecord(old.student, replaced=old.replaced + old.attempts)
             if corrects or not entry.attempts:
                 entry = replace(entry, student=replace(who, key=old.student.key))
             if is_lms and _is_superseded(entry, old):
@@ -114,7 +114,7 @@ def _merge(
     return [merged[key] for key in sorted(merged)]
 
 
-def _clues(entry: Entry) -> list[object]:
+def _clues(entry: StudentRecord) -> list[object]:
     """What shows that a stored student is this one, under another key.
 
     One id serves only for someone whom the roster calls missing. For anyone else it takes the same LMS
@@ -128,7 +128,7 @@ def _clues(entry: Entry) -> list[object]:
     return [*account, *row, tuple((upload.source, upload.digest) for upload in entry.attempts)]
 
 
-def _is_superseded(new: Entry, old: Entry) -> bool:
+def _is_superseded(new: StudentRecord, old: StudentRecord) -> bool:
     """Running the same command again must not undo a correction, nor a later download."""
     arrived = {(upload.source, upload.digest) for upload in new.attempts}
     seen = {(upload.source, upload.digest) for upload in old.replaced + old.attempts}
@@ -137,7 +137,7 @@ def _is_superseded(new: Entry, old: Entry) -> bool:
     return arrived <= seen and old.attempts[-1].source not in dict(arrived)
 
 
-def _told_apart(one: Person, other: Person) -> bool:
+def _told_apart(one: Student, other: Student) -> bool:
     """Canvas:4821 and Canvas:77 are two people, as are a Moodle team and the participant with its number."""
     lms = one.account.partition(":")[0]
     if lms != other.account.partition(":")[0]:
@@ -145,8 +145,8 @@ def _told_apart(one: Person, other: Person) -> bool:
     return one.account != other.account or (lms == moodle.LMS and not could_be(one.name, other.name))
 
 
-def _store_attempt(store: Store, attempt: Attempt) -> Upload:
-    upload = Upload("", printable(attempt.source), {}, attempt.submitted, attempt.marked_late)
+def _store_attempt(store: Store, attempt: Delivery) -> Attempt:
+    upload = Attempt("", printable(attempt.source), {}, attempt.submitted, attempt.marked_late)
     try:
         contents = attempt.read()
     except Unreadable as error:
@@ -161,7 +161,7 @@ def _store_attempt(store: Store, attempt: Attempt) -> Upload:
     return replace(upload, digest=sha256(to_json([upload.files, upload.unreadable])).hexdigest())
 
 
-def _update(old: Entry, new: Entry) -> Entry:
+def _update(old: StudentRecord, new: StudentRecord) -> StudentRecord:
     # A plain file comes with no name or ids, and `export` still needs those that the LMS gave.
     student = replace(
         new.student,
@@ -186,4 +186,4 @@ def _update(old: Entry, new: Entry) -> Entry:
         flags += ("This replaces an attempt that the LMS marked late, and is not marked late itself.",)
     if (dates - {None}) & {upload.submitted for upload in replaced.values()}:
         flags += ("An earlier download had other files with the same date. Check when these were handed in.",)
-    return Entry(student, tuple(attempts), tuple(replaced.values()), flags)
+    return StudentRecord(student, tuple(attempts), tuple(replaced.values()), flags)

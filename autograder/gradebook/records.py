@@ -1,7 +1,7 @@
 """What the store holds. These are saved as JSON, so a new field needs a default, and none may be renamed."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
 
@@ -30,7 +30,12 @@ def question_columns(questions: Iterable[str]) -> dict[str, str]:
     return columns
 
 
-class Person(Struct, frozen=True):
+def instant(moment: datetime | None) -> float:
+    """For sorting. A download's times either all name their zone, or none does."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else float("inf")
+
+
+class Student(Struct, frozen=True):
     key: str
     name: str = ""
     ids: tuple[str, ...] = ()
@@ -39,7 +44,7 @@ class Person(Struct, frozen=True):
     return_path: str = ""  # where the LMS looks for their feedback in an uploaded zip
 
 
-class Upload(Struct, frozen=True):
+class Attempt(Struct, frozen=True):
     """One attempt as it was handed in."""
 
     digest: str  # of its files, or of the reason that it has none; results are kept under it
@@ -52,12 +57,12 @@ class Upload(Struct, frozen=True):
     flags: tuple[str, ...] = ()
 
 
-class Entry(Struct, frozen=True):
+class StudentRecord(Struct, frozen=True):
     """A student, with all that they ever handed in."""
 
-    student: Person
-    attempts: tuple[Upload, ...] = ()  # oldest first
-    replaced: tuple[Upload, ...] = ()  # by a later download: kept, and no longer graded
+    student: Student
+    attempts: tuple[Attempt, ...] = ()  # oldest first
+    replaced: tuple[Attempt, ...] = ()  # by a later download: kept, and no longer graded
     flags: tuple[str, ...] = ()
     dropped: bool = False  # by `--replace`
 
@@ -70,10 +75,10 @@ class Mark(Struct, frozen=True):
     comment: str = ""
 
 
-class Attempt(Struct, frozen=True):
+class ScoredAttempt(Struct, frozen=True):
     """An upload as the policy sees it."""
 
-    upload: Upload
+    upload: Attempt
     points: Fraction | None  # from the tests alone; None after a fault
     days_late: int | None = 0  # None if late by an unknown time
     refused: str = ""
@@ -82,7 +87,7 @@ class Attempt(Struct, frozen=True):
 class Grade(Struct, frozen=True):
     """A student's final grade: `total = raw + by_hand - late_penalty`. None is no grade, and never a zero."""
 
-    student: Person
+    student: Student
     status: Status
     points: dict[str, Fraction | None]  # by question, with marks set by hand
     raw: Fraction | None = None
@@ -91,13 +96,13 @@ class Grade(Struct, frozen=True):
     total: Fraction | None = None
     why_blank: str = ""
     marks: tuple[Mark, ...] = ()
-    attempts: tuple[Attempt, ...] = ()
+    attempts: tuple[ScoredAttempt, ...] = ()
     counted: int = 0  # an index into `attempts`
     due: datetime | None = None  # with any extension
     flags: tuple[str, ...] = ()  # for staff
 
     @property
-    def attempt(self) -> Upload | None:
+    def attempt(self) -> Attempt | None:
         return self.attempts[self.counted].upload if self.attempts else None
 
     @property

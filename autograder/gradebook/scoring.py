@@ -7,15 +7,23 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from autograder.course.policy import Policy
-from autograder.gradebook.attempts import Extension, Scored, apply_policy, deadline_for
-from autograder.gradebook.merging import instant
-from autograder.gradebook.records import TOTAL, Attempt, Entry, Grade, Mark, Run, Upload
+from autograder.gradebook.lateness import Extension, Scored, apply_policy, deadline_for
+from autograder.gradebook.records import (
+    TOTAL,
+    Attempt,
+    Grade,
+    Mark,
+    Run,
+    ScoredAttempt,
+    StudentRecord,
+    instant,
+)
 from autograder.results import Result, Status
 
 ZERO = Fraction(0)
 
 
-def teams(entries: Iterable[Entry]) -> list[list[Entry]]:
+def teams(entries: Iterable[StudentRecord]) -> list[list[StudentRecord]]:
     """Those who share a grade: each group, and each other student alone."""
     found = defaultdict(list)
     for entry in entries:
@@ -24,7 +32,7 @@ def teams(entries: Iterable[Entry]) -> list[list[Entry]]:
 
 
 def grade_team(
-    team: Sequence[Entry],
+    team: Sequence[StudentRecord],
     results: Mapping[str, Result],
     run: Run,
     policy: Policy,
@@ -47,7 +55,7 @@ def grade_team(
     return [replace(grade, flags=(*grade.flags, *shared)) for grade in grades]
 
 
-def _pool(team: Sequence[Entry]) -> tuple[list[Upload], bool]:
+def _pool(team: Sequence[StudentRecord]) -> tuple[list[Attempt], bool]:
     """A team's attempts, oldest first, and whether that order is known."""
     histories = {
         tuple((upload.digest, upload.submitted) for upload in entry.attempts): entry.attempts
@@ -62,8 +70,8 @@ def _pool(team: Sequence[Entry]) -> tuple[list[Upload], bool]:
 
 
 def _grade(
-    entry: Entry,
-    uploads: Sequence[Upload],
+    entry: StudentRecord,
+    uploads: Sequence[Attempt],
     results: Mapping[str, Result],
     run: Run,
     policy: Policy,
@@ -87,7 +95,7 @@ def _grade(
             if result.status is Status.FAULT and policy.count == "best" and not standings[index].refused:
                 counted = index
         attempts = tuple(
-            Attempt(upload, run.total(points) if points else None, standing.days_late, standing.refused)
+            ScoredAttempt(upload, run.total(points) if points else None, standing.days_late, standing.refused)
             for upload, points, standing in zip(uploads, earned, standings, strict=True)
         )
         grade = replace(grade, status=found[counted].status, attempts=attempts, counted=counted)

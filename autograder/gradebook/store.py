@@ -8,8 +8,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
-from autograder.errors import HostError, InputError
-from autograder.gradebook.records import Entry, Grade, Run, Upload
+from autograder.errors import InputError
+from autograder.files import cannot_write
+from autograder.gradebook.records import Attempt, Grade, Run, StudentRecord
 from autograder.results import Result, Status, from_json, to_json
 
 T = TypeVar("T")
@@ -57,14 +58,14 @@ class Store:
     def file(self, digest: str) -> bytes:
         return bytes(self._db.execute("SELECT content FROM files WHERE digest = ?", [digest]).fetchone()[0])
 
-    def files(self, upload: Upload) -> dict[str, bytes]:
+    def files(self, upload: Attempt) -> dict[str, bytes]:
         return {path: self.file(digest) for path, digest in upload.files.items()}
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[StudentRecord]:
         rows = self._db.execute("SELECT json FROM entries ORDER BY student")
-        return [from_json(data, Entry) for (data,) in rows]
+        return [from_json(data, StudentRecord) for (data,) in rows]
 
-    def set_entries(self, entries: Iterable[Entry]) -> None:
+    def set_entries(self, entries: Iterable[StudentRecord]) -> None:
         self._replace_all("entries", {entry.student.key: entry for entry in entries})
 
     def graded(self, fingerprint: str) -> set[str]:
@@ -74,7 +75,7 @@ class Store:
         )
         return {digest for (digest,) in rows}
 
-    def result(self, fingerprint: str, upload: Upload | None) -> Result:
+    def result(self, fingerprint: str, upload: Attempt | None) -> Result:
         if upload is None:
             return Result(Status.MISSING, reason="Nothing was handed in.")
         if upload.unreadable:
@@ -152,13 +153,6 @@ def open_store(out: Path, *, write: bool = False) -> Iterator[Store]:
             ):
                 raise cannot_write(path, str(error)) from None
         raise
-
-
-def cannot_write(path: Path, cause: str) -> HostError:
-    return HostError(
-        f"Cannot write {path}: {cause}. Check that the disk has room and the folder is yours, "
-        "then run the same command again: it goes on from where it stopped."
-    )
 
 
 def _check_format(connection: sqlite3.Connection, path: Path, *, create: bool) -> None:

@@ -6,13 +6,14 @@ from importlib.resources import files
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from autograder.authoring.wheel import build_wheel, wheel_name
+from autograder.authoring.release.wheel import build_wheel, wheel_name
 from autograder.course import Assignment
+from autograder.course.packing import course_files, course_packages
+from autograder.course.released import is_released
+from autograder.environment import own_packages
 from autograder.errors import HostError, InputError
 from autograder.gradescope.layout import COURSE, student_memory_mb
 from autograder.gradescope.report import encode, not_graded
-from autograder.shipping import course_files, course_packages, own_packages
-from autograder.student.folder import is_released
 
 _ENDING = "-gradescope.zip"
 _PROGRAMS = ("setup.sh", "run_autograder")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from autograder.course.policy import Policy
 from autograder.errors import InputError
-from autograder.gradebook.attempts import Extension, Scored, Standing, apply_policy
+from autograder.gradebook.lateness import Extension, Scored, Standing, apply_policy
 from autograder.reports.wording import lateness
 
 Moment = Annotated[datetime, Meta(tz=True)]

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.course import Assignment, Config
+from autograder.course.packing import load_shipped
 from autograder.sandbox.process import Confinement, Mode
-from autograder.shipping import load_shipped
 
 COURSE = "course"  # in the zip, and so in source/
 

@@ -23,7 +23,7 @@ _NOT_GRADED = (
 )
 
 
-class Entry(Struct, omit_defaults=True):
+class TestEntry(Struct, omit_defaults=True):
     name: str
     visibility: str
     output: str
@@ -35,7 +35,7 @@ class Entry(Struct, omit_defaults=True):
 class Report(Struct):
     score: float
     visibility: str
-    tests: list[Entry]
+    tests: list[TestEntry]
     # Students' text must not be taken for HTML.
     test_output_format: str = "text"
     test_name_format: str = "text"
@@ -48,14 +48,14 @@ def encode(report: Report) -> bytes:
 
 def not_graded(public: Result | None = None) -> Report:
     """With the public tests, if it got so far."""
-    entries = [Entry("NOT GRADED", VISIBLE, _NOT_GRADED, 0, status="failed")]
+    entries = [TestEntry("NOT GRADED", VISIBLE, _NOT_GRADED, 0, status="failed")]
     return Report(NO_GRADE, VISIBLE, entries + (list(_public_entries(public)) if public else []))
 
 
 def refused(notice: str, ruling: Ruling, settings: Gradescope) -> Report:
     entries = [
-        Entry("This attempt does not count", VISIBLE, notice, 0, status="failed"),
-        Entry("Your score", settings.hidden_tests, ruling.reason, _number(ruling.score)),
+        TestEntry("This attempt does not count", VISIBLE, notice, 0, status="failed"),
+        TestEntry("Your score", settings.hidden_tests, ruling.reason, _number(ruling.score)),
     ]
     return Report(_number(ruling.score), settings.hidden_tests, entries)
 
@@ -66,7 +66,7 @@ def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings:
     In `whole`, hidden tests also bear on the public ones' verdicts and on the mistakes that are named.
     """
     whole, later = for_student(whole, reveal=settings.reveal), settings.hidden_tests
-    entries = [Entry("Your attempt", VISIBLE, notice, 0)] if notice else []
+    entries = [TestEntry("Your attempt", VISIBLE, notice, 0)] if notice else []
     entries += _public_entries(public)
     shown = {verdict.test.id: verdict for question in public.questions for verdict in question.verdicts}
     for question in whole.questions:
@@ -77,42 +77,46 @@ def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings:
                 entries.append(_correction(question.id, verdict, later))
         for mistake in question.mistakes:
             name = printable(f"{question.id}: likely mistake: {mistake.title}")
-            entries.append(Entry(name, later, printable(mistake.hint), 0, status="failed"))
+            entries.append(TestEntry(name, later, printable(mistake.hint), 0, status="failed"))
     if not whole.questions and public.questions:
-        entries.append(Entry("Your code did not load again", later, printable(whole.reason), -_sum(entries)))
+        entries.append(
+            TestEntry("Your code did not load again", later, printable(whole.reason), -_sum(entries))
+        )
     if ruling.reason:
-        entries.append(Entry("Course policy", later, ruling.reason, _number(ruling.score - whole.earned)))
+        entries.append(TestEntry("Course policy", later, ruling.reason, _number(ruling.score - whole.earned)))
     # Gradescope withholds the total only while it withholds some entry, so there is always this one.
-    entries.append(Entry("Grading is complete", later, "All tests are counted in your score.", 0))
+    entries.append(TestEntry("Grading is complete", later, "All tests are counted in your score.", 0))
     return Report(_number(ruling.score), later, entries)
 
 
-def _public_entries(result: Result) -> Iterator[Entry]:
+def _public_entries(result: Result) -> Iterator[TestEntry]:
     result = for_student(result, reveal=False)
     lines = [f"File graded: {result.file}" if result.file else "", result.reason, *result.notes]
     for problem in result.load_problems:
         lines += [f"While loading: {problem.message}", _place(problem.place)]
     is_sound = result.questions and not result.load_problems
-    yield Entry("Your submission", VISIBLE, _text(lines), 0, status="passed" if is_sound else "failed")
+    yield TestEntry("Your submission", VISIBLE, _text(lines), 0, status="passed" if is_sound else "failed")
     for question in result.questions:
         yield from (
             _test_entry(question.id, one, VISIBLE) for one in question.verdicts if not one.test.hidden
         )
 
 
-def _test_entry(question: str, verdict: Verdict, visibility: str) -> Entry:
+def _test_entry(question: str, verdict: Verdict, visibility: str) -> TestEntry:
     test, failure = verdict.test, verdict.failure
     name, points = printable(f"{question}: {test.title}"), _number(test.points)
     if failure is None:
-        return Entry(name, visibility, "", points, points, "passed")
-    return Entry(name, visibility, _explain(failure, verdict.hint), 0.0, points, "failed")
+        return TestEntry(name, visibility, "", points, points, "passed")
+    return TestEntry(name, visibility, _explain(failure, verdict.hint), 0.0, points, "failed")
 
 
-def _correction(question: str, verdict: Verdict, visibility: str) -> Entry:
+def _correction(question: str, verdict: Verdict, visibility: str) -> TestEntry:
     entry = _test_entry(question, verdict, visibility)
     points = _number(verdict.test.points)
     name = f"{entry.name} (judged again, with the hidden tests)"
-    return Entry(name, visibility, entry.output, points if verdict.passed else -points, None, entry.status)
+    return TestEntry(
+        name, visibility, entry.output, points if verdict.passed else -points, None, entry.status
+    )
 
 
 def _explain(failure: Failure, hint: str) -> str:
@@ -144,5 +148,5 @@ def _number(points: Fraction) -> float:
     return round(float(points), 6)
 
 
-def _sum(entries: Iterable[Entry]) -> float:
+def _sum(entries: Iterable[TestEntry]) -> float:
     return sum(entry.score for entry in entries)

@@ -4,23 +4,24 @@ import pickle
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.errors import HostError
+from autograder.errors import HostError, Unreadable
+from autograder.files import write_whole
 from autograder.gradescope import report
 from autograder.gradescope.history import History
 from autograder.gradescope.layout import Layout
-from autograder.intake.contents import read_contents
-from autograder.intake.entries import list_folder
-from autograder.intake.submission import Unreadable
-from autograder.judge import Panel, Work
+from autograder.intake.files import list_folder
+from autograder.intake.unpacking import read_contents
+from autograder.judge.grader import AssignmentGrader
 from autograder.reports.terminal import print_line, print_result
 from autograder.results import Question, Result, Status, format_points
+from autograder.workers.grader import Job
 
 
 def prepare(layout: Layout) -> None:
     """Records the inputs once for all students, and grades the reference in the sandbox."""
-    with Panel(layout.assignment(), layout.close_to_students(), jobs=1) as panel:
-        layout.prepared.write_bytes(pickle.dumps((panel.questions, panel.recorded)))
-        print_line(f"Ready. The reference earns all {format_points(_possible(panel.questions))} points.")
+    with AssignmentGrader(layout.assignment(), layout.close_to_students(), jobs=1) as grader:
+        layout.prepared.write_bytes(pickle.dumps((grader.questions, grader.recorded)))
+        print_line(f"Ready. The reference earns all {format_points(_possible(grader.questions))} points.")
 
 
 def grade(layout: Layout) -> None:
@@ -34,10 +35,12 @@ def grade(layout: Layout) -> None:
         _write(layout, report.refused(history.notice, ruling, settings))
         return
 
-    def sit(work: Work, *, public_only: bool) -> Result:
+    def sit(work: Job, *, public_only: bool) -> Result:
         # One job: the container has half a core, however many it sees.
-        with Panel(assignment, confinement, 1, public_only=public_only, recorded=recorded) as panel:
-            [(_, result)] = panel.grade([(None, work)])
+        with AssignmentGrader(
+            assignment, confinement, 1, public_only=public_only, recorded=recorded
+        ) as grader:
+            [(_, result)] = grader.grade([(None, work)])
         if result.status is Status.FAULT:
             raise HostError(result.reason)
         return result
@@ -53,10 +56,10 @@ def grade(layout: Layout) -> None:
         ]:
             print_line(line)
         # First and apart, so that nothing shown at once can depend on a hidden test.
-        public = whole = sit(Work(contents.files), public_only=True)
+        public = whole = sit(Job(contents.files), public_only=True)
         if public.questions:
             _write(layout, report.not_graded(public))
-            whole = sit(Work(contents.files), public_only=False)
+            whole = sit(Job(contents.files), public_only=False)
     ruling = history.rule(whole.earned, _possible(questions))
     _write(layout, report.graded(public, whole, history.notice, ruling, settings))
     for flag in whole.flags:
@@ -70,6 +73,4 @@ def _possible(questions: Sequence[Question]) -> Fraction:
 
 def _write(layout: Layout, results: report.Report) -> None:
     """Whole or not at all, as the process may be killed at any moment."""
-    draft = layout.results.with_suffix(".draft")
-    draft.write_bytes(report.encode(results))
-    draft.replace(layout.results)
+    write_whole(layout.results, report.encode(results))

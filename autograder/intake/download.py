@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake.contents import MOST_ARCHIVE_BYTES, MOST_LISTED, is_one_project
-from autograder.intake.entries import (
+from autograder.intake.files import (
     CODE,
     DAMAGE,
-    Entry,
+    File,
     by_top_level,
     inside,
     list_file,
@@ -20,11 +19,12 @@ from autograder.intake.entries import (
     list_zip,
 )
 from autograder.intake.folder import FORMAT, read_folder
+from autograder.intake.found import Contents, Download, Sender, SetAside
 from autograder.intake.keys import with_safe_keys
+from autograder.intake.lms import read_lms
 from autograder.intake.matching import with_roster
 from autograder.intake.roster import read_roster
-from autograder.intake.submission import Contents, Download, SetAside, Student
-from autograder.intake.systems import read_lms
+from autograder.intake.unpacking import MOST_ARCHIVE_BYTES, MOST_LISTED, is_one_project
 from autograder.limits import MEGABYTE
 
 MOST_INDEX_BYTES = 32 * MEGABYTE  # of the list of names in a download: some 250,000 files
@@ -37,7 +37,7 @@ _OTTER_EXPORT = {"__zip_filename__", ".OTTER_LOG"}
 
 @contextmanager
 def read_download(
-    path: Path, roster: Path | None = None, ignore: Collection[Path] = (), known: Mapping[str, Student] = {}
+    path: Path, roster: Path | None = None, ignore: Collection[Path] = (), known: Mapping[str, Sender] = {}
 ) -> Iterator[Download]:
     """The students in a folder, a zip or one file. Their attempts can be read until the context ends.
 
@@ -70,7 +70,7 @@ def read_download(
         yield replace(download, students=tuple(students))
 
 
-def _read_unpacked(entries: list[Entry], path: Path) -> Download:
+def _read_unpacked(entries: list[File], path: Path) -> Download:
     if download := _read_wrapped_lms(entries, path):
         return download
     *_, (within, beside) = _layers(entries)
@@ -78,13 +78,13 @@ def _read_unpacked(entries: list[Entry], path: Path) -> Download:
     return _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(entries)
 
 
-def _watched_for_a_class(student: Student) -> Student:
+def _watched_for_a_class(student: Sender) -> Sender:
     """An LMS's download that lies among other submissions looks like one student until it is opened."""
     [attempt] = student.attempts
 
     def read() -> Contents:
         contents = attempt.read()
-        code = [Entry(path) for path in contents.files if path.lower().endswith(CODE)]
+        code = [File(path) for path in contents.files if path.lower().endswith(CODE)]
         if (within := read_lms(code)) and sum(bool(found.account) for found in within.students) > 1:
             flag = (
                 f"This looks like a whole class's download from {within.format}. If so, grade it by itself."
@@ -124,7 +124,7 @@ def _read_zip(path: Path, stack: ExitStack) -> Download:
     return download
 
 
-def _read_wrapped_lms(entries: list[Entry], path: Path) -> Download | None:
+def _read_wrapped_lms(entries: list[File], path: Path) -> Download | None:
     """An LMS's download: as it is, in folders of its own, or still zipped and the only submission."""
     if download := _read_any_layer(entries):
         return download
@@ -144,7 +144,7 @@ def _read_wrapped_lms(entries: list[Entry], path: Path) -> Download | None:
     return None
 
 
-def _read_inner_zip(entry: Entry) -> Download | None:
+def _read_inner_zip(entry: File) -> Download | None:
     try:
         data = entry.read() if entry.size <= MOST_ARCHIVE_BYTES else b""
         if data.count(b"PK\x01\x02") > MOST_LISTED:
@@ -157,16 +157,16 @@ def _read_inner_zip(entry: Entry) -> Download | None:
     return download if download and len(download.students) > 1 else None
 
 
-def _read_any_layer(entries: list[Entry]) -> Download | None:
+def _read_any_layer(entries: list[File]) -> Download | None:
     for within, beside in _layers(entries):
         if download := read_lms(within):
             return _with_set_aside(download, beside)
     return None
 
 
-def _layers(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[Entry]]]:
+def _layers(entries: list[File]) -> Iterator[tuple[list[File], list[File]]]:
     """The entries, then those of each folder that holds all the code, with what was passed on the way."""
-    beside: list[Entry] = []
+    beside: list[File] = []
     for _ in range(_MOST_WRAPPERS + 1):
         yield entries, beside
         top = by_top_level(entries)
@@ -177,6 +177,6 @@ def _layers(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[Entry]]]:
         beside = beside + [entry for members in top.values() for entry in members]
 
 
-def _with_set_aside(download: Download, entries: Sequence[Entry]) -> Download:
+def _with_set_aside(download: Download, entries: Sequence[File]) -> Download:
     beside = (SetAside(entry.path, entry.refusal or "lies outside the submissions") for entry in entries)
     return replace(download, set_aside=(*download.set_aside, *beside))

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
-from autograder.intake.contents import read_contents
-from autograder.intake.entries import CODE, Entry, by_top_level, inside
-from autograder.intake.submission import Attempt, Download, SetAside, Student
+from autograder.intake.files import CODE, File, by_top_level, inside
+from autograder.intake.found import Delivery, Download, Sender, SetAside
+from autograder.intake.unpacking import read_contents
 
 FORMAT = "folder"
 
 
-def read_folder(entries: Iterable[Entry]) -> Download:
+def read_folder(entries: Iterable[File]) -> Download:
     set_aside = []
     by_stem = defaultdict(list)
     for name, members in by_top_level(entries).items():
@@ -30,12 +30,12 @@ def read_folder(entries: Iterable[Entry]) -> Download:
     students = []
     for namesakes in by_stem.values():
         for stem, name, members in namesakes:
-            attempts = (Attempt(partial(read_contents, inside(members)), name),)
+            attempts = (Delivery(partial(read_contents, inside(members)), name),)
             alike = [other for other in namesakes[:5] if other[1] != name]
             flag = (
                 f"Has the same name as {' and '.join(other[1] for other in alike)}. Each is graded apart: "
                 "remove what should not count, and grade the folder again with --replace."
             )
             key = name if any(other[0] == stem for other in alike) else stem
-            students.append(Student(key, ids=(stem,), attempts=attempts, flags=(flag,) if alike else ()))
+            students.append(Sender(key, ids=(stem,), attempts=attempts, flags=(flag,) if alike else ()))
     return Download(FORMAT, tuple(students), tuple(set_aside))

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.intake.submission import Student
+from autograder.intake.found import Sender
 
 _MOST_BYTES = 235  # with a digest and .html, what file systems allow
 _FORBIDDEN = r'\\:*?"<>|' if os.name == "nt" else ""
 _UNSAFE = re.compile(rf"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/{_FORBIDDEN}]|^\.")
 
 
-def with_safe_keys(students: Sequence[Student]) -> tuple[Student, ...]:
+def with_safe_keys(students: Sequence[Sender]) -> tuple[Sender, ...]:
     """Of students with one key, the first keeps the plain one."""
     seen: Counter[str] = Counter()
     keyed = []

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from autograder.intake.found import Download, Sender
+from autograder.intake.lms import blackboard, canvas, moodle
 from autograder.intake.names import could_be, plain_id, plain_name, unpadded_id, words
-from autograder.intake.roster import Person, Roster
-from autograder.intake.submission import Download, Student
-from autograder.intake.systems import blackboard, canvas, moodle
+from autograder.intake.roster import Enrolment, Roster
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Matches:
     doubtful: dict[int, list[int]] = field(default_factory=dict)
 
 
-def match(students: Sequence[Student], roster: Roster) -> Matches:
+def match(students: Sequence[Sender], roster: Roster) -> Matches:
     """Each kind of evidence has its turn for the whole class before a weaker one is heard."""
     evidence = _Evidence(students, roster)
     matches = Matches()
@@ -42,7 +42,7 @@ def with_roster(download: Download, roster: Roster) -> Download:
     people = roster.people
     students, teams = _split_off_teams(download.students, roster)
     matches = match(students, roster)
-    enrolled: dict[int, Student] = {}
+    enrolled: dict[int, Sender] = {}
     others = []
     suspected = defaultdict(list)
     for number, student in enumerate(students):
@@ -58,8 +58,8 @@ def with_roster(download: Download, roster: Roster) -> Download:
             for found in matches.doubtful.get(number, []):
                 suspected[found].append(student.key)
     key_column = _key_column(enrolled, roster)
-    present: list[Student] = []
-    absent: list[Student] = []
+    present: list[Sender] = []
+    absent: list[Sender] = []
     for number, person in enumerate(people):
         key = _key(person, download.format, roster.table.text(person.row, key_column))
         student = enrolled.get(number) or _absent(person, key, download.format, suspected[number])
@@ -72,7 +72,7 @@ def with_roster(download: Download, roster: Roster) -> Download:
 
 
 class _Evidence:
-    def __init__(self, students: Sequence[Student], roster: Roster) -> None:
+    def __init__(self, students: Sequence[Sender], roster: Roster) -> None:
         self.roster = roster
         self.people = roster.people
         self.accounts = self._index(lambda person: [_plain_account(person.account)])
@@ -81,26 +81,26 @@ class _Evidence:
         self.names = self._index(lambda person: _spellings(person.name))
         self.prefix = _shared_prefix(students, self.loose_ids.keys() | self.names.keys())
 
-    def strongest_first(self) -> list[Callable[[Student], list[int]]]:
+    def strongest_first(self) -> list[Callable[[Sender], list[int]]]:
         return [self._by_account, self._by_id, self._by_loose_id, self._by_name]
 
-    def _by_account(self, student: Student) -> list[int]:
+    def _by_account(self, student: Sender) -> list[int]:
         found = self.accounts.get(_plain_account(student.account), [])
         if student.account.startswith(moodle.LMS):  # where a team's number may equal a participant's
             return [number for number in found if could_be(student.name, self.people[number].name)]
         return found
 
-    def _by_id(self, student: Student) -> list[int]:
+    def _by_id(self, student: Sender) -> list[int]:
         return self._most_voted(student, map(plain_id, _portable_ids(student)), self.ids)
 
-    def _by_loose_id(self, student: Student) -> list[int]:
+    def _by_loose_id(self, student: Sender) -> list[int]:
         # A list made by hand may use the LMS's own numbers. Another LMS's export never does.
         ids = _portable_ids(student) if self.roster.lms else student.ids
         return self._most_voted(
             student, _loose(text.removeprefix(self.prefix) for text in ids), self.loose_ids
         )
 
-    def _by_name(self, student: Student) -> list[int]:
+    def _by_name(self, student: Sender) -> list[int]:
         name = student.name or next(iter(student.ids), "").removeprefix(self.prefix)
         found = self.names.get(plain_name(name)) or self.names.get("".join(words(name)), [])
         return [
@@ -109,7 +109,7 @@ class _Evidence:
             if self._may_be(student, number) and not (_has_email(student) and _has_email(self.people[number]))
         ]
 
-    def _most_voted(self, student: Student, ids: Iterable[str], index: dict[str, list[int]]) -> list[int]:
+    def _most_voted(self, student: Sender, ids: Iterable[str], index: dict[str, list[int]]) -> list[int]:
         votes = Counter(
             number
             for text in set(ids)
@@ -121,12 +121,12 @@ class _Evidence:
         most = max(votes.values(), default=0)
         return sorted(number for number, count in votes.items() if count == most)
 
-    def _may_be(self, student: Student, number: int) -> bool:
+    def _may_be(self, student: Sender, number: int) -> bool:
         """Two accounts of one LMS are two people, however alike they look."""
         lms = student.account.partition(":")[0]
         return not lms or lms != self.people[number].account.partition(":")[0]
 
-    def _index(self, spell: Callable[[Person], Iterable[str]]) -> dict[str, list[int]]:
+    def _index(self, spell: Callable[[Enrolment], Iterable[str]]) -> dict[str, list[int]]:
         index = defaultdict(list)
         for number, person in enumerate(self.people):
             for text in set(spell(person)) - {""}:
@@ -144,7 +144,7 @@ def _plain_account(account: str) -> str:
     )
 
 
-def _portable_ids(student: Student) -> list[str]:
+def _portable_ids(student: Sender) -> list[str]:
     lms, _, own = student.account.partition(":")
     return [text for text in student.ids if text != own or lms == blackboard.LMS]
 
@@ -160,11 +160,11 @@ def _spellings(name: str) -> list[str]:
     return [plain_name(name), *("".join(parts[start:] + parts[:start]) for start in range(len(parts)))]
 
 
-def _has_email(who: Student | Person) -> bool:
+def _has_email(who: Sender | Enrolment) -> bool:
     return any("@" in text for text in who.ids)
 
 
-def _shared_prefix(students: Sequence[Student], known: Iterable[str]) -> str:
+def _shared_prefix(students: Sequence[Sender], known: Iterable[str]) -> str:
     """The `hw1-` of repositories called `hw1-LOGIN`. Both parts may hold hyphens, so the roster decides."""
     known = set(known)
     sharing: Counter[str] = Counter()
@@ -179,8 +179,8 @@ def _shared_prefix(students: Sequence[Student], known: Iterable[str]) -> str:
 
 
 def _split_off_teams(
-    students: Sequence[Student], roster: Roster
-) -> tuple[list[Student], dict[str, list[Student]]]:
+    students: Sequence[Sender], roster: Roster
+) -> tuple[list[Sender], dict[str, list[Sender]]]:
     """Work that is named for a group of the roster's, not for a person, by that group."""
     groups = {"".join(words(person.group)): person.group for person in roster.people if person.group}
     prefix = _shared_prefix(students, map(plain_name, groups.values()))
@@ -196,7 +196,7 @@ def _split_off_teams(
     return individuals, teams
 
 
-def _as_enrolled(student: Student, person: Person) -> Student:
+def _as_enrolled(student: Sender, person: Enrolment) -> Sender:
     attempts = student.attempts
     if person.submitted and student.account.startswith(moodle.LMS):
         attempts = tuple(replace(attempt, submitted=person.submitted) for attempt in attempts)
@@ -210,7 +210,7 @@ def _as_enrolled(student: Student, person: Person) -> Student:
     )
 
 
-def _key_column(enrolled: dict[int, Student], roster: Roster) -> int | None:
+def _key_column(enrolled: dict[int, Sender], roster: Roster) -> int | None:
     """The roster's column that most of the submissions are named by."""
     columns = Counter(
         column
@@ -221,7 +221,7 @@ def _key_column(enrolled: dict[int, Student], roster: Roster) -> int | None:
     return next((column for column, _ in columns.most_common(1)), None)
 
 
-def _key(person: Person, source: str, like_the_others: str) -> str:
+def _key(person: Enrolment, source: str, like_the_others: str) -> str:
     """The key that their work would have, where the roster tells."""
     lms, _, own = person.account.partition(":")
     if lms == source == canvas.LMS:
@@ -231,19 +231,19 @@ def _key(person: Person, source: str, like_the_others: str) -> str:
     return like_the_others.removeprefix("#") or next(iter(person.ids), person.name or own)
 
 
-def _absent(person: Person, key: str, source: str, suspects: list[str]) -> Student:
+def _absent(person: Enrolment, key: str, source: str, suspects: list[str]) -> Sender:
     lms, _, own = person.account.partition(":")
     # Moodle takes feedback for a team's members too, who have no files in the download.
     return_path = moodle.return_path(own) if lms == source == moodle.LMS else ""
     flags = (f"May be the one who handed in {' or '.join(suspects[:5])}.",) if suspects else ()
-    return Student(key, person.name, _all_ids(person), person.group, (), flags, person.account, return_path)
+    return Sender(key, person.name, _all_ids(person), person.group, (), flags, person.account, return_path)
 
 
-def _all_ids(person: Person) -> tuple[str, ...]:
+def _all_ids(person: Enrolment) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (*person.ids, person.account.partition(":")[2]))))
 
 
-def _doubt(people: Sequence[Person]) -> str:
+def _doubt(people: Sequence[Enrolment]) -> str:
     lines = " and ".join(str(person.row.line) for person in people[:5])
     if len(people) > 1:
         return f"Fits lines {lines} of the roster alike, so is matched to none of them."

@@ -9,9 +9,9 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake import cells
+from autograder.intake import values
+from autograder.intake.lms import blackboard, brightspace, canvas, moodle
 from autograder.intake.names import plain_id, plain_name, unpadded_id, words
-from autograder.intake.systems import blackboard, brightspace, canvas, moodle
 from autograder.intake.tables import Row, Table, heading, read_table
 
 USERNAMES = ("Username", "Benutzername", "Gebruikersnaam", "Nombre de usuario", "Nom d'utilisateur")
@@ -34,7 +34,7 @@ _ACCOUNTS = {f"{lms} ID": lms for lms in (canvas.LMS, brightspace.LMS)}
 
 
 @dataclass(frozen=True)
-class Person:
+class Enrolment:
     row: Row
     name: str
     ids: tuple[str, ...]  # logins, student numbers and emails: those that hold beyond one LMS
@@ -47,7 +47,7 @@ class Person:
 class Roster:
     table: Table
     lms: str  # "" unless the table is an LMS's export
-    people: tuple[Person, ...]
+    people: tuple[Enrolment, ...]
 
 
 def read_roster(path: Path) -> Roster:
@@ -132,7 +132,7 @@ def _person(
     ids: list[int],
     accounts: dict[int, str],
     group: int | None,
-) -> Person:
+) -> Enrolment:
     account = ""
     for column, lms in accounts.items():
         text = table.text(row, column)
@@ -142,7 +142,7 @@ def _person(
             account = f"{lms}:{text}"
     texts = (table.text(row, column).removeprefix("#") for column in ids)
     team = table.text(row, group)
-    return Person(
+    return Enrolment(
         row,
         _name([table.text(row, column) for column in names]),
         tuple(dict.fromkeys(text for text in texts if heading(text) not in ("", "na"))),
@@ -151,27 +151,27 @@ def _person(
     )
 
 
-def _with_times(table: Table, people: list[Person]) -> list[Person]:
+def _with_times(table: Table, people: list[Enrolment]) -> list[Enrolment]:
     columns = modified_columns(table)
     timed = []
     for person in people:
         moment = None
         with suppress(ValueError):  # a dash, or a language other than English: the time stays unknown
-            moment = cells.moment(table.text(person.row, columns[0])) if len(columns) == 2 else None
+            moment = values.moment(table.text(person.row, columns[0])) if len(columns) == 2 else None
         timed.append(replace(person, submitted=moment if isinstance(moment, datetime) else None))
     return timed
 
 
-def _is_student(person: Person, lms: str) -> bool:
+def _is_student(person: Enrolment, lms: str) -> bool:
     if lms == canvas.LMS:  # its first rows describe the assignments, and its last is the Student View's
         return bool(person.account) and plain_name(person.name) != "student test"
     said = {heading(text) for text in (person.name, *person.ids, person.account.partition(":")[2]) if text}
     return any(said) and not (len(said) == 1 and said < _SUMMARY_ROWS)
 
 
-def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:
+def _without_repeats(table: Table, people: list[Enrolment]) -> tuple[Enrolment, ...]:
     """A student in two sections is listed twice. Namesakes with no ids cannot be told from that, and stay."""
-    kept: dict[object, Person] = {}
+    kept: dict[object, Enrolment] = {}
     for person in people:
         ids = tuple(plain_id(text) for text in person.ids if text != person.name or " " not in text)
         same = (plain_name(person.name), person.account, ids) if ids or person.account else person.row.line
@@ -182,6 +182,6 @@ def _without_repeats(table: Table, people: list[Person]) -> tuple[Person, ...]:
     return tuple(replace(p, group=spellings.setdefault(_plain_group(p), p.group)) for p in kept.values())
 
 
-def _plain_group(person: Person) -> str:
+def _plain_group(person: Enrolment) -> str:
     """Other punctuation stays, as 1.1 and 11 are two groups."""
     return " ".join(unicodedata.normalize("NFKC", person.group).casefold().rstrip(".").split())

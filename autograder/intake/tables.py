@@ -13,7 +13,7 @@ from pathlib import Path
 import chardet
 
 from autograder.errors import InputError
-from autograder.intake import cells
+from autograder.intake import values
 from autograder.intake.names import words
 from autograder.limits import MEGABYTE
 
@@ -62,7 +62,7 @@ class Table:
         return None
 
     def text(self, row: Row, column: int | None) -> str:
-        return "" if column is None else cells.text(row.cells[column])
+        return "" if column is None else values.text(row.cells[column])
 
     def number(self, row: Row, column: int | None) -> Fraction | None:
         """None for an empty cell. The rest of the column settles whether 1,250 is more than a thousand."""
@@ -70,9 +70,9 @@ class Table:
             return None
         if column not in self._decimal_marks:
             usual = {",": ".", ";": ","}.get(self.separator, "")
-            self._decimal_marks[column] = cells.decimal_mark(self._texts(column), usual)
+            self._decimal_marks[column] = values.decimal_mark(self._texts(column), usual)
         try:
-            return cells.number(text, self._decimal_marks[column])
+            return values.number(text, self._decimal_marks[column])
         except ValueError as problem:
             raise self.error(row, f"{self.header[column].strip()}: {problem}") from None
 
@@ -81,9 +81,9 @@ class Table:
         if column is None or not (text := self.text(row, column)):
             return None
         if column not in self._day_first:
-            self._day_first[column] = cells.is_day_first(self._texts(column))
+            self._day_first[column] = values.is_day_first(self._texts(column))
         try:
-            return cells.moment(text, self._day_first[column])
+            return values.moment(text, self._day_first[column])
         except ValueError as problem:
             raise self.error(row, f"{self.header[column].strip()}: {problem}") from None
 

@@ -1,28 +1,47 @@
 """One judge: it records the tests' inputs, and turns a submission's files into a result."""
 
-import re
-from collections.abc import Iterator, Sequence
+import os
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import PurePosixPath
 
 from autograder.course import Assignment, Variant
-from autograder.errors import AssignmentError
-from autograder.judge.diagnosis import Diagnostician, behaviour
-from autograder.judge.exam import Outcome, sit_tests, verdicts
-from autograder.judge.loading import BrokenScript, Loaded
-from autograder.judge.recording import record, unrecorded
-from autograder.judge.shrinking import shrink_counterexamples
-from autograder.judge.sitting import Sitting
-from autograder.judge.submission import Code, Unreadable, modules_to_warm, read_code
-from autograder.judge.suite import Suite
-from autograder.judge.trial import time_limit
-from autograder.judge.work import Case, Work, reference_work
+from autograder.errors import AssignmentError, Unreadable
+from autograder.judge import hypothesis_driver
+from autograder.judge.cases import time_limit
+from autograder.judge.feedback.flags import flags_for
+from autograder.judge.feedback.mistakes import KnownMistakes, behaviour
+from autograder.judge.feedback.shrinking import shrink_counterexamples
+from autograder.judge.jobs import Case, reference_job
+from autograder.judge.preparation import record, unrecorded
+from autograder.judge.pytest_driver import Suite
+from autograder.judge.questions import TestOutcome, run_tests, verdicts
 from autograder.limits import Limits
-from autograder.results import Diagnosis, Kind, Question, QuestionResult, Result, Status
+from autograder.remote.loading import BrokenScript
+from autograder.remote.session import Session
+from autograder.results import Diagnosis, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
+from autograder.submission.choice import Code, modules_to_warm, read_code
 from autograder.testing.reference import Reference
-from autograder.wire.messages import Depth, Found, Load
+from autograder.wire.loading import Load
+from autograder.workers.grader import Job
+
+
+def open_judge(
+    launcher: Launcher,
+    use: Callable[["Judge"], None],
+    assignment: Assignment,
+    public_only: bool,
+    only: Collection[str] | None,
+) -> None:
+    """Collect the tests, and call `use` from inside pytest, where they can be rerun."""
+    sys.dont_write_bytecode = True  # the course is not ours to write in
+    os.chdir(assignment.folder)
+    hypothesis_driver.make_steady()
+    suite = Suite(assignment, public_only, only)
+    suite.open(lambda: use(Judge(assignment, suite, launcher, public_only)))
 
 
 class Judge:
@@ -37,7 +56,7 @@ class Judge:
             self._load_reference()
             mistakes = [] if public_only else assignment.mistakes(suite.all_questions)
         seconds = assignment.config.limits.question_seconds
-        self._diagnostician = Diagnostician(suite, self._cases, mistakes, self._seat_variant, seconds)
+        self._mistakes_known = KnownMistakes(suite, self._cases, mistakes, self._load_variant, seconds)
 
     def questions(self) -> tuple[Question, ...]:
         return self._suite.questions
@@ -49,13 +68,13 @@ class Judge:
     def use_cases(self, cases: dict[str, list[Case]]) -> None:
         self._cases.update(cases)
 
-    def grade(self, work: Work) -> Result:
+    def grade(self, job: Job) -> Result:
         try:
-            code = read_code(work.files, work.entry, self._assignment.name, self._suite.all_questions)
+            code = read_code(job.files, job.entry, self._assignment.name, self._suite.all_questions)
         except Unreadable as error:
             return Result(Status.UNREADABLE, reason=str(error), flags=(str(error),))
         try:
-            return self.grade_code(work, code)
+            return self.grade_code(job, code)
         except Unreadable as error:
             problems = (error.problem,) if isinstance(error, BrokenScript) else ()
             flags = (*code.flags, str(error))
@@ -63,35 +82,35 @@ class Judge:
         except AssignmentError as error:
             return Result(Status.FAULT, code.entry, str(error), flags=(str(error),))
 
-    def grade_code(self, work: Work, code: Code) -> Result:
-        limits = work.limits or self._assignment.config.limits
-        checks = [c for c in self._suite.checks if work.questions is None or c.question in work.questions]
-        with closing(self._seat(work, code, limits)) as sitting:
+    def grade_code(self, job: Job, code: Code) -> Result:
+        limits = job.limits or self._assignment.config.limits
+        checks = [c for c in self._suite.checks if job.questions is None or c.question in job.questions]
+        with closing(self._load(job, code, limits)) as session:
             seconds = limits.question_seconds
-            outcomes = sit_tests(
-                self._suite, checks, self._cases, sitting, seconds, stop_early=work.stop_early
+            outcomes = run_tests(
+                self._suite, checks, self._cases, session, seconds, stop_early=job.stop_early
             )
-            calls = sitting.call_count
+            calls = session.conversation.call_count
             named = {
-                question: self._diagnose(sitting, results) if work.diagnose else ()
+                question: self._diagnose(session, results) if job.diagnose else ()
                 for question, results in outcomes.items()
             }
-        if work.shrink:
-            shrink_counterexamples(self._suite, self._cases, outcomes, sitting, limits)
+        if job.shrink:
+            shrink_counterexamples(self._suite, self._cases, outcomes, session, limits)
         questions = tuple(
             QuestionResult(question, verdicts(results), named[question], behaviour(results))
             for question, results in outcomes.items()
         )
-        loaded = sitting.loaded
+        loaded = session.loaded
         return Result(
             Status.PARTIAL if loaded.problems else Status.GRADED,
             code.entry,
             questions=questions,
             load_problems=tuple(loaded.problems),
             notes=(*code.notes, *loaded.notes),
-            flags=(*code.flags, *_flags(loaded, questions)),
+            flags=(*code.flags, *flags_for(loaded, questions)),
             calls=calls,
-            slowest_call=sitting.slowest_call,
+            slowest_call=session.conversation.slowest_call,
         )
 
     def _load_reference(self) -> None:
@@ -109,51 +128,29 @@ class Judge:
         names = self._suite.all_questions
         self._variables = tuple(name for name in names if not callable(getattr(reference, name, callable)))
 
-    def _seat(self, work: Work, code: Code, limits: Limits) -> Sitting:
+    def _load(self, job: Job, code: Code, limits: Limits) -> Session:
         packages = self._assignment.config.packages
         home = PurePosixPath(code.entry).parent
-        files = work.files | {str(home / name): content for name, content in self._data.items()}
+        files = job.files | {str(home / name): content for name, content in self._data.items()}
         if code.entry.lower().endswith(".ipynb"):
             files.pop(code.entry, None)  # its cells are sent, and its outputs may be large
         load = Load(
             files, code.entry, code.cells, self._suite.all_questions, self._variables, packages.forbidden
         )
-        warm = modules_to_warm(work.files, code, packages.allowed)
-        return Sitting(partial(self._launcher.start, limits, warm), load, limits)
+        warm = modules_to_warm(job.files, code, packages.allowed)
+        return Session(partial(self._launcher.start, limits, warm), load, limits)
 
     @contextmanager
-    def _seat_variant(self, variant: Variant) -> Iterator[Sitting]:
-        work = reference_work(self._assignment, variant)
+    def _load_variant(self, variant: Variant) -> Iterator[Session]:
+        job = reference_job(self._assignment, variant)
         try:
-            sitting = self._seat(
-                work, read_code(work.files, work.entry, "", ()), self._assignment.config.limits
-            )
+            session = self._load(job, read_code(job.files, job.entry, "", ()), self._assignment.config.limits)
         except Unreadable as error:
             raise AssignmentError(f"{variant.path}:1: {error}") from None
-        with closing(sitting):
-            yield sitting
+        with closing(session):
+            yield session
 
-    def _diagnose(self, sitting: Sitting, outcomes: Sequence[Outcome]) -> tuple[Diagnosis, ...]:
+    def _diagnose(self, session: Session, outcomes: Sequence[TestOutcome]) -> tuple[Diagnosis, ...]:
         withheld = self._assignment.config.hints_need_reveal
-        mistakes = self._diagnostician.diagnose(sitting, outcomes)
+        mistakes = self._mistakes_known.diagnose(session, outcomes)
         return tuple(Diagnosis(mistake.id, mistake.title, mistake.hint, withheld) for mistake in mistakes)
-
-
-def _flags(loaded: Loaded, questions: Sequence[QuestionResult]) -> Iterator[str]:
-    if loaded.found and all(found is Found.MISSING for found, _, _ in loaded.found.values()):
-        yield "The file defines none of the answers. Is it for another assignment?"
-    if loaded.load.depth is not Depth.ALL:
-        yield "Its top-level code passed the limits, so only definitions were loaded."
-    failed_imports = " ".join(
-        p.place.source for p in loaded.problems if p.place and "No module named" in p.message
-    )
-    for question in questions:
-        failures = [verdict.failure for verdict in question.verdicts if verdict.failure]
-        if forbidden := [failure for failure in failures if failure.kind is Kind.FORBIDDEN]:
-            yield f"{question.id}: {forbidden[0].summary}"
-        text = " ".join(failure.message for failure in failures if failure.kind is Kind.RAISED)
-        undefined = set(re.findall(r"name '(\w+)' is not defined", text))
-        if "No module named" in text or undefined & set(re.findall(r"\w+", failed_imports)):
-            yield f"{question.id} fails for want of a module that is neither installed nor handed in."
-        elif undefined and loaded.problems:
-            yield f"{question.id} fails on an undefined name, which the part that did not load may define."

@@ -1,37 +1,33 @@
-"""Grades submissions side by side with an otter zip."""
+"""Grades with an otter zip, on this machine or on a cluster."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import Self
+from functools import partial
+from pathlib import Path
 
-from autograder.judge.pool import Pool, WorkerFault, all_cores
-from autograder.judge.work import Key, Work
+from autograder.cluster import Payload
 from autograder.otter.archive import Archive
-from autograder.results import Question, Result, Status
-from autograder.sandbox.process import Confinement
+from autograder.otter.environment import check_environment, packages_in_use
+from autograder.sandbox.process import Confinement, Mode
+from autograder.workers.local import LocalGrader
+from autograder.workers.pool import WorkerSetup
+
+CAVEAT = (
+    "These are otter's tests, which run in the same process as the student's code. A student who sets out "
+    "to can read the hidden tests or forge a pass, as under otter itself. The sandbox protects this machine "
+    "and the other submissions, and not the verdict."
+)
 
 
-class OtterGrader:
-    """A `Grader`. Of a `Work` it heeds the files and the entry."""
+def otter_grader(archive: Archive, confinement: Confinement, jobs: int | None) -> LocalGrader:
+    setup = WorkerSetup("autograder.otter.judge", (archive,), "autograder.otter.runner.entry", confinement)
+    return LocalGrader(setup, jobs)
 
-    def __init__(self, archive: Archive, confinement: Confinement, jobs: int | None = None) -> None:
-        self._setup, self._jobs = (archive, confinement), jobs or all_cores()
 
-    def __enter__(self) -> Self:
-        self._pool = Pool("autograder.otter.bench", self._setup, self._jobs)
-        return self
+def pack_archive(archive: Archive) -> Payload:
+    # Only the instructor's own code runs.
+    with otter_grader(archive, Confinement(Mode.UNCONFINED), jobs=1) as grader:
+        return Payload(grader.questions, {}, partial(_open_on_worker, archive), packages_in_use(archive))
 
-    def __exit__(self, *error: object) -> None:
-        self._pool.close()
 
-    @cached_property
-    def questions(self) -> tuple[Question, ...]:
-        questions: tuple[Question, ...] = self._pool.submit("questions").result()
-        return questions
-
-    def grade(self, works: Iterable[tuple[Key, Work]]) -> Iterator[tuple[Key, Result]]:
-        for key, future in self._pool.map("grade", works):
-            try:
-                yield key, future.result()
-            except WorkerFault as fault:
-                yield key, Result(Status.FAULT, reason=str(fault), flags=(str(fault),))
+def _open_on_worker(archive: Archive, folder: Path, confinement: Confinement, jobs: int) -> LocalGrader:
+    check_environment(archive)
+    return otter_grader(archive, confinement, jobs)

@@ -7,28 +7,32 @@ of one. Where the student needs words, these come from a second run that is sent
 
 import pickle
 import re
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 
-import msgspec
 from msgspec.structs import replace
 
-from autograder.errors import AssignmentError
-from autograder.judge.link import Link, Stop
-from autograder.judge.submission import Code, Unreadable, modules_to_warm
-from autograder.judge.work import Work
+from autograder.errors import AssignmentError, Unreadable
 from autograder.limits import MEGABYTE
 from autograder.otter import messages, verdicts
 from autograder.otter.archive import Archive
+from autograder.otter.checks import CheckSession, Transcript
 from autograder.otter.messages import Survey, TestFile
-from autograder.otter.sitting import Sitting, Transcript
 from autograder.otter.submission import choose_code, make_plan
+from autograder.remote.connection import Connection, Stop
 from autograder.results import LoadProblem, Question, Result, Status
 from autograder.sandbox.process import Launcher
-from autograder.wire.decode import decode
+from autograder.submission.choice import Code, modules_to_warm
+from autograder.wire.loading import Problem
+from autograder.workers.grader import Job
 
 _DOWNLOAD = re.compile(r"^\s*!\s*(wget|curl|git|gdown)\b", re.MULTILINE)
 _UNSHOWN = LoadProblem("Some code failed after hidden tests had run, so the details cannot be shown.")
+
+
+def open_judge(launcher: Launcher, use: Callable[[object], None], archive: Archive) -> None:
+    use(OtterJudge(archive, launcher))
 
 
 class OtterJudge:
@@ -47,32 +51,34 @@ class OtterJudge:
     def questions(self) -> tuple[Question, ...]:
         return tuple(self._questions.values())
 
-    def grade(self, work: Work) -> Result:
+    def grade(self, job: Job) -> Result:
+        """Of a `Job`, only the files and the entry are used."""
         code = Code("", [])
         try:
-            code = choose_code(work.files, work.entry, self._archive, self._names)
-            return self._grade(work, code)
+            code = choose_code(job.files, job.entry, self._archive, self._names)
+            return self._grade(job, code)
         except Unreadable as error:
             flags = (*code.flags, str(error))
             return Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)
 
     def _survey(self) -> list[TestFile]:
         """Test files are programs that may read the support files, so they too are read in a runner."""
-        with closing(Link(self._launcher.start(self._limits, self._warm), self._limits)) as link:
-            link.send(pickle.dumps(Survey(self._archive.tests, self._archive.support)))
+        with closing(Connection(self._launcher.start(self._limits, self._warm), self._limits)) as connection:
+            connection.send(pickle.dumps(Survey(self._archive.tests, self._archive.support).flat()))
             try:
-                word, content, *_ = decode(link.receive(), repr)
+                reply = connection.receive_message()
             except Stop as stop:
-                word, content = messages.PROBLEM, f"its tests cannot be read. {stop.failure.summary}"
-        if word == messages.PROBLEM:
-            raise AssignmentError(f"{self._archive.path}: {content}")
-        return msgspec.convert(content, list[TestFile])
+                reply = Problem(f"its tests cannot be read. {stop.failure.summary}", None)
+        if isinstance(reply, Problem):
+            raise AssignmentError(f"{self._archive.path}: {reply.text}")
+        assert isinstance(reply, messages.Surveyed)
+        return reply.tests
 
-    def _grade(self, work: Work, code: Code) -> Result:
-        plan, flags = make_plan(work.files, code, self._archive)
-        start = partial(self._launcher.start, self._limits, modules_to_warm(work.files, code, self._allowed))
-        sitting = partial(Sitting, start, plan, self._tests, self._limits)
-        scored = sitting().run()
+    def _grade(self, job: Job, code: Code) -> Result:
+        plan, flags = make_plan(job.files, code, self._archive)
+        start = partial(self._launcher.start, self._limits, modules_to_warm(job.files, code, self._allowed))
+        session = partial(CheckSession, start, plan, self._tests, self._limits)
+        scored = session().run()
         counted = verdicts.counted_checks(scored, self._tests)
         pairs = [(test, counted[stem]) for stem, test in self._tests.items()]
 
@@ -80,7 +86,7 @@ class OtterJudge:
         wanted = [checked.id for test, checked in pairs if verdicts.needs_retelling(test, checked)]
         if wanted or scored.problems_exposed:
             with suppress(Unreadable):
-                retold = sitting(public_only=True, until=() if scored.problems_exposed else wanted).run()
+                retold = session(public_only=True, until=() if scored.problems_exposed else wanted).run()
         if scored.problems_exposed:
             problems = retold.problems or [_UNSHOWN]
 

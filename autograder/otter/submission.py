@@ -1,13 +1,12 @@
 """Lays a submission out as otter does: which file runs, which of its cells, and beside which files."""
 
-import json
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
-from typing import Any
 
-from autograder.judge.submission import Code, read_code
 from autograder.otter.archive import Archive
-from autograder.otter.messages import Cell, Plan
+from autograder.otter.messages import Plan, PlannedCell
+from autograder.submission.choice import Code, read_code
+from autograder.submission.notebook import Cell, field, read_notebook
 
 
 def choose_code(
@@ -29,31 +28,24 @@ def make_plan(files: Mapping[str, bytes], code: Code, archive: Archive) -> tuple
         if "/" not in name or str(home / name) not in laid_out:
             laid_out[str(home / name)] = data
     settings, flags = archive.settings, []
-    cells = [Cell(*cell) for cell in code.cells]
+    cells = [PlannedCell(*cell) for cell in code.cells]
     if code.entry.lower().endswith(".ipynb"):
-        notebook = json.loads(files[code.entry])
-        cells = _cells_to_run(dict(code.cells), _field(notebook, list, "cells")) or cells
-        name = _field(notebook, str, "metadata", "otter", "assignment_name")
+        notebook = read_notebook(code.entry, files[code.entry])
+        cells = _cells_to_run(notebook.cells)
+        name = field(notebook.metadata, str, "otter", "assignment_name")
         if settings.assignment_name and name != settings.assignment_name:
             flags.append("The notebook's metadata does not name this assignment, so otter would refuse it.")
     plan = Plan(laid_out, code.entry, cells, tuple(archive.tests), settings.seed, settings.seed_variable)
     return plan, flags
 
 
-def _cells_to_run(sources: Mapping[int | None, str], cells: list[Any]) -> list[Cell]:
+def _cells_to_run(cells: list[Cell]) -> list[PlannedCell]:
     chosen = []
-    for number, cell in enumerate(cells, 1):
-        otter = _field(cell, dict, "metadata", "otter")
-        if otter.get("ignore") or "otter_ignore" in _field(cell, list, "metadata", "tags"):
-            chosen.append(Cell(number, ""))
-        elif number in sources or otter.get("tests"):
-            checks = tuple(map(str, _field(otter, list, "tests")))
-            chosen.append(Cell(number, sources.get(number, ""), checks))
+    for cell in cells:
+        otter = field(cell.metadata, dict, "otter")
+        if otter.get("ignore") or "otter_ignore" in cell.tags:
+            chosen.append(PlannedCell(cell.number, ""))
+        elif cell.kind == "code" or otter.get("tests"):
+            checks = tuple(map(str, field(otter, list, "tests")))
+            chosen.append(PlannedCell(cell.number, cell.source if cell.kind == "code" else "", checks))
     return chosen
-
-
-def _field(value: Any, kind: type, *keys: str) -> Any:
-    """Editors write anything into metadata. What is absent or of another type counts as empty."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, kind) else kind()

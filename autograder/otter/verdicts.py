@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from autograder.otter.messages import NUMPY, PRINTING, Case, Miss, TestFile
-from autograder.otter.sitting import Checked, Transcript
+from autograder.otter.checks import Checked, Transcript
+from autograder.otter.messages import NUMPY, PRINTING, Miss, OtterCase, TestFile
 from autograder.results import Failure, Kind, Question, QuestionResult, Test, Verdict
 
 _NEAR = {
@@ -86,7 +86,7 @@ def question_result(
     return QuestionResult(question.id, tuple(map(Verdict, question.tests, failures)), behaviour=behaviour)
 
 
-def _failure(case: Case, miss: Miss) -> Failure:
+def _failure(case: OtterCase, miss: Miss) -> Failure:
     """Always of a kind that `for_student` conceals in a hidden test."""
     if miss.call and miss.error:
         kind, summary = Kind.RAISED, "The test ended with an error."

@@ -6,13 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from autograder.errors import InputError
+from autograder.files import replacing, write_whole
 from autograder.gradebook.records import MARKS, Grade, Gradebook, Run, question_columns
-from autograder.gradebook.store import Store, cannot_write
+from autograder.gradebook.store import Store
 from autograder.reports.class_report import ClassReport
-from autograder.reports.listings import is_code
 from autograder.reports.pages import feedback_page, template
 from autograder.reports.spreadsheet import blank_marks_csv, grades_csv
 from autograder.results import Result
+from autograder.submission.code import is_code
 
 GRADES = "grades.csv"
 REPORT = "report.html"
@@ -40,7 +41,7 @@ class OutputFolder:
                 "Rename one's submission, and run again with --replace."
             )
         if not path.is_file() or path.read_bytes() != page:
-            write_file(path, [page])
+            write_whole(path, page)
         files = grade.attempt.files if grade.attempt else {}
         code = {path: self._store.file(digest) for path, digest in files.items() if is_code(path)}
         self.report.add(grade, result, code)
@@ -50,7 +51,8 @@ class OutputFolder:
 
     def finish(self, book: Gradebook) -> Path | None:
         """Returns where a grades.csv that someone had edited was moved to."""
-        write_file(self._out / REPORT, self.report.page(book))
+        with replacing(self._out / REPORT) as file:
+            file.writelines(self.report.page(book))
         path, content, moved = self._out / GRADES, grades_csv(book), None
         ours = self._store.fact("spreadsheets", list[str]) or []
         present = sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
@@ -60,7 +62,7 @@ class OutputFolder:
         # Both are ours until the new one is in place, which a kill may prevent.
         self._store.set_fact("spreadsheets", [sha256(content).hexdigest(), "" if moved else present])
         self._store.commit()
-        write_file(path, [content])
+        write_whole(path, content)
         return moved
 
     def _page(self, key: str) -> Path:
@@ -71,20 +73,4 @@ def start_marks(out: Path, run: Run, students: Iterable[str]) -> None:
     """Give staff a sheet to fill in, if some questions are theirs to mark."""
     if run.manual and not (out / MARKS).exists():
         columns = question_columns(run.worth)
-        write_file(out / MARKS, [blank_marks_csv(students, [columns[question] for question in run.manual])])
-
-
-def write_file(path: Path, pieces: Iterable[bytes]) -> None:
-    draft = path.with_name(".draft")  # one name serves, as the store admits one run at a time
-    try:
-        path.parent.mkdir(exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.writelines(pieces)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path, error.strerror or str(error)) from None
-    except UnicodeEncodeError:
-        raise InputError(f"This locale cannot spell {path}. Run again with PYTHONUTF8=1 set.") from None
+        write_whole(out / MARKS, blank_marks_csv(students, [columns[question] for question in run.manual]))

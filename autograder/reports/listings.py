@@ -1,11 +1,12 @@
 """A submission's code, laid out as failures refer to it: by file, cell and line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-import msgspec
 from msgspec import Struct
 
+from autograder.errors import Unreadable
 from autograder.results import Result
+from autograder.submission.code import Source, read_sources
 from autograder.text import printable, source_text
 
 MOST_CHARACTERS = 100_000  # of one student, so that a report of thousands stays small
@@ -15,19 +16,6 @@ class Listing(Struct, frozen=True):
     title: str
     text: str
     blamed: list[int]  # lines that a failure points to
-
-
-class _Cell(Struct):
-    cell_type: str = ""
-    source: str | list[str] = ""
-
-
-class _Notebook(Struct):
-    cells: list[_Cell]
-
-
-def is_code(path: str) -> bool:
-    return path.lower().endswith((".py", ".ipynb"))
 
 
 def listings(files: Mapping[str, bytes], result: Result) -> list[Listing]:
@@ -47,16 +35,8 @@ def listings(files: Mapping[str, bytes], result: Result) -> list[Listing]:
     return found
 
 
-def _pieces(path: str, content: bytes) -> Iterator[tuple[int | None, str]]:
-    text = source_text(content)
-    if path.lower().endswith(".ipynb"):
-        try:
-            cells = msgspec.json.decode(text, type=_Notebook).cells
-        except (msgspec.DecodeError, RecursionError):
-            pass  # staff want to see what is wrong with it
-        else:
-            for number, cell in enumerate(cells, 1):
-                if cell.cell_type == "code" and (source := "".join(cell.source)).strip():
-                    yield number, source
-            return
-    yield None, text
+def _pieces(path: str, content: bytes) -> list[Source]:
+    try:
+        return [(cell, text) for cell, text in read_sources(path, content) if cell is None or text.strip()]
+    except Unreadable:
+        return [(None, source_text(content))]  # staff want to see what is wrong with it

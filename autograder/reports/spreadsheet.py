@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 
 from autograder.gradebook.records import LEADING_COLUMNS, TRAILING_COLUMNS, Gradebook, question_columns
-from autograder.intake.cells import inert
+from autograder.intake.values import inert
 from autograder.reports.wording import points
 from autograder.text import printable
 

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.runner.imports import Guarded
+from autograder.runner.forbidden import Guarded
 from autograder.runner.sources import Sources
-from autograder.wire.messages import Found, WirePlace
+from autograder.wire.loading import Answer, Found
+from autograder.wire.messages import WirePlace
 
 _UNBOUND: Any = object()
 _STUB_BODIES = ("pass", "return ...", "raise E", "raise E()", "raise E('')")
@@ -59,10 +60,10 @@ class Answers:
             if bindings
         }
 
-    def findings(self) -> dict[str, tuple[Found, str, WirePlace | None]]:
+    def findings(self) -> dict[str, Answer]:
         answers = self.settle()
         return {
-            name: (
+            name: Answer(
                 *self._finding(name, answers.get(name, _UNBOUND)),
                 self._sources.place_of_def(answers.get(name)),
             )

@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from autograder.runner.chance import fix_entropy
-from autograder.runner.imports import Guard
+from autograder.runner.forbidden import Guard
 from autograder.runner.loader import Loader
+from autograder.runner.randomness import fix_entropy
 from autograder.runner.server import Server
 from autograder.runner.sources import Sources
 from autograder.wire.frames import Channel
@@ -25,14 +25,19 @@ def warm(modules: Sequence[str]) -> None:
 
 
 def serve(reader: int, writer: int) -> None:
-    os.environ["AUTOGRADER_RUNNER"] = "1"
-    sys.dont_write_bytecode = True
     # The usual form shows the grader's paths and a line of some library.
     warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
+    sources, guard, server = set_up(reader, writer)
+    with suppress(EOFError, BrokenPipeError):
+        server.run(lambda load: Loader(load, sources, guard, server.send).run())
+
+
+def set_up(reader: int, writer: int) -> tuple[Sources, Guard, Server]:
+    """Prepare this process to run student code, for our tests or for otter's."""
+    os.environ["AUTOGRADER_RUNNER"] = "1"
+    sys.dont_write_bytecode = True
     fix_entropy()
     sources = Sources(Path.cwd())
     guard = Guard(sources)
     channel = Channel(os.fdopen(reader, "rb"), os.fdopen(writer, "wb"))
-    server = Server(channel, sources, guard)
-    with suppress(EOFError, BrokenPipeError):
-        server.run(lambda load: Loader(load, sources, guard, server.send).run())
+    return sources, guard, Server(channel, sources, guard)

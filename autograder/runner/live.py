@@ -6,12 +6,12 @@ from types import FunctionType
 from typing import Any
 
 from autograder.runner.answers import Answers
-from autograder.runner.imports import Guard
+from autograder.runner.forbidden import Guard
 from autograder.runner.server import Server
 from autograder.runner.sources import Sources
-from autograder.wire import messages
 from autograder.wire.frames import Channel
-from autograder.wire.messages import Load, WirePlace
+from autograder.wire.loading import Finished, Load
+from autograder.wire.messages import WirePlace
 
 
 def serve_namespace(channel: Channel, namespace: dict[str, Any], name: str) -> None:
@@ -23,7 +23,7 @@ def serve_namespace(channel: Channel, namespace: dict[str, Any], name: str) -> N
         guard.watch_calls(load.forbidden)
         answers = Answers(namespace, sources, load.questions, load.variables)
         answers.look()
-        server.send(messages.LOADED, answers.findings(), [])
+        server.send(Finished(answers.findings(), []))
         return namespace
 
     server.run(describe)
@@ -46,4 +46,4 @@ class _Cells(Sources):
     def place(self, filename: str, line: int) -> WirePlace:
         if filename not in self._cells:
             return super().place(filename, line)
-        return self._notebook, line, None, linecache.getline(filename, line).strip()
+        return WirePlace(self._notebook, line, None, linecache.getline(filename, line).strip())

@@ -14,17 +14,17 @@ from types import ModuleType
 from typing import Any
 
 from autograder.runner.answers import Answers
-from autograder.runner.imports import Guard
+from autograder.runner.forbidden import Guard
 from autograder.runner.magics import Shell
 from autograder.runner.sources import Sources
 from autograder.runner.statements import ASSIGNMENTS, FUTURE_FLAGS, Statement, Unparsable, parse
 from autograder.text import source_text
-from autograder.wire import messages
-from autograder.wire.messages import Load
+from autograder.wire.loading import Finished, Load, NotPython, Problem, Starting
+from autograder.wire.messages import Message
 
 
 class Loader:
-    def __init__(self, load: Load, sources: Sources, guard: Guard, send: Callable[..., None]) -> None:
+    def __init__(self, load: Load, sources: Sources, guard: Guard, send: Callable[[Message], None]) -> None:
         self._load, self._sources, self._guard, self._send = load, sources, guard, send
         self._running: list[Statement] = []
         self._loading = True
@@ -37,9 +37,7 @@ class Loader:
             try:
                 statements += parse(self._sources, load.entry, cell, source)
             except Unparsable as error:
-                self._send(
-                    messages.UNREADABLE if cell is None else messages.PROBLEM, error.message, error.place
-                )
+                self._send((NotPython if cell is None else Problem)(error.message, error.place))
                 if cell is None:
                     return {}
         namespace = self._set_up()
@@ -48,7 +46,7 @@ class Loader:
         found = answers.findings()
         namespace.update(answers.settle())
         self._loading = False
-        self._send(messages.LOADED, found, answers.notes())
+        self._send(Finished(found, answers.notes()))
         return namespace
 
     def _set_up(self) -> dict[str, Any]:
@@ -90,7 +88,7 @@ class Loader:
         try:
             statements = parse(self._sources, file, None, source_text(path.read_bytes()))
         except Unparsable as error:
-            raise ImportError(f"{file}, line {error.place[1]}: {error.message}") from None
+            raise ImportError(f"{file}, line {error.place.line}: {error.message}") from None
         self._execute(statements, namespace, Answers(namespace, self._sources, (), ()))
         if self._running:
             self._announce(self._running[-1])
@@ -139,11 +137,11 @@ class Loader:
         for position, error in failed.items():
             if self._loading and not (isinstance(error, SystemExit) and not error.code):
                 text = f"{type(error).__name__}: {self._sources.describe(error)}".removesuffix(": ")
-                self._send(messages.PROBLEM, text, statements[position].place)
+                self._send(Problem(text, statements[position].place))
 
     def _announce(self, statement: Statement) -> None:
         if self._loading:
-            self._send(messages.STATEMENT, statement.key, statement.place)
+            self._send(Starting(statement.key, statement.place))
 
 
 def _worth_retrying(

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.wire import messages
 
-CallBack = Callable[[int, str | None, Any, Any], tuple[Any, ...]]
+CallBack = Callable[[messages.Callback], messages.Value | messages.CallbackRaised]
 
 
 class Objects:
@@ -53,10 +53,10 @@ class Objects:
 
     def _function(self, number: int, method: str | None, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
-            answer = self._call_back(number, method, args, kwargs)
-            if answer[0] == messages.RAISED:
-                raise getattr(builtins, answer[1])(answer[2])
-            return answer[1]
+            answer = self._call_back(messages.Callback(number, method, args, kwargs))
+            if isinstance(answer, messages.CallbackRaised):
+                raise getattr(builtins, answer.builtin)(answer.text)
+            return answer.value
 
         function.__name__ = function.__qualname__ = name
         return function

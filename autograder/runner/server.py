@@ -8,15 +8,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from autograder.runner.chance import reseed
-from autograder.runner.imports import Guard
+from autograder.runner.forbidden import Guard
 from autograder.runner.objects import Objects
+from autograder.runner.randomness import reseed
 from autograder.runner.sources import Sources
 from autograder.wire import messages, requests
 from autograder.wire.changes import changed_arguments
 from autograder.wire.encode import Unsendable, encode
 from autograder.wire.frames import Channel
-from autograder.wire.messages import Load, Refusal
+from autograder.wire.loading import Load
+from autograder.wire.messages import Get, Invoke, Message, Refusal, Refused, Value
 
 
 class Server:
@@ -33,18 +34,30 @@ class Server:
     def run(self, load: Callable[[Load], dict[str, Any]]) -> None:
         """Serve until the judge hangs up, which raises `EOFError`."""
         while True:
-            data = self._channel.read()
-            request = requests.loads(data, self._objects.object_of)
-            if request[0] == messages.LOAD:
-                self._objects.namespace = load(request[1])
-            elif request[0] == messages.NEW_TEST:
+            request, data = self._read()
+            if isinstance(request, Load):
+                self._objects.namespace = load(request)
+            elif isinstance(request, messages.NewTest):
                 self._objects.forget()
                 reseed()
             else:
                 self._write(self._answer(request, data))
 
-    def send(self, *message: object) -> None:
-        self._write(encode(message, self._objects.token_of))
+    def send(self, message: Message) -> None:
+        self._write(self._encode(message))
+
+    def receive(self) -> Message:
+        return self._read()[0]
+
+    def _read(self) -> tuple[Message, bytes]:
+        data = self._channel.read()
+        return self._decode(data), data
+
+    def _decode(self, data: bytes) -> Any:
+        return messages.from_judge(requests.loads(data, self._objects.object_of))
+
+    def _encode(self, message: Message, keep: object = None) -> bytes:
+        return encode(message.flat(), self._objects.token_of, keep)
 
     def _write(self, payload: bytes) -> None:
         if os.getpid() != self._pid:
@@ -54,8 +67,7 @@ class Server:
                 stream.flush()
         self._channel.write(payload)
 
-    def _answer(self, request: tuple[Any, ...], data: bytes) -> bytes:
-        reply: tuple[Any, ...]
+    def _answer(self, request: Message, data: bytes) -> bytes:
         try:
             # Encoding runs student code too: it drains generators.
             with self._guard:
@@ -67,57 +79,54 @@ class Server:
                 raise
             reply = self._describe(error, request)
         if self._guard.violation is not None:
-            reply = messages.REFUSED, Refusal.FORBIDDEN, *self._guard.violation
-        return encode(reply, self._objects.token_of)
+            reply = Refused(Refusal.FORBIDDEN, *self._guard.violation)
+        return self._encode(reply)
 
-    def _perform(self, request: tuple[Any, ...], data: bytes) -> bytes:
-        token_of = self._objects.token_of
-        if request[0] == messages.GET:
-            _, owner, name = request
-            value = self._objects.find(name) if owner is None else getattr(owner, name)
-            return encode((messages.VALUE, value), token_of)
-        if request[0] == messages.SET:
-            setattr(*request[1:])
-            return encode((messages.VALUE, None), token_of)
-        _, function, args, kwargs, send_back = request
-        value = function(*args, **kwargs)
+    def _perform(self, request: Message, data: bytes) -> bytes:
+        match request:
+            case Get(owner, name):
+                value = self._objects.find(name) if owner is None else getattr(owner, name)
+                return self._encode(Value(value))
+            case messages.Set(owner, name, value):
+                setattr(owner, name, value)
+                return self._encode(Value(None))
+        assert isinstance(request, Invoke)
+        arguments = request.args, request.kwargs
+        value = request.function(*request.args, **request.kwargs)
         # An instance of the student's class keeps its methods, even if it is also a list or an iterator.
-        payload = encode(
-            (messages.VALUE, value), token_of, keep=value if isinstance(function, type) else None
-        )
-        before = requests.loads(data, self._objects.object_of)
-        if changed := changed_arguments(before[2:4], (args, kwargs)):
-            self.send(messages.CHANGED, changed, (args, kwargs) if send_back else None)
+        payload = self._encode(Value(value), keep=value if isinstance(request.function, type) else None)
+        before = self._decode(data)
+        if changed := changed_arguments((before.args, before.kwargs), arguments):
+            self.send(messages.Changed(changed, arguments if request.send_back else None))
         return payload
 
-    def _describe(self, error: BaseException, request: tuple[Any, ...]) -> tuple[Any, ...]:
+    def _describe(self, error: BaseException, request: Message) -> Message:
         place, text = self._sources.place_of(error), self._sources.describe(error)
         if isinstance(error, Unsendable):
-            return messages.REFUSED, Refusal.UNUSABLE, text, None
-        if isinstance(error, TypeError) and request[0] == messages.CALL and _does_not_fit(*request[1:4]):
-            return messages.REFUSED, Refusal.SIGNATURE, text, self._sources.place_of_def(request[1])
+            return Refused(Refusal.UNUSABLE, text, None)
+        if isinstance(error, TypeError) and isinstance(request, Invoke) and _does_not_fit(request):
+            return Refused(Refusal.SIGNATURE, text, self._sources.place_of_def(request.function))
         ancestry = [(str(kind.__module__), kind.__name__) for kind in type(error).__mro__]
         number = error.errno if isinstance(error, OSError) and type(error.errno) is int else None
-        return messages.RAISED, ancestry, text, place, number
+        return messages.Raised(ancestry, text, place, number)
 
-    def _call_back(self, token: int, method: str | None, args: Any, kwargs: Any) -> tuple[Any, ...]:
+    def _call_back(self, callback: messages.Callback) -> Value | messages.CallbackRaised:
         with self._turn:
-            self.send(messages.CALLBACK, token, method, args, kwargs)
+            self.send(callback)
             while True:
-                data = self._channel.read()
-                request: tuple[Any, ...] = requests.loads(data, self._objects.object_of)
-                if request[0] in (messages.VALUE, messages.RAISED):
+                request, data = self._read()
+                if isinstance(request, Value | messages.CallbackRaised):
                     return request
                 self._write(self._answer(request, data))
 
 
-def _does_not_fit(function: Any, args: Any, kwargs: Any) -> bool:
+def _does_not_fit(request: Invoke) -> bool:
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(request.function)
     except (TypeError, ValueError):
         return False
     try:
-        signature.bind(*args, **kwargs)
+        signature.bind(*request.args, **request.kwargs)
     except TypeError:
         return True
     return False

@@ -35,7 +35,8 @@ class Sources:
         unknown = self._name(filename), None, None
         file, cell, lines = self._known.get(filename, unknown)
         lines = lines or linecache.getlines(filename)
-        return file, line, cell, lines[line - 1].strip()[:_LONGEST_LINE] if 0 < line <= len(lines) else ""
+        source = lines[line - 1].strip()[:_LONGEST_LINE] if 0 < line <= len(lines) else ""
+        return WirePlace(file, line, cell, source)
 
     def place_of(self, error: BaseException) -> WirePlace | None:
         """The innermost line of the student's own in a traceback."""

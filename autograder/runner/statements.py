@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from autograder.runner.magics import to_python
 from autograder.runner.sources import Sources
-from autograder.wire.messages import Depth, WirePlace
+from autograder.wire.loading import Depth
+from autograder.wire.messages import WirePlace
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)

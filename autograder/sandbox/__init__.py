@@ -15,11 +15,11 @@ def open_launcher(entry: str, confinement: Confinement) -> Launcher:
     """A launcher for the module named `entry`. Returns at once, while its warm process starts."""
     mode = confinement.mode
     if mode is Mode.SPAWNED or (mode is Mode.UNCONFINED and sys.platform != "linux"):
-        from autograder.sandbox.spawned import SpawningLauncher
+        from autograder.sandbox.plain.launcher import SpawningLauncher
 
         return SpawningLauncher(entry)
     if mode is Mode.CONFINED or sys.platform != "linux":
         require_sandbox()
-    from autograder.sandbox.forked import ForkingLauncher
+    from autograder.sandbox.linux.launcher import ForkingLauncher
 
     return ForkingLauncher(entry, confinement)

@@ -3,17 +3,13 @@
 import sys
 
 from autograder.errors import HostError
-
-WAY_OUT = (
-    "Grade on Linux 5.13 or newer with Landlock on (Ubuntu 22.04 and Debian 12 have it), or pass "
-    "--no-sandbox to run students' code with all of your own rights."
-)
+from autograder.sandbox.process import WAY_OUT
 
 
 def missing_features() -> list[str]:
     if sys.platform != "linux":
         return ["The sandbox needs Linux."]
-    from autograder.sandbox import kernel, landlock, seccomp
+    from autograder.sandbox.linux import kernel, landlock, seccomp
 
     if not kernel.SUPPORTED:
         return ["The sandbox needs a 64-bit Python on x86_64 or aarch64."]

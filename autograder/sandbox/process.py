@@ -9,6 +9,11 @@ from msgspec import Struct
 
 from autograder.limits import Limits
 
+WAY_OUT = (
+    "Grade on Linux 5.13 or newer with Landlock on (Ubuntu 22.04 and Debian 12 have it), or pass "
+    "--no-sandbox to run students' code with all of your own rights."
+)
+
 
 class Mode(StrEnum):
     CONFINED = "confined"  # forked warm, inside the sandbox

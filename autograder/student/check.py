@@ -10,27 +10,28 @@ from rich.console import Console
 
 from autograder.course import Assignment
 from autograder.errors import InputError
-from autograder.judge import Panel, Work
+from autograder.judge.grader import AssignmentGrader
 from autograder.reports.terminal import print_line
 from autograder.results import Result
 from autograder.sandbox.process import Confinement, Mode
 from autograder.student.saved_work import SavedWork, code_files, find_work
 from autograder.student.summary import describe_file, has_passed, print_summary
+from autograder.workers.grader import Job
 
 _POLL_SECONDS = 0.2
 
 
 def check_file(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> bool:
     """Show the result, and say whether all passed."""
-    with _panel(assignment, questions) as panel:  # first, so that it starts while the file is sought
+    with _grader(assignment, questions) as grader:  # first, so that it starts while the file is sought
         work = find_work(assignment, file)
-        return has_passed(_check(panel, assignment, work, work.path.name, questions))
+        return has_passed(_check(grader, assignment, work, work.path.name, questions))
 
 
 def check_hand_in(assignment: Assignment, work: SavedWork) -> Result:
     """The judge gets the files alone, and chooses among them, just as in grading."""
-    with _panel(assignment, ()) as panel:
-        return _check(panel, assignment, work, None, ())
+    with _grader(assignment, ()) as grader:
+        return _check(grader, assignment, work, None, ())
 
 
 def watch_file(assignment: Assignment, file: Path | None, questions: Sequence[str]) -> NoReturn:
@@ -39,7 +40,7 @@ def watch_file(assignment: Assignment, file: Path | None, questions: Sequence[st
     def watched() -> list[Path]:
         return [*([file] if file else code_files(assignment)), *helpers]
 
-    with _panel(assignment, questions) as panel:
+    with _grader(assignment, questions) as grader:
         while True:
             Console().clear()
             before = _stamps(watched())
@@ -47,7 +48,7 @@ def watch_file(assignment: Assignment, file: Path | None, questions: Sequence[st
                 work = find_work(assignment, file)
                 helpers = [work.path.parent / name for name in work.files]
                 before = _stamps(helpers) | before
-                _check(panel, assignment, work, work.path.name, questions)
+                _check(grader, assignment, work, work.path.name, questions)
             except InputError as error:  # perhaps an editor is halfway through saving
                 print_line(str(error), "red")
             print_line("\nWaiting for you to save again. Ctrl+C stops.", "dim")
@@ -64,16 +65,22 @@ def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
     return stamps
 
 
-def _panel(assignment: Assignment, questions: Sequence[str]) -> Panel:
-    return Panel(assignment, Confinement(Mode.SPAWNED), jobs=1, public_only=True, only=questions or None)
+def _grader(assignment: Assignment, questions: Sequence[str]) -> AssignmentGrader:
+    return AssignmentGrader(
+        assignment, Confinement(Mode.SPAWNED), jobs=1, public_only=True, only=questions or None
+    )
 
 
 def _check(
-    panel: Panel, assignment: Assignment, work: SavedWork, entry: str | None, questions: Sequence[str]
+    grader: AssignmentGrader,
+    assignment: Assignment,
+    work: SavedWork,
+    entry: str | None,
+    questions: Sequence[str],
 ) -> Result:
     print_line(f"Checking {describe_file(work.path.name, work.saved)}")
     if work.doubt:
         print_line(f"{work.doubt} To choose: autograder check FILE", "yellow")
-    [(_, result)] = panel.grade([(None, Work(work.files, entry))])
+    [(_, result)] = grader.grade([(None, Job(work.files, entry))])
     print_summary(assignment, result, questions)
     return result

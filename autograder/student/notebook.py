@@ -13,10 +13,10 @@ def check(*questions: str) -> None:
         return
     from rich.console import Console
 
+    from autograder.course.released import find_released, require_questions
     from autograder.errors import AutograderError
-    from autograder.judge import judge_namespace
+    from autograder.judge.in_notebook import judge_namespace
     from autograder.reports.terminal import print_line
-    from autograder.student.folder import find_released, require_questions
     from autograder.student.summary import print_summary
 
     # Notebooks show terminal colours, whereas Rich's own mode for them puts each line in a box.

@@ -1,6 +1,5 @@
 """Finds a student's saved work: the file with the answers, and the files that it uses."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -11,13 +10,13 @@ from typing import NamedTuple
 
 from autograder.course import Assignment
 from autograder.course.assignment import PUBLIC_TESTS
-from autograder.errors import InputError
-from autograder.judge.submission import Unreadable, read_code
-from autograder.student.folder import hidden_points, release_of
-from autograder.text import source_text
+from autograder.course.released import hidden_points, release_of
+from autograder.errors import InputError, Unreadable
+from autograder.submission.choice import read_code
+from autograder.submission.code import code_text
+from autograder.submission.imports import possibly_imported
 
 _CODE = (".py", ".ipynb")
-_IMPORTING = re.compile(r"^.*(?:\bimport|%run)\b.*$|^.*\b(?:import_module|__import__)\(.*$", re.MULTILINE)
 
 
 class SavedWork(NamedTuple):
@@ -62,8 +61,8 @@ def _read_work(assignment: Assignment, path: Path) -> SavedWork:
     nearby = [name for name in _nearby(path.parent) if name not in provided and not _is_ours(name)]
     unread = [path.name]
     while unread:
-        code = _code(unread[-1], files[unread.pop()])
-        imported = set(re.findall(r"\w+", "\n".join(_IMPORTING.findall(code))))
+        code = code_text(unread[-1], files[unread.pop()])
+        imported = possibly_imported(code)
         for name in nearby:
             if name not in files and _is_used(name, code, imported):
                 files[name] = (path.parent / name).read_bytes()
@@ -105,14 +104,3 @@ def _is_used(name: str, code: str, imported: set[str]) -> bool:
 
 def _quotes(code: str, name: str) -> bool:
     return name in code and bool(re.search(rf"""["'/\\]{re.escape(name)}/?["']""", code))
-
-
-def _code(name: str, content: bytes) -> str:
-    text = source_text(content)
-    if not name.lower().endswith(".ipynb"):
-        return text
-    try:
-        cells = json.loads(text)["cells"]
-        return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    except (ValueError, KeyError, TypeError):
-        return ""  # the judge will say what is wrong with it

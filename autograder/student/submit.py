@@ -4,13 +4,13 @@ from pathlib import Path
 
 from autograder.course import Assignment
 from autograder.errors import AutograderError, HostError, InputError
+from autograder.files import zip_tree
 from autograder.intake.download import SUBMIT_COMMENT
 from autograder.reports.terminal import print_line
 from autograder.results import Result
 from autograder.student.check import check_hand_in
 from autograder.student.saved_work import SavedWork
 from autograder.student.summary import describe_file, has_passed, is_blank
-from autograder.student.tree import zip_tree
 
 
 def submit_work(assignment: Assignment, work: SavedWork, out: Path | None) -> None:

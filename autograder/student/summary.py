@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from autograder.course import Assignment
+from autograder.course.released import hidden_points
 from autograder.reports.terminal import print_line, print_result
 from autograder.reports.wording import count, points
 from autograder.results import Failure, Kind, QuestionResult, Result, Verdict
-from autograder.student.folder import hidden_points
 
 _NOT_STARTED = (Kind.STUB, Kind.MISSING)
 _ZIP_EPOCH = 1980  # the date of every file in our zips

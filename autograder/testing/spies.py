@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any, NamedTuple
 
 
-class Call(NamedTuple):
+class SpiedCall(NamedTuple):
     args: tuple[Any, ...]  # in the order of the parameters, even if passed by keyword
     result: Any
 
@@ -20,10 +20,10 @@ class Spy:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self.__name__ = getattr(function, "__name__", "spy")
-        self.calls: list[Call] = []
+        self.calls: list[SpiedCall] = []
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         seen = deepcopy(signature(self._function).bind(*args, **kwargs).args if kwargs else args)
         result = self._function(*args, **kwargs)
-        self.calls.append(Call(seen, result))
+        self.calls.append(SpiedCall(seen, result))
         return result

@@ -1,40 +1,94 @@
-"""The conversation. Each message is a tuple that starts with one of these words.
+"""The messages about calls. Those about loading are in `wire.loading`.
 
-    judge to runner                         runner to judge
-    LOAD, Load                              STATEMENT, key, place   (before each one)
-                                            PROBLEM, text, place    (after one that failed)
-                                            LOADED, {name: (Found, detail, place)}, notes
-                                            UNREADABLE, text, place
-    NEW_TEST                                nothing
-    GET, object or None, name               VALUE, value
-    SET, object, name, value                RAISED, ancestry, text, place, errno
-    CALL, object, args, kwargs, send back   REFUSED, Refusal, text, place
-                                            CHANGED, positions and keywords, arguments   (before a VALUE)
-    VALUE, value  or  RAISED, name, text    CALLBACK, number, method or None, args, kwargs
+    judge to runner         runner to judge
+    NewTest                 nothing
+    Get, Set or Invoke      any number of Callback, then Value, Raised or Refused; Changed may precede Value
+    Value or CallbackRaised, in answer to a Callback
 
 An object that is not data crosses as a token: `(GLOBAL, name)`, `(RUNNERS, number, description)` or
-`(JUDGES, number, name, methods)`. A place is `(file, line, cell, source)` or None.
+`(JUDGES, number, name, methods)`.
 """
 
-from enum import IntEnum, StrEnum
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-LOAD, NEW_TEST, GET, CALL, SET = "load", "new test", "get", "call", "set"
-STATEMENT, PROBLEM, LOADED, UNREADABLE = "statement", "problem", "loaded", "unreadable"
-VALUE, RAISED, REFUSED, CHANGED, CALLBACK = "value", "raised", "refused", "changed", "callback"
+import msgspec
+from msgspec import Struct
+
+from autograder.wire.frames import Garbled
+
 GLOBAL, RUNNERS, JUDGES = "global", "runner's", "judge's"
 
-WirePlace = tuple[str, int, int | None, str]
-Cell = tuple[int | None, str]  # its number, which a script has not, and its source
+_KINDS: dict[str, type["Message"]] = {}
 
 
-class Found(StrEnum):
-    """What the student's code holds under a question's name."""
+class Message(Struct, array_like=True, tag=True):
+    """Crosses the wire as a tuple of its class's name and its fields."""
 
-    FUNCTION = "function"  # or class
-    VALUE = "value"
-    STUB = "stub"
-    MISSING = "missing"  # the detail is a name that looks like it
+    def __init_subclass__(cls) -> None:
+        _KINDS[cls.__name__] = cls
+
+    def flat(self) -> tuple[Any, ...]:
+        return type(self).__name__, *msgspec.structs.astuple(self)
+
+
+def from_judge(flat: tuple[Any, ...]) -> Message:
+    return _KINDS[flat[0]](*flat[1:])
+
+
+def from_runner(flat: Any) -> Message:
+    """Check the types of an untrusted message. Raises `Garbled`."""
+    try:
+        return msgspec.convert(flat, _KINDS[flat[0]])
+    except (LookupError, TypeError, ValueError, msgspec.ValidationError):
+        raise Garbled from None
+
+
+class WirePlace(NamedTuple):
+    """A line of the student's code, as the runner reports it."""
+
+    file: str
+    line: int
+    cell: int | None
+    source: str
+
+
+class NewTest(Message):
+    pass
+
+
+class Get(Message):
+    owner: Any  # None for a name of the submission's own
+    name: str
+
+
+class Set(Message):
+    owner: Any
+    name: str
+    value: Any
+
+
+class Invoke(Message):
+    function: Any
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    send_back: bool  # the arguments, if the call changes them
+
+
+class Value(Message):
+    value: Any
+
+
+class Changed(Message):
+    keys: list[int | str]  # positions and keywords
+    arguments: Any  # None unless they were asked for
+
+
+class Raised(Message):
+    ancestry: list[tuple[str, str]]  # the module and name of each class, the exception's own first
+    text: str
+    place: WirePlace | None
+    errno: int | None
 
 
 class Refusal(StrEnum):
@@ -45,20 +99,19 @@ class Refusal(StrEnum):
     FORBIDDEN = "forbidden"  # the text is the package
 
 
-class Depth(IntEnum):
-    """How much top-level code runs. The judge goes down a step when loading takes too long."""
-
-    ALL = 0
-    ASSIGNMENTS = 1  # definitions, imports, and assignments that call none of the student's functions
-    DEFINITIONS = 2  # definitions, imports, and assignments that call nothing
+class Refused(Message):
+    reason: Refusal
+    text: str
+    place: WirePlace | None
 
 
-class Load(NamedTuple):
-    files: dict[str, bytes]
-    entry: str
-    cells: list[Cell]
-    questions: tuple[str, ...]
-    variables: tuple[str, ...]  # the questions that a value answers
-    forbidden: tuple[str, ...]
-    skip: frozenset[str] = frozenset()  # keys of statements that overran or crashed
-    depth: Depth = Depth.ALL
+class Callback(Message):
+    number: int  # of the judge's object
+    method: str | None
+    args: tuple[Any, ...]
+    kwargs: dict[Any, Any]
+
+
+class CallbackRaised(Message):
+    builtin: str  # the name of the nearest built-in exception
+    text: str

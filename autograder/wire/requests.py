@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 _BY_COPY = sys.stdlib_module_names | {"numpy", "pandas", "scipy", "sklearn"}
-_OURS = {"autograder.wire.requests", "autograder.wire.messages"}
+_OURS = {"autograder.wire.requests", "autograder.wire.loading"}
 
 
 def dumps(message: object, token_of: Callable[[Any], object]) -> bytes:

@@ -5,13 +5,13 @@ import pytest
 from support import write_files
 
 from autograder import same
-from autograder.authoring import disguises
-from autograder.authoring.equivalents import read_equivalents
-from autograder.authoring.handout import Handout
-from autograder.authoring.leaks import find_leaks
-from autograder.authoring.mutants import mutants
+from autograder.authoring.release.handout import Handout
+from autograder.authoring.release.starter import Starter
 from autograder.authoring.solution import Solution
-from autograder.authoring.starter import Starter
+from autograder.authoring.verify import wrappers
+from autograder.authoring.verify.equivalents import read_equivalents
+from autograder.authoring.verify.leaks import find_leaks
+from autograder.authoring.verify.mutants import mutants
 from autograder.course import load_assignment
 from autograder.errors import AssignmentError
 
@@ -107,13 +107,13 @@ def test_a_bad_marking_names_its_line(tmp_path, text, complaint):
         read_equivalents(tmp_path / "equivalent.toml")
 
 
-@pytest.mark.parametrize("style", disguises.STYLES)
+@pytest.mark.parametrize("style", wrappers.STYLES)
 @pytest.mark.parametrize(
     "value",
     [1.5, 2**80, "a", True, None, [], [[1, 2], [3]], (2, (0, 3)), {"a": [0.5]}, np.eye(2), [2**80, 1]],
 )
 def test_rewrapping_keeps_the_value(style, value):
-    assert same(disguises.rewrapped(lambda: value, style)(), value)
+    assert same(wrappers.rewrapped(lambda: value, style)(), value)
 
 
 def test_a_quiz_key_mutates_into_other_answers(tmp_path):
@@ -122,9 +122,9 @@ def test_a_quiz_key_mutates_into_other_answers(tmp_path):
 
 
 def test_rewrapping_changes_the_type():
-    kinds = [type(disguises.rewrapped(lambda: [1.0], style)()).__name__ for style in disguises.STYLES]
+    kinds = [type(wrappers.rewrapped(lambda: [1.0], style)()).__name__ for style in wrappers.STYLES]
     assert kinds == ["tuple", "ndarray", "generator", "list"]
-    assert type(disguises.rewrapped(lambda: 1.0, "NumPy scalars")()) is np.float64
+    assert type(wrappers.rewrapped(lambda: 1.0, "NumPy scalars")()) is np.float64
 
 
 LEAKY = """

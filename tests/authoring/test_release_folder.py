@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import autograder
 
-from autograder.authoring.release import write_release
-from autograder.authoring.wheel import wheel_name
+from autograder.authoring.release.release import write_release
+from autograder.authoring.release.wheel import wheel_name
 from autograder.course import load_assignment
 
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from support import autograder, notebook, read_grades, write_files
 
-from autograder.student.folder import load_released
+from autograder.course.released import load_released
 from autograder.student.saved_work import find_work
 from autograder.student.summary import describe_file
 

@@ -7,8 +7,8 @@ from textwrap import dedent
 import pytest
 from support import autograder, write_files
 
-from autograder.authoring.mutation import Mutation
-from autograder.authoring.verify import Verification
+from autograder.authoring.verify.mutation import Mutation
+from autograder.authoring.verify.verify import Verification
 
 FLAWED = {
     "assignments/flawed/assignment.toml": 'title = "Flawed"\n[limits]\ncall_seconds = 1',

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from support import write_files
 
 from autograder.course import load_assignment
-from autograder.shipping import course_files, course_packages, load_shipped
+from autograder.course.packing import course_files, course_packages, load_shipped
 
 KEPT = {
     "assignments/hw/assignment.toml": 'title = "T"\n[packages]\nallowed = ["sklearn", "math"]',

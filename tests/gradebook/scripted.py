@@ -8,7 +8,8 @@ from fractions import Fraction
 
 from support import write_files
 
-from autograder.grading import Scheme, grade_class
+from autograder.grading.gradable import Gradable
+from autograder.grading.run import grade_class
 from autograder.results import (
     Diagnosis,
     Failure,
@@ -79,7 +80,7 @@ def run(submissions, out, *, grader=None, name="doubling", title="Doubling", fin
     """Grade a class, with `options` for either the scheme or the run."""
     scheme = {key: options.pop(key) for key in ["policy", "manual", "sandboxed", "caveats"] if key in options}
     grader = grader or ScriptedGrader()
-    return grade_class(Scheme(name, title, fingerprint, grader.open, **scheme), submissions, out, **options)
+    return grade_class(Gradable(name, title, fingerprint, grader.open, **scheme), submissions, out, **options)
 
 
 def blackboard(folder, *attempts):

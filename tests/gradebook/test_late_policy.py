@@ -8,7 +8,7 @@ import pytest
 from autograder.course.config import read_config
 from autograder.course.policy import Policy
 from autograder.errors import AssignmentError
-from autograder.gradebook.attempts import Extension, Scored, apply_policy
+from autograder.gradebook.lateness import Extension, Scored, apply_policy
 
 DUE = {"due": datetime(2026, 3, 5, 23, 59), "time_zone": "America/Chicago"}
 DAILY = {**DUE, "late_percent_per_day": 10}

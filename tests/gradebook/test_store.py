@@ -13,10 +13,10 @@ from scripted import ScriptedGrader, blackboard, run
 from support import autograder, read_grades, write_files
 
 from autograder.course import load_assignment
+from autograder.course.fingerprint import assignment_fingerprint
 from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.gradebook import read_gradebook
-from autograder.gradebook.fingerprint import assignment_fingerprint
 
 HERE = Path(__file__).parent
 CLASS = {"ann.py": "right right", "bob.py": "squares 7", "cy.py": "right 0"}

@@ -5,8 +5,9 @@ from textwrap import dedent
 from support import write_files
 
 from autograder.course import load_assignment
-from autograder.judge import Panel, Work
+from autograder.judge.grader import AssignmentGrader
 from autograder.sandbox.process import Confinement, Mode
+from autograder.workers.grader import Job
 
 CONFIG = """
 title = "Tiny"
@@ -99,12 +100,12 @@ def as_work(submission):
     """A script's text, a notebook's bytes, or a dict of files."""
     if not isinstance(submission, dict):
         submission = {"hw.ipynb" if isinstance(submission, bytes) else "hw.py": submission}
-    return Work({name: dedent(v).encode() if isinstance(v, str) else v for name, v in submission.items()})
+    return Job({name: dedent(v).encode() if isinstance(v, str) else v for name, v in submission.items()})
 
 
 def grade_all(assignment, submissions, *, mode=Mode.CONFINED, jobs=1, **options):
-    with Panel(load_assignment(assignment), Confinement(mode), jobs, **options) as panel:
-        return dict(panel.grade((name, as_work(one)) for name, one in submissions.items()))
+    with AssignmentGrader(load_assignment(assignment), Confinement(mode), jobs, **options) as grader:
+        return dict(grader.grade((name, as_work(one)) for name, one in submissions.items()))
 
 
 def scores(result):

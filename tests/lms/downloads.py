@@ -5,7 +5,8 @@ import zipfile
 
 from support import write_files
 
-from autograder.intake import Unreadable, read_download
+from autograder.errors import Unreadable
+from autograder.intake import read_download
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

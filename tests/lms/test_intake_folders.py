@@ -12,10 +12,10 @@ import pytest
 from downloads import Intake, zipped
 from support import write_files
 
-from autograder.errors import InputError
-from autograder.intake import Unreadable, read_download
-from autograder.intake.contents import MOST_BYTES, MOST_FILES
+from autograder.errors import InputError, Unreadable
+from autograder.intake import read_download
 from autograder.intake.download import SUBMIT_COMMENT
+from autograder.intake.unpacking import MOST_BYTES, MOST_FILES
 
 
 def contents_of(tmp_path, archive):

@@ -6,7 +6,7 @@ import pytest
 from downloads import Intake
 
 from autograder.errors import InputError
-from autograder.intake import Directory, Student
+from autograder.intake import Directory, Sender
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (55)
@@ -170,13 +170,13 @@ def test_a_bad_roster_is_explained(tmp_path, roster, message):
 )
 def test_the_directory_finds_what_staff_type(typed, keys):
     students = [
-        Student("a", "", ("0017",)),
-        Student("17", "Sam Lee"),
-        Student("b", "Sam Lee", ("0044", "slee")),
+        Sender("a", "", ("0017",)),
+        Sender("17", "Sam Lee"),
+        Sender("b", "Sam Lee", ("0044", "slee")),
     ]
     assert [student.key for student in Directory(students).find(typed)] == keys
 
 
 def test_a_number_that_may_have_lost_its_zeros_is_ambiguous():
-    students = [Student("a", "", ("0017",)), Student("b", "", ("17",))]
+    students = [Sender("a", "", ("0017",)), Sender("b", "", ("17",))]
     assert Directory(students).find("17") == students

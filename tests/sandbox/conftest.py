@@ -8,7 +8,7 @@ import pytest
 
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement, Mode
-from autograder.sandbox.trials import ENTRY
+from autograder.sandbox.self_test.promises import ENTRY
 
 collect_ignore_glob = [] if sys.platform == "linux" else ["*.py"]
 

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from autograder.sandbox import kernel, seccomp
+from autograder.sandbox.linux import kernel, seccomp
 
 ORDINARY_USER = 61_000
 _CLONE_NEWUSER = 0x10000000
@@ -44,7 +44,7 @@ AS_ORDINARY_USER = {"user": ORDINARY_USER, "group": ORDINARY_USER, "extra_groups
 @functools.cache
 def _others_can_run_python():
     try:
-        command = [sys.executable, "-c", "import autograder.sandbox.jail"]
+        command = [sys.executable, "-c", "import autograder.sandbox.linux.jail"]
         return subprocess.run(command, cwd="/", capture_output=True, **AS_ORDINARY_USER).returncode == 0
     except PermissionError:
         return False

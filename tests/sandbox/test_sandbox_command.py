@@ -32,7 +32,7 @@ from sandbox_hosts import (
 from support import ROOT, autograder, read_grades, write_files
 
 from autograder.sandbox.process import Mode
-from autograder.sandbox.trials import try_promises
+from autograder.sandbox.self_test.promises import try_promises
 
 MISDEEDS = {
     "read_reference": "open(COURSE + '/reference/walls/solution.py').read()",

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.limits import Limits
-from autograder.sandbox.trials import attempt
+from autograder.sandbox.self_test.promises import attempt
 
 WORK = {
     "numpy": """

@@ -15,7 +15,7 @@ from autograder.errors import HostError
 from autograder.limits import Limits
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement, Mode
-from autograder.sandbox.trials import ENTRY, attempt, run
+from autograder.sandbox.self_test.promises import ENTRY, attempt, run
 
 # Prints the ids of a process, and of a grandchild that has tried to get away from it.
 RUN_AWAY = """
@@ -134,7 +134,7 @@ from pathlib import Path
 from autograder.limits import Limits
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement, Mode
-from autograder.sandbox.trials import *
+from autograder.sandbox.self_test.promises import *
 launcher = open_launcher(ENTRY, Confinement(Mode.{mode.name}, tuple(map(Path, {list(map(str, secrets))}))))
 {lines}
 """
@@ -176,9 +176,9 @@ del os.fork
 for name in "fcntl resource pwd termios system_calls".split(): sys.modules[name] = None
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement, Mode
-from autograder.sandbox.trials import ENTRY, attempt
+from autograder.sandbox.self_test.promises import ENTRY, attempt
 launcher = open_launcher(ENTRY, Confinement(Mode.SPAWNED))
-print(attempt(launcher, "import sys; assert 'autograder.sandbox.kernel' not in sys.modules").word)
+print(attempt(launcher, "import sys; assert 'autograder.sandbox.linux.kernel' not in sys.modules").word)
 """
     assert subprocess.check_output([sys.executable, "-c", program]) == b"done\n"
 

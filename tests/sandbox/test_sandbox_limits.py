@@ -7,8 +7,8 @@ import pytest
 from sandbox_hosts import soon
 
 from autograder.limits import Limits
-from autograder.sandbox import tree
-from autograder.sandbox.trials import attempt, run
+from autograder.sandbox.linux import processes
+from autograder.sandbox.self_test.promises import attempt, run
 
 SMALL = Limits(memory_mb=40, processes=6, disk_mb=4)
 ROOMY = Limits(processes=100)
@@ -38,7 +38,7 @@ EXCESSES = {
     "memory, in sockets": ("memory_mb", "pairs = [socket.socketpair() for _ in range(100)]"),
     "memory, once the first thread has ended": (
         "memory_mb",
-        "from autograder.sandbox.kernel import syscall\n"
+        "from autograder.sandbox.linux.kernel import syscall\n"
         "in_child(lambda: (threading.Timer(0.05, hold, [60]).start(), syscall('exit', 0)))",
     ),
     "processes": ("processes", "for _ in range(8): in_child(lambda: time.sleep(20))"),
@@ -99,7 +99,7 @@ def test_processes_that_all_multiply_are_stopped(confined):
     with closing(confined.start(SMALL)) as process:
         leader = int(run(process, "print(os.getpid())").output)
         assert run(process, PRELUDE + "for _ in range(7): os.fork()\ntime.sleep(20)").word == "processes"
-        assert len(tree.pids_of(leader, None)) <= 2 * SMALL.processes
+        assert len(processes.pids_of(leader, None)) <= 2 * SMALL.processes
 
 
 def test_no_process_is_started_past_the_limit(confined):

@@ -12,13 +12,14 @@ import pytest
 from support import write_files
 
 from autograder.limits import Limits
-from autograder.sandbox import calls, kernel, open_launcher, seccomp
+from autograder.sandbox import open_launcher
+from autograder.sandbox.linux import kernel, seccomp, syscalls
 from autograder.sandbox.process import Confinement
-from autograder.sandbox.trials import ENTRY, attempt
+from autograder.sandbox.self_test.promises import ENTRY, attempt
 
 PRELUDE = """
 import ctypes, fcntl, mmap, resource, signal, socket, subprocess, sys
-from autograder.sandbox.kernel import syscall
+from autograder.sandbox.linux.kernel import syscall
 """
 
 REFUSED = {
@@ -131,7 +132,7 @@ def test_a_call_that_is_not_listed_does_not_exist(name, confined):
     """With these arguments a kernel that ran the call would give another error."""
     source = f"""
         import errno
-        from autograder.sandbox.kernel import syscall
+        from autograder.sandbox.linux.kernel import syscall
         try: syscall({name!r}, -1, 0, 0, 0, 0, -1)
         except OSError as error: print(errno.errorcode[error.errno])
     """
@@ -180,7 +181,7 @@ def test_a_secret_inside_a_library_folder_is_cut_out(tmp_path):
 from pathlib import Path
 from autograder.sandbox import open_launcher
 from autograder.sandbox.process import Confinement
-from autograder.sandbox.trials import ENTRY, attempt
+from autograder.sandbox.self_test.promises import ENTRY, attempt
 launcher = open_launcher(ENTRY, Confinement(secrets=(Path("lib/link"),)))
 for name in "course/key", "link/key", "home/key", "beside/notes":
     print(attempt(launcher, f"open('{lib}/{{name}}')").word)
@@ -195,7 +196,7 @@ launcher.close()
 
 def test_every_named_call_is_known_on_some_machine():
     known = {*kernel.call_numbers("x86_64"), *kernel.call_numbers("aarch64")}
-    names = [name for group in calls.RULES for name in group.split()]
+    names = [name for group in syscalls.RULES for name in group.split()]
     assert set(names) <= known
     assert len(names) == len(set(names))
 
@@ -203,7 +204,7 @@ def test_every_named_call_is_known_on_some_machine():
 @pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
 def test_the_filter_means_the_same_on_each_machine(machine):
     """Runs the assembled filter in a small interpreter, since the tests have only one kind of processor."""
-    steps = list(struct.iter_unpack("=HBBI", seccomp.assemble(calls.RULES, calls.UNKNOWN, machine)))
+    steps = list(struct.iter_unpack("=HBBI", seccomp.assemble(syscalls.RULES, syscalls.UNKNOWN, machine)))
 
     def verdict(name, *arguments, architecture=machine, flag=0):
         words = {0: kernel.call_numbers(machine)[name] | flag, 4: kernel.audit_number(architecture)}
@@ -226,6 +227,6 @@ def test_the_filter_means_the_same_on_each_machine(machine):
     assert verdict("socket") == verdict("openat", 0, 0, os.O_TRUNC) == seccomp.fail(1)
     assert verdict("clone", 0x10000000) == verdict("clone", 0x10000) == seccomp.fail(1)
     assert verdict("fchmodat") == seccomp.PRETEND
-    assert verdict("mount") == verdict("read", flag=0x40000000) == calls.UNKNOWN
+    assert verdict("mount") == verdict("read", flag=0x40000000) == syscalls.UNKNOWN
     stranger = ({"x86_64", "aarch64"} - {machine}).pop()
-    assert verdict("read", architecture=stranger) == calls.UNKNOWN
+    assert verdict("read", architecture=stranger) == syscalls.UNKNOWN

@@ -10,29 +10,29 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 
-from autograder.otter import messages
-from autograder.otter.messages import Cell, Plan
+from autograder.otter.messages import Plan, PlannedCell
 from autograder.otter.runner.checks import Checker
 from autograder.otter.runner.shell import CommandShell, captured, end_cell
 from autograder.runner.sources import Sources
 from autograder.runner.statements import FUTURE_FLAGS, Statement, Unparsable, parse
 from autograder.text import source_text
-from autograder.wire.messages import Depth
+from autograder.wire.loading import Depth, Problem, Starting
+from autograder.wire.messages import Message
 
 _BARE_MAGIC = re.compile(r"\A\s*((?:cd|mkdir) [^\n=(]*)\s*\Z")  # alone in its cell, it needs no %
 
 
-class Run:
-    def __init__(self, plan: Plan, sources: Sources, checker: Checker, send: Callable[..., None]) -> None:
+class CellRunner:
+    def __init__(
+        self, plan: Plan, sources: Sources, checker: Checker, send: Callable[[Message], None]
+    ) -> None:
         self._plan, self._sources, self._checker, self._send = plan, sources, checker, send
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        self._numbers = count()
         self._functions: set[str] = set()
         self._history = [""]
         self._shown: object = ""
@@ -62,28 +62,27 @@ class Run:
                         self._checker.check(stem, self._namespace)
         self._checker.finish(self._namespace)
 
-    def _run_cell(self, cell: Cell) -> None:
+    def _run_cell(self, cell: PlannedCell) -> None:
         if cell.source and not cell.source.startswith("%%"):
             self._seed()
         try:
             source = _BARE_MAGIC.sub(r"%\1", cell.source)
             statements = parse(self._sources, self._plan.entry, cell.number, source)
         except Unparsable as error:
-            self._send(messages.PROBLEM, error.message, error.place)
+            self._send(Problem(error.message, error.place))
             return
         self._functions |= {statement.defines for statement in statements}
-        # Numbered before any runs, so that an error shifts no later number.
-        for statement, number in list(zip(statements, self._numbers, strict=False)):
-            if number in self._plan.skip or not statement.runs_at(Depth(self._plan.depth), self._functions):
+        for statement in statements:
+            if statement.key in self._plan.skip or not statement.runs_at(self._plan.depth, self._functions):
                 continue
-            self._send(messages.STATEMENT, number, statement.place)
+            self._send(Starting(statement.key, statement.place))
             try:
                 self._execute(statement, is_last=statement is statements[-1])
             except BaseException as error:
                 text = f"{type(error).__name__}: {self._sources.describe(error)}".removesuffix(": ")
                 if statement is not statements[-1]:
                     text += f"\nThe rest of the {'file' if cell.number is None else 'cell'} did not run."
-                self._send(messages.PROBLEM, text, statement.place)
+                self._send(Problem(text, statement.place))
                 break
         end_cell()
 

@@ -11,6 +11,7 @@ from autograder.otter.messages import Check, Miss
 from autograder.otter.runner.doctests import read_report
 from autograder.otter.runner.library import otter, read_test_file
 from autograder.runner.sources import Sources
+from autograder.wire.messages import Message
 
 
 class Checker:
@@ -18,8 +19,8 @@ class Checker:
         self,
         stems: Sequence[str],
         sources: Sources,
-        send: Callable[..., None],
-        receive: Callable[[], Check | None],
+        send: Callable[[Message], None],
+        receive: Callable[[], Message],
     ) -> None:
         self._stems, self._sources, self._send, self._receive = stems, sources, send, receive
         self._could_improve: dict[str, bool] = {}  # of each test file that has been checked
@@ -35,10 +36,11 @@ class Checker:
             return None  # an answer that checks itself
         self._busy = True
         try:
-            self._send(messages.CHECK, stem, again)
+            self._send(messages.CheckWanted(stem, again))
             self._could_improve[stem] = False
             order = self._receive()
-            return order and self._run(stem, order, namespace)
+            assert isinstance(order, Check)
+            return self._run(stem, order, namespace)
         finally:
             self._busy = False
 
@@ -71,7 +73,7 @@ class Checker:
             except BaseException as error:
                 miss = Miss(f"{type(error).__name__}: {self._sources.describe(error)}")
             self._could_improve[stem] |= miss is not None and order.is_whole
-            self._send(messages.CASE, miss and tuple(text[:2000] for text in miss))
+            self._send(messages.CaseRan(miss and Miss(*(text[:2000] for text in miss))))
         if file:
             file.test_case_results = results
         return file

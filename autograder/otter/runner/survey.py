@@ -4,16 +4,17 @@ import ast
 from collections.abc import Mapping
 from math import isfinite
 from traceback import walk_tb
-from typing import Any
 
 from autograder.otter import messages
-from autograder.otter.messages import Case, TestFile
+from autograder.otter.messages import OtterCase, TestFile
 from autograder.otter.runner.library import read_test_file, top_level
+from autograder.wire.loading import Problem
+from autograder.wire.messages import Message
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def survey(sources: Mapping[str, str]) -> tuple[Any, ...]:
+def survey(sources: Mapping[str, str]) -> Message:
     """The message to send."""
     tests: dict[str, TestFile] = {}
     for stem, source in sources.items():
@@ -22,9 +23,9 @@ def survey(sources: Mapping[str, str]) -> tuple[Any, ...]:
             if test.name in tests:
                 raise ValueError(f"tests/{tests[test.name].stem}.py is also named {test.name!r}")
         except BaseException as error:
-            return messages.PROBLEM, _explain(stem, error), None
+            return Problem(_explain(stem, error), None)
         tests[test.name] = test
-    return messages.TESTS, list(tests.values())
+    return messages.Surveyed(list(tests.values()))
 
 
 def _explain(stem: str, error: BaseException) -> str:
@@ -42,7 +43,7 @@ def _describe(stem: str, source: str) -> TestFile:
     is_doctest = bool(names["OK_FORMAT"])
     file = read_test_file(source, is_doctest)
     cases = [
-        Case(
+        OtterCase(
             str(case.name),
             bool(case.hidden),
             float(case.points),

@@ -1,0 +1,1 @@
+"""`autograder release`: builds what students get."""

@@ -1,0 +1,1 @@
+"""`autograder verify`: shows that an assignment is fair and strong."""

@@ -1,0 +1,22 @@
+"""A digest of all that a result depends on, apart from the submission itself."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course.assignment import CONFIG, Assignment
+from autograder.course.policy import Policy
+from autograder.environment import tree_digest
+from autograder.results import to_json
+
+
+def assignment_fingerprint(assignment: Assignment, ignore: Collection[Path] = ()) -> str:
+    """Of the tests, data, limits and reference. Not of the title, handout, policy or manual questions."""
+    folder = assignment.folder
+    skip = {*(path.resolve() for path in ignore), folder / CONFIG, *folder.glob("*.md")}
+    digest = sha256(to_json(replace(assignment.config, title="", policy=Policy(), manual={})))
+    for root in filter(None, [folder, assignment.reference_folder]):
+        digest.update(tree_digest(root, skip))
+    return digest.hexdigest()

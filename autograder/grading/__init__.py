@@ -1,0 +1,1 @@
+"""Grades a class, in steps that can be called one at a time."""

@@ -1,0 +1,57 @@
+"""Brightspace: `41207-880315 - Ines Okafor - Mar 3, 2026 905 PM/hw1.py`, or the same with ` - hw1.py`."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
+
+from autograder.intake import values
+from autograder.intake.found import Sender, SetAside
+from autograder.intake.lms.uploads import Claim, DeliveredFiles, TopLevel, assemble
+
+LMS = "Brightspace"
+
+_NO_DASH = r"(?:(?! - ).){0,40}"
+_NAME = re.compile(
+    rf"(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) - "
+    rf"(?P<time>{_NO_DASH}\b20\d\d\b{_NO_DASH})(?: - (?P<file>.+))?"
+)
+_CLOCK = re.compile(r"(?i)\s(\d{1,2})[:_.h]?(\d\d)\s*(?:([ap])\.?m\.?)?$")
+_INDEX = "index.html"
+
+
+def read(top: TopLevel) -> Claim | None:
+    found = {name: match for name in top if (match := _NAME.fullmatch(name))}
+    if not found:
+        return None
+    # One number is the user's and the other the assignment's, which all users share.
+    firsts, names = ({match[part] for match in found.values()} for part in ("first", "name"))
+    user = "second" if len(firsts) == 1 and len(names) > 1 else "first"
+    day_first = values.is_day_first(match["time"] for match in found.values())
+    uploads: dict[tuple[str, str], dict[str, DeliveredFiles]] = defaultdict(dict)
+    for name, match in found.items():
+        upload = DeliveredFiles(name[: match.end("time")], _time(match["time"], day_first))
+        upload = uploads[match["name"], match[user]].setdefault(upload.source, upload)
+        upload.add(top[name], match["file"] or "")
+    students = [
+        (_student(*who, [*attempts.values()]), attempts.values()) for who, attempts in uploads.items()
+    ]
+    unused = [SetAside(_INDEX, "Brightspace's list of the submissions")] if _INDEX in top else []
+    return assemble(LMS, [*students], unused), {*found, _INDEX}
+
+
+def _student(name: str, user: str, uploads: list[DeliveredFiles]) -> Sender:
+    numbers = re.findall(r"[A-Za-z]{0,3}\d{5,}", name)  # some sites put the student number in the name
+    plain = " ".join(word for word in re.split(r"[\s_]+", name) if word not in numbers).strip(" -")
+    student = Sender(f"{name}_{user}", plain, (user, *numbers), account=f"{LMS}:{user}")
+    last = max(uploads, key=lambda upload: upload.submitted or datetime.min)
+    return replace(student, return_path=f"{last.source}/feedback.html")
+
+
+def _time(text: str, day_first: bool | None) -> datetime | None:
+    spelt = _CLOCK.sub(lambda clock: f" {clock[1]}:{clock[2]} {clock[3] + 'm' if clock[3] else ''}", text)
+    try:
+        moment = values.moment(spelt, day_first)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else None

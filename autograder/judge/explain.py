@@ -1,0 +1,155 @@
+"""Turns whatever ended a test into a failure that a student can read, or into a fault of the test's."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pytest
+from msgspec.structs import replace
+
+from autograder.judge.hypothesis_driver import UnsatisfiedAssumption
+from autograder.judge.python_text import show, show_call
+from autograder.remote.connection import Stop
+from autograder.remote.conversation import NOTHING, Call
+from autograder.remote.errors import StudentError, clean
+from autograder.remote.proxies import Handle
+from autograder.results import Failure, Kind, Place
+from autograder.testing.values import AnyOrder, Mismatch
+from autograder.text import printable
+
+WRONG = "The result is not right."
+_MOST_CALLS = 4
+
+
+def is_fault_of_test(error: BaseException, touched: bool) -> bool:
+    """No result of a student's can make a name undefined, or fail a test that has not yet used it."""
+    if isinstance(error, Stop | StudentError):
+        return False
+    return not touched or isinstance(error, NameError | ImportError)
+
+
+def explain(
+    error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None, place: Place | None
+) -> Failure:
+    """`place` is where the question's answer is defined."""
+    culprit = _culprit(error, calls, comparison)
+    failure = _describe(error, culprit, comparison)
+    shown = [culprit] if culprit else list(calls[-_MOST_CALLS:])
+    if not shown:
+        return replace(failure, place=failure.place or place)
+    last = shown[-1]
+    printed = clean(last.printed.decode(errors="replace"))
+    if failure.kind is Kind.WRONG and last.result is None and printed.strip():
+        summary = f"{last.name} prints its answer and returns None. Use return in place of print."
+        failure = replace(failure, kind=Kind.PRINTED, summary=summary)
+    if failure.kind is Kind.NO_ERROR and _shown(last.result) == f"<{failure.expected} object>":
+        failure = replace(
+            failure, summary=f"Your code returns the {failure.expected}. Use raise in place of return."
+        )
+    results = [_shown(call.result) for call in shown if call.result is not NOTHING]
+    return replace(
+        failure,
+        call=_script(calls, shown),
+        actual=failure.actual or printable("\n".join(results)),
+        printed=printed,
+        place=failure.place or place,
+    )
+
+
+def changed_argument(call: Call, calls: Sequence[Call], place: Place | None) -> Failure:
+    key = call.changed[0]
+    given = call.kwargs[key] if isinstance(key, str) else (call.args or ())[key]
+    which = f"the argument that was {printable(show(given, 200))}"
+    summary = "Your code changes an argument that it was given. Work on a copy: the caller still needs it."
+    return Failure(
+        Kind.CHANGED_ARGUMENT, summary, f"It changed {which}.", _script(calls, [call]), place=place
+    )
+
+
+def _culprit(
+    error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None
+) -> Call | None:
+    """The one call that the failure is about, if that is clear."""
+    if isinstance(error, Stop | StudentError | pytest.fail.Exception) or len(calls) == 1:
+        return calls[-1] if calls else None
+    compared = [error.actual] if isinstance(error, Mismatch) else comparison[1:] if comparison else []
+    matches = [call for call in calls if any(call.result is value for value in compared)]
+    both_sides = isinstance(error, Mismatch) and any(call.result is error.expected for call in calls)
+    return matches[-1] if matches and not both_sides and (len(matches) == 1 or len(compared) == 1) else None
+
+
+def _describe(error: BaseException, culprit: Call | None, comparison: tuple[str, Any, Any] | None) -> Failure:
+    if isinstance(error, Stop):
+        return error.failure
+    if isinstance(error, StudentError):
+        name = type(error).__name__
+        return Failure(Kind.RAISED, f"Your code raised {name}.", f"{name}: {error}", place=error.place)
+    if isinstance(error, Mismatch):
+        expected = error.wanted or show(error.expected)
+        expected += " (in any order)" if isinstance(error.expected, AnyOrder) else ""
+        message, actual = clean(error.message), printable(_shown(error.actual))
+        if culprit and culprit.result is not error.actual and culprit.result is not NOTHING:
+            actual += f"\nfrom the result {printable(show(culprit.result))}"
+        return Failure(Kind.WRONG, WRONG, message, expected=printable(expected), actual=actual)
+    if isinstance(error, AssertionError):
+        # What follows the author's message is pytest's copy of the test's source.
+        message = clean(re.split(r"(?:\A|\n)assert ", str(error), maxsplit=1)[0].strip())
+        return _compared(Failure(Kind.WRONG, WRONG, message), culprit, comparison)
+    if isinstance(error, pytest.fail.Exception):
+        if wanted := re.match(r"DID NOT RAISE (.*)", str(error)):
+            names = " or ".join(re.findall(r"(\w+)'>", wanted[1])) or wanted[1]
+            return Failure(
+                Kind.NO_ERROR, f"Your code should raise {names} here, and did not.", expected=names
+            )
+        return Failure(Kind.WRONG, WRONG, clean(str(error)))
+    if isinstance(error, UnsatisfiedAssumption | pytest.skip.Exception):
+        return Failure(Kind.WRONG, "The test could not go on with this result.")
+    summary = "The result is not of the kind that the handout asks for, so the test could not use it."
+    return Failure(Kind.WRONG, summary, clean(f"{type(error).__name__}: {_text_of(error)}"))
+
+
+def _text_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except ValueError:  # it holds an integer too long to print
+        return ""
+
+
+def _compared(failure: Failure, culprit: Call | None, comparison: tuple[str, Any, Any] | None) -> Failure:
+    if comparison is None:
+        return failure
+    operator, left, right = comparison
+    if operator == "==" and (_is_approx(left) or (culprit and culprit.result is right is not left)):
+        left, right = right, left
+    expected = show(right.expected if _is_approx(right) else right)
+    if culprit and culprit.result is left:
+        return replace(
+            failure, expected=printable(expected if operator == "==" else f"{operator} {expected}")
+        )
+    if failure.message:  # the author's words say more than the test's own variables
+        return failure
+    return replace(failure, expected=printable(f"that {show(left)} {operator} {expected}"))
+
+
+def _shown(result: object) -> str:
+    return f"<{result._description}>" if isinstance(result, Handle) else show(result)
+
+
+def _is_approx(value: object) -> bool:
+    return type(value).__module__.startswith("_pytest") and hasattr(value, "expected")
+
+
+def _script(calls: Sequence[Call], shown: Sequence[Call]) -> str:
+    """The shown calls, after those that made or changed the objects in them."""
+    ids = {id(call) for call in shown}
+    upto = max(index for index, call in enumerate(calls) if id(call) in ids) + 1
+    on_objects = any("." in call.name or call.name.startswith("function_") for call in shown)
+    needed = [call for call in calls[:upto] if on_objects or id(call) in ids]
+    lines, named = [], set()
+    for call in needed[-3 * _MOST_CALLS :]:
+        line = call.name if call.args is None else show_call(call.name, call.args, call.kwargs)
+        if isinstance(call.result, Handle) and id(call.result) not in named and call is not needed[-1]:
+            named.add(id(call.result))
+            line = f"{call.result!r} = {line}"
+        lines.append(line)
+    return printable("\n".join(lines))

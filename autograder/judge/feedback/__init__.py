@@ -1,0 +1,1 @@
+"""What is worked out once the verdicts are in. Nothing here may change a score."""

@@ -1,0 +1,123 @@
+"""Names a known mistake when a student's answer behaves just as that mistake does."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from autograder.course import Variant
+from autograder.judge.cases import CaseFailure, TestRun
+from autograder.judge.jobs import Case
+from autograder.judge.pytest_driver import Suite
+from autograder.judge.python_text import show
+from autograder.judge.questions import TestOutcome, run_tests
+from autograder.remote.session import Session
+from autograder.results import Kind
+from autograder.testing.values import any_order, same
+
+_NO_BEHAVIOUR = {Kind.MISSING, Kind.STUB, Kind.FORBIDDEN, Kind.SIGNATURE}
+
+Misses = dict[str, TestOutcome]  # the failed tests, by id
+Probed = dict[int, CaseFailure]
+
+
+class KnownMistakes:
+    """A mistake is run when a student first fails its question, and its behaviour kept for the others."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        cases: Mapping[str, list[Case]],
+        mistakes: Sequence[Variant],
+        seat: Callable[[Variant], AbstractContextManager[Session]],
+        seconds: float,
+    ) -> None:
+        self._suite, self._cases, self._mistakes = suite, cases, mistakes
+        self._seat, self._seconds = seat, seconds
+        self._misses: dict[str, Misses] = {}
+        self._probed: dict[str, dict[str, Probed]] = {}
+
+    def diagnose(self, session: Session, outcomes: Sequence[TestOutcome]) -> list[Variant]:
+        """One mistake that accounts for all the failed tests, or several that each account for their own."""
+        misses = _misses(outcomes)
+        if not misses or any(one.miss and one.miss.failure.kind in _NO_BEHAVIOUR for one in misses.values()):
+            return []
+        question = outcomes[0].check.question
+        found = [
+            one for one in self._mistakes if one.question == question and self._starts_alike(one, misses)
+        ]
+        tests = sorted({test for mistake in found for test in self._misses[mistake.id]})
+        probed = {test: self._probe(session, misses[test]) for test in tests}
+        found = [mistake for mistake in found if self._goes_on_alike(mistake, probed)]
+        found = [mistake for mistake in found if self._misses[mistake.id].keys() == misses.keys()] or found
+        explained = [test for mistake in found for test in self._misses[mistake.id]]
+        # Forgetting to raise an error is a slip of its own, which says nothing against the others.
+        rest = [misses[test].miss for test in misses.keys() - explained]
+        is_clear = len(explained) == len(set(explained))
+        return found if is_clear and all(miss and miss.failure.kind is Kind.NO_ERROR for miss in rest) else []
+
+    def _starts_alike(self, mistake: Variant, student: Misses) -> bool:
+        if mistake.id not in self._misses:
+            checks = [check for check in self._suite.checks if check.question == mistake.question]
+            with self._seat(mistake) as session:
+                outcomes = run_tests(self._suite, checks, self._cases, session, self._seconds)
+            self._misses[mistake.id] = _misses(outcomes[mistake.question])
+        known = self._misses[mistake.id]
+        return bool(known) and all(
+            test in student and student[test].case == one.case and _alike(student[test].miss, one.miss)
+            for test, one in known.items()
+        )
+
+    def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed]) -> bool:
+        if mistake.id not in self._probed:
+            with self._seat(mistake) as session:
+                misses = self._misses[mistake.id]
+                self._probed[mistake.id] = {test: self._probe(session, misses[test]) for test in misses}
+        return all(
+            student[test].keys() == known.keys() and all(_alike(student[test][n], known[n]) for n in known)
+            for test, known in self._probed[mistake.id].items()
+        )
+
+    def _probe(self, session: Session, outcome: TestOutcome) -> Probed:
+        """The misses after the first, at which the test itself stopped."""
+        later = list(enumerate(self._cases[outcome.check.test.id]))[outcome.case + 1 :]
+        kind = outcome.miss.failure.kind if outcome.miss else None
+        if not later or kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
+            return {}
+        test_run = TestRun(self._suite, outcome.check, session, self._seconds, notice_changes=False)
+        test_run.run(later, to_the_end=True)
+        return test_run.misses
+
+
+def behaviour(outcomes: Sequence[TestOutcome]) -> str:
+    """A digest that is equal for answers which first fail on the same inputs with the same outputs."""
+    parts = [
+        (test, one.case, one.miss.failure.kind.value, show(one.miss.outputs, rough=True))
+        for test, one in _misses(outcomes).items()
+        if one.miss
+    ]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16] if parts else ""
+
+
+def _misses(outcomes: Sequence[TestOutcome]) -> Misses:
+    return {
+        one.check.test.id: one for one in outcomes if one.miss and one.miss.failure.kind is not Kind.NOT_RUN
+    }
+
+
+def _alike(student: CaseFailure | None, known: CaseFailure | None) -> bool:
+    if student is None or known is None or _kind(student) is not _kind(known):
+        return False
+    wanted = [_unordered(output) for output in known.outputs] if known.any_order else known.outputs
+    try:
+        return same(student.outputs, wanted)
+    except Exception:  # a result too strange to compare is like no known mistake
+        return False
+
+
+def _kind(miss: CaseFailure) -> Kind:
+    return Kind.WRONG if miss.failure.kind is Kind.PRINTED else miss.failure.kind
+
+
+def _unordered(value: Any) -> Any:
+    return any_order(map(_unordered, value)) if isinstance(value, list | tuple | set | frozenset) else value

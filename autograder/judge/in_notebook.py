@@ -1,0 +1,113 @@
+"""Judges the functions of a live notebook: the judge is a subprocess, and this process is its runner."""
+
+import gc
+import io
+import pickle
+import random
+from collections.abc import Collection, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+from autograder.course import Assignment
+from autograder.errors import AutograderError, WorkerFault
+from autograder.limits import Limits
+from autograder.results import Result
+from autograder.sandbox.process import Received, Usage
+from autograder.wire.frames import Channel, frame, take_frame
+from autograder.workers.pool import WorkerSetup, end_workers, start_worker
+
+if TYPE_CHECKING:
+    from autograder.workers.main import PoolConnection
+
+NOTEBOOK = "this notebook"
+
+
+def judge_namespace(
+    assignment: Assignment, namespace: dict[str, Any], questions: Collection[str] | None = None
+) -> Result:
+    """Run the public tests on `namespace`. There are no limits, and `KeyboardInterrupt` stops it."""
+    import numpy as np
+
+    from autograder.runner.live import serve_namespace
+
+    process, channel = start_worker(WorkerSetup(__name__, (assignment, questions)))
+    relay = _Relay(channel)
+    states = random.getstate(), np.random.get_state()
+    try:
+        with redirect_stdout(relay.printed), redirect_stderr(relay.printed):
+            serve_namespace(relay, namespace, NOTEBOOK)
+    except (EOFError, BrokenPipeError):
+        pass
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        end_workers([process])
+    if isinstance(relay.ending, Result):
+        return relay.ending
+    raise relay.ending
+
+
+class _Relay(Channel):
+    """The runner's end: each reply takes with it what was printed."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.printed = _Printed()
+        self.ending: Result | AutograderError = WorkerFault("The judge's process died.")
+        self._channel = channel
+
+    def write(self, payload: bytes) -> None:
+        printed, self.printed.text = self.printed.text, ""
+        self._channel.write(pickle.dumps((payload, printed.encode(errors="replace"))))
+
+    def read(self) -> bytes:
+        message = pickle.loads(self._channel.read())
+        if not isinstance(message, bytes):
+            self.ending = message
+            raise EOFError
+        return message
+
+
+class _Printed(io.TextIOBase):
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: 2000 - len(self.text)]
+        return len(text)
+
+
+class _NotebookProcess:
+    """The judge's end: both the launcher and the one process that it ever gives."""
+
+    def __init__(self, line: "PoolConnection") -> None:
+        self._line = line
+
+    def start(self, limits: Limits, warm: Sequence[str] = ()) -> "_NotebookProcess":
+        return self
+
+    def send(self, data: bytes) -> None:
+        self._line.write(take_frame(bytearray(data)))
+
+    def receive(self, timeout: float) -> Received:
+        payload, printed = self._line.read()
+        return Received(frame(payload), printed, ended=False)
+
+    def usage(self) -> Usage:
+        return Usage(0.0, runnable=True, exceeded=None)
+
+    def close(self) -> None:
+        pass
+
+
+def open_judge(
+    line: "PoolConnection", _: object, assignment: Assignment, questions: Collection[str] | None
+) -> None:
+    from autograder.judge import judge
+    from autograder.submission.choice import Code
+    from autograder.workers.grader import Job
+
+    def grade(opened: judge.Judge) -> None:
+        gc.enable()
+        line.write(opened.grade_code(Job({}), Code(NOTEBOOK, [])))
+        line.read()
+
+    judge.open_judge(_NotebookProcess(line), grade, assignment, True, questions)

@@ -1,0 +1,72 @@
+"""Runs a test on the reference, and records the inputs that every student will then get."""
+
+from collections.abc import Callable
+from typing import Any
+
+import cloudpickle
+
+from autograder.errors import AssignmentError
+from autograder.judge import hypothesis_driver
+from autograder.judge.jobs import Case
+from autograder.judge.pytest_driver import CollectedTest, Suite
+from autograder.judge.python_text import show
+from autograder.runner.randomness import reseed
+
+
+def unrecorded(check: CollectedTest) -> list[Case]:
+    return [Case(item) for item in range(len(check.items))]
+
+
+def record(suite: Suite, check: CollectedTest) -> list[Case]:
+    suite.student = suite.reference
+    cases = []
+    for number, item in enumerate(check.items):
+        recorder = _Recorder(number, item.name)
+        try:
+            reseed()
+            suite.run(item, recorder.run)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            text = f"{type(error).__name__}: {error}".strip()[:2000]
+            given = f"\nThe input: {show(recorder.last)}" if recorder.last else ""
+            where = suite.locate(error, check.where)
+            raise AssignmentError(
+                f"{where}: {item.name} does not pass on the reference. {text}{given}"
+            ) from None
+        cases += recorder.cases()
+    return cases
+
+
+class _Recorder:
+    def __init__(self, item: int, name: str) -> None:
+        self.last: dict[str, Any] = {}
+        self._item, self._name = item, name
+        self._sizes: dict[bytes, int] = {}
+        self._live = self._rejected = False
+
+    def run(self, function: Any, fixtures: dict[str, Any]) -> None:
+        if hypothesis_driver.is_property(function):
+            hypothesis_driver.generate(function, fixtures, self._name, self._visit)
+        else:
+            function(**fixtures)
+
+    def cases(self) -> list[Case]:
+        if self._live or not self._sizes:
+            return [Case(self._item, None, self._rejected)]
+        return [Case(self._item, inputs) for inputs in sorted(self._sizes, key=self._sizes.__getitem__)]
+
+    def _visit(self, body: Callable[[], None], inputs: dict[str, Any]) -> None:
+        self.last = inputs
+        self._live = self._live or hypothesis_driver.is_interactive(inputs)
+        copy, size = b"", len(show(inputs, 5000))
+        try:
+            copy = b"" if self._live else cloudpickle.dumps(inputs)
+        except Exception:
+            self._live = True
+        try:
+            body()
+        except hypothesis_driver.UnsatisfiedAssumption:
+            self._rejected = True
+            raise
+        self._sizes[copy] = size

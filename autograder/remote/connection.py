@@ -1,0 +1,143 @@
+"""The judge's end of the wire to one runner. Time and output are limited here, from outside."""
+
+import time
+
+from autograder.limits import MEGABYTE, Limits
+from autograder.results import Failure, Kind
+from autograder.sandbox.process import Process
+from autograder.wire.decode import decode
+from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
+from autograder.wire.messages import Message, from_runner
+
+_TICK = 0.05
+_KEPT_OUTPUT = 2000
+
+_LIMIT_TEXTS = {
+    "call_seconds": "ran for more than {:g} seconds of CPU time. Is there a loop that never ends?",
+    "load_seconds": "ran for more than {:g} seconds of CPU time.",
+    "question_seconds": "took more than {:g} seconds of CPU time over all the tests of this question.",
+    "wall_seconds": "slept or waited for more than {:g} seconds.",
+    "memory_mb": "needed more than {:g} MB of memory.",
+    "processes": "started more than {:g} processes and threads.",
+    "disk_mb": "wrote more than {:g} MB to disk.",
+    "output_mb": "printed more than {:g} MB of output.",
+}
+
+
+class Stop(BaseException):
+    """Ends a test with a verdict. Not an `Exception`, which `pytest.raises` could take for an answer."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+def over_limit(limits: Limits, name: str) -> Failure:
+    text = _LIMIT_TEXTS[name].format(getattr(limits, name))
+    return Failure(Kind.LIMIT, f"Your code {text} (Limit: `{name}`.)")
+
+
+GARBLED = Failure(Kind.CRASHED, "Your code disturbed the connection to the grader, so no result came back.")
+_ENDED = Failure(Kind.CRASHED, "Python itself ended or crashed while your code ran.")
+
+
+class Connection:
+    """Once it has raised `Stop`, its runner is gone."""
+
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self.alive = True
+        self.seconds_left = float("inf")  # of the question's time, counted from the last `settle`
+        self._process, self._limits = process, limits
+        self._buffer = bytearray()
+        self._last_tick = time.monotonic()
+        self._used = self._settled = self._slept = 0.0
+        self.begin("load_seconds")
+
+    def begin(self, limit: str) -> None:
+        """Start the clocks for one call or statement."""
+        self.output = b""
+        self._limit = limit
+        self._began = time.monotonic()
+        self._cpu_at_start: float | None = None
+        self._asleep = 0.0
+        self._printed = self._received = 0
+
+    def send(self, payload: bytes) -> None:
+        self._process.send(frame(payload))
+
+    def receive(self) -> bytes:
+        ended = False
+        while True:
+            if time.monotonic() - self._last_tick >= _TICK:
+                self._tick()
+            try:
+                if self._buffer and (payload := take_frame(self._buffer)) is not None:
+                    return payload
+            except Garbled:
+                raise self.stop(GARBLED) from None
+            if ended:
+                exceeded = self._process.usage().exceeded
+                raise self.stop(over_limit(self._limits, exceeded) if exceeded else _ENDED)
+            reply, output, ended = self._process.receive(_TICK)
+            self._buffer += reply
+            self._received += len(reply)
+            if self._received > 4 * MAX_REPLY_BYTES:
+                raise self.stop(GARBLED)
+            if output:
+                self.output += output[: _KEPT_OUTPUT - len(self.output)]
+                self._printed += len(output)
+                if self._printed > self._limits.output_mb * MEGABYTE:
+                    raise self._over("output_mb")
+
+    def receive_message(self) -> Message:
+        """The next message, in which any object that is not data is only described. Raises `Garbled`."""
+        return from_runner(decode(self.receive(), repr))
+
+    def expect_silence(self) -> None:
+        """Bytes after an answer would be taken for the answer to some other test."""
+        if self._buffer:
+            raise self.stop(GARBLED)
+
+    def settle(self) -> float:
+        """Check the limits once more, and give the seconds used since the last time."""
+        if self.alive:
+            usage = self._process.usage()
+            if usage.exceeded:
+                raise self._over(usage.exceeded)
+            self._used = usage.cpu_seconds + self._slept
+        seconds, self._settled = self._used - self._settled, self._used
+        return seconds
+
+    def stop(self, failure: Failure) -> Stop:
+        self.close()
+        return Stop(failure)
+
+    def close(self) -> None:
+        self.alive = False
+        self._process.close()
+
+    def _over(self, name: str) -> Stop:
+        return self.stop(over_limit(self._limits, name))
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        waited, self._last_tick = now - max(self._last_tick, self._began), now
+        usage = self._process.usage()
+        if self._cpu_at_start is None:
+            self._cpu_at_start = usage.cpu_seconds  # read late, so that a quick call costs no look at all
+        elif not usage.runnable:
+            # Waiting for a core is not sleep, and nor is waiting for a judge that was kept from one.
+            self._asleep += min(waited, 4 * _TICK)
+            self._slept += min(waited, 4 * _TICK)
+        self._used = usage.cpu_seconds + self._slept
+        allowed: float = getattr(self._limits, self._limit)
+        if usage.exceeded:
+            raise self._over(usage.exceeded)
+        if usage.cpu_seconds - self._cpu_at_start > allowed:
+            raise self._over(self._limit)
+        if (
+            self._asleep > self._limits.wall_seconds
+            or now - self._began > self._limits.wall_seconds + 200 * allowed
+        ):
+            raise self._over("wall_seconds")
+        if self._used - self._settled > self.seconds_left:
+            raise self._over("question_seconds")

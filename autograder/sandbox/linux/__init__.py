@@ -1,0 +1,1 @@
+"""Forks each process from a warm one, and confines it."""

@@ -1,0 +1,1 @@
+"""Starts each process as a new interpreter, on any system, with no confinement."""

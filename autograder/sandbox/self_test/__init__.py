@@ -1,0 +1,1 @@
+"""Tries the sandbox's promises on this machine."""

@@ -1,0 +1,24 @@
+"""Finds the modules that some code imports, from its text, so that code which does not parse counts too."""
+
+import re
+
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]{0,99}(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
+)
+_IMPORTING_LINE = re.compile(r"\bimport\b|%run\b|\b(?:import_module|__import__)\(")
+
+
+def imported_packages(code: str) -> set[str]:
+    """The top-level names: `{"sklearn"}` for `from sklearn.tree import DecisionTreeClassifier`."""
+    return {
+        name.split()[0].partition(".")[0]
+        for match in _IMPORT.finditer(code)
+        for name in (match[1] or match[2]).split(",")
+        if name.strip()
+    }
+
+
+def possibly_imported(code: str) -> set[str]:
+    """Every word on a line that imports in any way, for when missing a module is worse than one too many."""
+    lines = filter(_IMPORTING_LINE.search, code.split("\n"))
+    return {word for line in lines for word in re.findall(r"\w+", line)}

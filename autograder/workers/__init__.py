@@ -1,0 +1,1 @@
+"""Runs judges side by side, each in a process of its own. It knows neither pytest nor otter."""

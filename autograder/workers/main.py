@@ -1,0 +1,101 @@
+"""A worker's life: open the launcher, open the judge, and serve the pool's calls."""
+
+import _thread
+import gc
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib import import_module
+from queue import SimpleQueue
+from typing import Any
+
+from autograder.errors import AutograderError, WorkerFault
+from autograder.sandbox import open_launcher
+from autograder.wire.frames import Channel
+from autograder.workers.pool import WorkerSetup
+
+_GRACE_SECONDS = 5
+
+
+class PoolConnection:
+    """The connection to the process that started this one. When it ends, so does this process."""
+
+    def __init__(self) -> None:
+        self._channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+        # Tests may print, and what they print may be a student's text.
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere, descriptor)
+        self._inbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self._busy = True
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def read(self) -> Any:
+        self._busy = False
+        data = self._inbox.get()
+        self._busy = True
+        if data is None:
+            raise KeyboardInterrupt
+        return pickle.loads(data)
+
+    def write(self, message: object) -> None:
+        self._channel.write(pickle.dumps(message))
+
+    def serve(self, target: object) -> None:
+        while True:
+            method, args = self.read()
+            self.write(_result_of(getattr(target, method), *args))
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                self._inbox.put(self._channel.read())
+        self._inbox.put(None)
+        if self._busy:
+            _thread.interrupt_main()
+        time.sleep(_GRACE_SECONDS)
+        os._exit(1)
+
+
+def _result_of(function: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return function(*args)
+    except AutograderError as error:
+        return error
+    except Exception:
+        return WorkerFault(f"The grader failed:\n{traceback.format_exc(limit=-8)}")
+
+
+def _work(line: PoolConnection, setup: WorkerSetup) -> None:
+    def serve(judge: object) -> None:
+        gc.freeze()
+        gc.enable()
+        line.serve(judge)
+
+    gc.disable()  # importing makes much that stays, and little garbage
+    if not setup.runner:
+        import_module(setup.judge).open_judge(line, serve, *setup.arguments)
+        return
+    # Opened first, so that it warms up while the judge is imported.
+    with closing(open_launcher(setup.runner, setup.confinement)) as launcher:
+        import_module(setup.judge).open_judge(launcher, serve, *setup.arguments)
+
+
+def _main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has it ignored
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        line = PoolConnection()
+        error = _result_of(_work, line, line.read())
+        while True:  # it could not start, which is the answer to every call
+            line.write(error)
+            line.read()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _main()

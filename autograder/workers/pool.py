@@ -1,0 +1,157 @@
+"""Worker processes, one a core, and the replacing of any that dies.
+
+Each worker opens a judge as its `WorkerSetup` says. The pool then calls the judge's
+methods by name. Both ends are ours, so they exchange pickles.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import islice
+from queue import SimpleQueue
+from threading import Lock
+from typing import Any, BinaryIO, NamedTuple, TypeVar, cast
+
+import psutil
+
+from autograder.errors import AutograderError, WorkerFault
+from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement
+from autograder.wire.frames import Channel
+
+Key = TypeVar("Key")
+
+# These would change which tests run, how, or on which inputs.
+_IGNORED_VARIABLES = ("CI", "PYTEST_", "HYPOTHESIS_", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
+
+
+class WorkerSetup(NamedTuple):
+    """Modules go by name, so that the process that starts the workers need not import them."""
+
+    judge: str  # a module with `open_judge(launcher, use, *arguments)`, which calls `use(judge)`
+    arguments: tuple[Any, ...]
+    runner: str = ""  # the entry module of its runners; with none, the judge gets the pool's connection
+    confinement: Confinement = Confinement()
+
+
+def all_cores() -> int:
+    return len(_our_cores()) or os.cpu_count() or 1
+
+
+def _our_cores() -> list[int]:
+    """Empty where the system does not say."""
+    process = psutil.Process()
+    return process.cpu_affinity() if hasattr(process, "cpu_affinity") else []
+
+
+def start_worker(setup: WorkerSetup) -> tuple["subprocess.Popen[bytes]", Channel]:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "autograder.workers.main"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment | dict(STEADY_ENVIRONMENT),
+    )
+    channel = Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin))
+    with suppress(OSError):  # the first call will find it dead
+        channel.write(pickle.dumps(setup))
+    return process, channel
+
+
+def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
+    """A worker whose input ends clears up after its runners, and exits."""
+    processes = list(processes)
+    for process in processes:
+        with suppress(OSError):
+            cast(BinaryIO, process.stdin).close()
+    for process in processes:
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+        cast(BinaryIO, process.stdout).close()
+
+
+class Pool:
+    def __init__(self, setup: WorkerSetup, jobs: int) -> None:
+        self.jobs = jobs
+        self._setup = setup
+        self._shared: list[bytes] = []
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._lock, self._closed = Lock(), False
+        self._threads = ThreadPoolExecutor(jobs)
+        # Each with the core that it keeps to, and the number of shared calls that it has had.
+        self._idle: SimpleQueue[tuple[Channel | None, int | None, int]] = SimpleQueue()
+        # A judge and its runner take turns, and waking each other on another core costs more than the call.
+        # With fewer workers than cores, none is pinned: two such runs would crowd the same cores.
+        cores = _our_cores()
+        for core in cores if len(cores) == jobs else [None] * jobs:
+            self._idle.put((self._start(core), core, 0))
+
+    def share(self, method: str, *args: object) -> None:
+        """Have every worker, now or later, make this call before its next one."""
+        self._shared.append(pickle.dumps((method, args)))
+
+    def submit(self, method: str, *args: object) -> "Future[Any]":
+        return self._threads.submit(self._call, pickle.dumps((method, args)))
+
+    def map(self, method: str, items: Iterable[tuple[Key, Any]]) -> Iterator[tuple[Key, "Future[Any]"]]:
+        """Finished calls, in any order. Only a few items are taken ahead."""
+        items = iter(items)
+        pending: dict[Future[Any], Key] = {}
+        try:
+            while True:
+                for key, item in islice(items, 2 * self.jobs + 1 - len(pending)):
+                    pending[self.submit(method, item)] = key
+                if not pending:
+                    return
+                for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                    yield pending.pop(future), future
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        end_workers(self._processes)
+
+    def _start(self, core: int | None) -> Channel:
+        with self._lock:
+            if self._closed:
+                raise WorkerFault("Grading was stopped.")
+            process, channel = start_worker(self._setup)
+            self._processes.append(process)
+        if core is not None:
+            with suppress(psutil.Error):
+                psutil.Process(process.pid).cpu_affinity([core])
+        return channel
+
+    def _call(self, request: bytes) -> Any:
+        channel, core, shared = self._idle.get()
+        try:
+            for _ in range(2):  # the system may have killed it for reasons of its own
+                try:
+                    channel = channel or self._start(core)
+                    while shared < len(self._shared):
+                        _ask(channel, self._shared[shared])
+                        shared += 1
+                    return _ask(channel, request)
+                except (EOFError, OSError, ValueError):
+                    channel, shared = None, 0
+            raise WorkerFault("The judge's process died, twice.")
+        finally:
+            self._idle.put((channel, core, shared))
+
+
+def _ask(channel: Channel, request: bytes) -> Any:
+    channel.write(request)
+    answer = pickle.loads(channel.read())
+    if isinstance(answer, AutograderError):
+        raise answer
+    return answer
