@@ -20,7 +20,7 @@ class Status(StrEnum):
 
 
 class Kind(StrEnum):
-    """Why a test earned nothing."""
+    """Why a test did not earn all its points."""
 
     WRONG = "wrong"
     RAISED = "raised"
@@ -36,6 +36,7 @@ class Kind(StrEnum):
     LIMIT = "limit"
     NOT_RUN = "not run"
     NON_ANSWER = "non-answer"
+    PARTIAL = "partial credit"  # the test gave a share of its points
 
 
 # Kinds whose summary comes from the judge, the config or the load, so that no hidden input can be in it.
@@ -77,7 +78,7 @@ class Failure(Struct, frozen=True):
 
 
 class Test(Struct, frozen=True):
-    """One test function, with all its parameters and inputs. It earns all its points or none."""
+    """One test function, with all its parameters and inputs. It passes or fails as a whole."""
 
     __test__ = False
 
@@ -100,6 +101,11 @@ class Question(Struct, frozen=True):
 class Verdict(Struct, frozen=True):
     test: Test
     failure: Failure | None = None
+    share: Fraction = Fraction(0)  # of the test's points, kept despite a failure of kind PARTIAL
+
+    @property
+    def earned(self) -> Fraction:
+        return self.test.points if self.failure is None else self.test.points * self.share
 
     @property
     def passed(self) -> bool:
@@ -126,10 +132,11 @@ class QuestionResult(Struct, frozen=True):
     verdicts: tuple[Verdict, ...]
     mistakes: tuple[Diagnosis, ...] = ()
     behaviour: str = ""  # equal for answers that fail in the same way; empty if none failed
+    stood_in: tuple[str, ...] = ()  # earlier questions for which the reference stood in to earn these points
 
     @property
     def earned(self) -> Fraction:
-        return sum((verdict.test.points for verdict in self.verdicts if verdict.passed), Fraction(0))
+        return sum((verdict.earned for verdict in self.verdicts), Fraction(0))
 
     @property
     def possible(self) -> Fraction:
@@ -141,6 +148,20 @@ class LoadProblem(Struct, frozen=True):
 
     message: str
     place: Place | None = None
+
+
+class ManualAnswer(Struct, frozen=True):
+    """What a student wrote or drew for a question that is marked by hand. All of it is untrusted."""
+
+    question: str
+    text: str = ""  # from their Markdown cells
+    code: str = ""  # from their code cells
+    figures: tuple[bytes, ...] = ()  # PNG files that our own run drew
+    cells: tuple[int, ...] = ()  # where it was found; empty if it was not
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.text or self.code or self.figures)
 
 
 class Result(Struct, frozen=True):
@@ -155,6 +176,7 @@ class Result(Struct, frozen=True):
     flags: tuple[str, ...] = ()  # for staff: why this submission needs a human's eye
     calls: int = 0  # calls made to the student's code
     slowest_call: float = 0.0  # seconds on the wall clock; no grade depends on it
+    manual: tuple[ManualAnswer, ...] = ()
 
     @property
     def earned(self) -> Fraction:
@@ -179,6 +201,7 @@ def _conceal_question(question: QuestionResult) -> QuestionResult:
         question.id,
         tuple(map(_conceal_verdict, question.verdicts)),
         tuple(mistake for mistake in question.mistakes if not mistake.needs_reveal),
+        stood_in=question.stood_in,
     )
 
 
@@ -187,6 +210,9 @@ def _conceal_verdict(verdict: Verdict) -> Verdict:
         return verdict
     if verdict.failure.kind in _SAFE_WHEN_HIDDEN:
         return Verdict(verdict.test, Failure(verdict.failure.kind, verdict.failure.summary))
+    if verdict.failure.kind is Kind.PARTIAL:
+        failure = Failure(Kind.PARTIAL, "Your answer earned part of this hidden test's points.")
+        return Verdict(verdict.test, failure, verdict.share)
     return Verdict(verdict.test, Failure(Kind.WRONG, "Your answer did not pass this hidden test."))
 
 

@@ -18,7 +18,8 @@ def show(
     """Explain one student's grade, hidden tests included, with each failing call ready to paste."""
     from autograder.gradebook.reading import copy_uploads, find_grade, finished_run, why_stale
     from autograder.gradebook.store import open_store
-    from autograder.reports.terminal import print_grade, print_line
+    from autograder.reports.grade_text import print_grade
+    from autograder.reports.terminal import print_line
 
     with open_store(out) as store:
         run = finished_run(store, out)

@@ -24,7 +24,7 @@ class Packages(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for name in self.allowed + self.forbidden:
-            if not name.isidentifier():
+            if not all(map(str.isidentifier, name.split(".") if name in self.forbidden else [name])):
                 raise ValueError(f"{name!r} is not a package's import name (such as 'sklearn')")
         if both := sorted(set(self.allowed) & set(self.forbidden)):
             raise ValueError(f"{both[0]!r} is both allowed and forbidden")
@@ -58,6 +58,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     policy: Policy = Policy()
     gradescope: Gradescope = Gradescope()
     hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
+    follow_through: bool = True  # an answer that is right but for an earlier wrong one keeps its points
     manual: dict[str, Points] = {}  # questions marked by hand
     released: Released | None = None
 

@@ -12,7 +12,7 @@ import msgspec
 from autograder.errors import InputError
 from autograder.gradebook.reading import read_results
 from autograder.gradebook.records import Gradebook
-from autograder.reports.terminal import feedback_text
+from autograder.reports.grade_text import feedback_text
 
 
 def write_feedback(file: BinaryIO, out: Path, book: Gradebook, keys: Collection[str]) -> None:

@@ -57,6 +57,7 @@ def _environment() -> Environment:
         moment=wording.moment,
         lateness=wording.lateness,
         common_failure=wording.common_failure,
+        follow_through=wording.follow_through,
         prose=_prose,
     )
     environment.globals.update(asset=asset, TOTAL=TOTAL)

@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from textwrap import indent
 
-from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
-from autograder.gradebook.records import Grade, Run
-from autograder.reports.wording import common_failure, lateness, moment, points
-from autograder.results import Failure, Place, QuestionResult, Result, for_student
+from autograder.reports.wording import common_failure, follow_through, points
+from autograder.results import Failure, Place, QuestionResult, Result
 from autograder.text import printable
 
 Line = tuple[str, str]  # text, and its style
@@ -19,21 +17,8 @@ Line = tuple[str, str]  # text, and its style
 def print_result(result: Result, console: Console | None = None) -> None:
     """Show all of `result` but its total and flags. For a student, pass it through `for_student` first."""
     console = console or Console()
-    for text, style in _lines(result):
+    for text, style in result_lines(result):
         print_line(text, style, console)
-
-
-def print_grade(run: Run, grade: Grade, result: Result) -> None:
-    """For staff: how a grade came about, with nothing held back."""
-    console = Console()
-    for text, style in _explanation(run, grade, result):
-        print_line(text, style, console)
-
-
-def feedback_text(run: Run, grade: Grade, result: Result) -> str:
-    """What a student's page says, as plain text."""
-    lines = _explanation(run, replace(grade, flags=()), for_student(result, reveal=run.reveal))
-    return printable("".join(f"{text}\n" for text, _ in lines))
 
 
 def print_line(text: str = "", style: str = "", console: Console | None = None) -> None:
@@ -43,51 +28,7 @@ def print_line(text: str = "", style: str = "", console: Console | None = None) 
     console.print(Text(safe, style), soft_wrap=True)
 
 
-def _explanation(run: Run, grade: Grade, result: Result) -> list[Line]:
-    return [*_heading(run, grade, result), *_lines(result, grade.points), *_sums(run, grade)]
-
-
-def _heading(run: Run, grade: Grade, result: Result) -> Iterator[Line]:
-    student = grade.student
-    yield f"{run.title}: {student.key}" + f" ({student.name})" * bool(student.name), "bold"
-    yield f"Status: {grade.status}" + f", in the group {student.group}" * bool(student.group), ""
-    if grade.due:
-        yield f"Due: {moment(grade.due)}", ""
-    for index, attempt in enumerate(grade.attempts):
-        upload = attempt.upload
-        facts = [
-            upload.source,
-            moment(upload.submitted) if upload.submitted else "",
-            lateness(attempt.days_late),
-            attempt.refused,
-            "" if attempt.points is None else f"{points(attempt.points)} from the tests",
-            "counts" * (index == grade.counted),
-        ]
-        yield f"Attempt {index + 1}: {', '.join(filter(None, facts))}", ""
-    if result.file:
-        yield f"File graded: {result.file}", ""
-    for path, reason in grade.attempt.set_aside if grade.attempt else ():
-        yield f"Set aside: {path}: {reason}", "dim"
-    for flag in grade.flags:
-        yield f"Needs a look: {flag}", "yellow"
-
-
-def _sums(run: Run, grade: Grade) -> Iterator[Line]:
-    yield "", ""
-    if grade.raw is not None:
-        yield f"From the tests: {points(grade.raw)}", ""
-    for mark in grade.marks:
-        what = "Comment on" if mark.points is None else f"Set by hand to {points(mark.points)}:"
-        yield f"{what} {mark.question or 'total'}" + f" ({mark.comment})" * bool(mark.comment), ""
-    if grade.late_penalty:
-        yield f"Late penalty: {points(grade.late_penalty)} ({lateness(grade.days_late)})", ""
-    if grade.total is None:
-        yield f"No grade: {grade.why_blank}", "bold"
-    else:
-        yield f"Total: {points(grade.total)} / {points(run.possible)}", "bold"
-
-
-def _lines(result: Result, final: Mapping[str, Fraction | None] = {}) -> Iterator[Line]:
+def result_lines(result: Result, final: Mapping[str, Fraction | None] = {}) -> Iterator[Line]:
     if result.reason:
         yield result.reason, "red"
     for note in result.notes:
@@ -107,6 +48,8 @@ def _question(question: QuestionResult, final: Fraction | None) -> Iterator[Line
     if final not in (None, question.earned):
         score += f", set by hand to {points(final)}"
     yield f"{question.id}  {score}", "bold green" if passed else "bold red"
+    if question.stood_in:
+        yield f"  {follow_through(question)}", "yellow"
     for mistake in question.mistakes:
         yield f"  Likely mistake: {mistake.title}", "bold yellow"
         if mistake.hint:
@@ -120,7 +63,7 @@ def _question(question: QuestionResult, final: Fraction | None) -> Iterator[Line
         if verdict.failure is None:
             yield f"  pass  {title}", "dim"
             continue
-        yield f"  FAIL  {title}  [0 / {points(test.points)}]", "red"
+        yield f"  FAIL  {title}  [{points(verdict.earned)} / {points(test.points)}]", "red"
         yield from _failure(verdict.failure, " " * 8)
         if verdict.hint:
             yield f"        Hint: {verdict.hint}", "yellow"

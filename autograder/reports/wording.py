@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from fractions import Fraction
 
-from autograder.results import Failure, Kind, Verdict, format_points
+from autograder.results import Failure, Kind, QuestionResult, Verdict, format_points
 
 # These say the same of every test of a question, so once is enough.
 _WHOLE_QUESTION = {Kind.MISSING, Kind.STUB, Kind.FORBIDDEN}
@@ -24,6 +24,13 @@ def moment(value: datetime) -> str:
 
 def lateness(days: int | None) -> str:
     return "marked late" if days is None else f"{count(days, 'day')} late" if days else ""
+
+
+def follow_through(question: QuestionResult) -> str:
+    """Tells a student that an earlier slip was not charged again."""
+    names = " and ".join(f"`{name}`" for name in question.stood_in)
+    verdict = "Right" if question.earned == question.possible else "Partly right"
+    return f"{verdict}, but it uses your {names}, which lost points. We graded this with ours in its place."
 
 
 def common_failure(verdicts: Iterable[Verdict]) -> Failure | None:

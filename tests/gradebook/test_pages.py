@@ -10,7 +10,7 @@ from support import write_files
 
 from autograder.gradebook import read_gradebook
 from autograder.gradebook.reading import read_results
-from autograder.reports.terminal import feedback_text
+from autograder.reports.grade_text import feedback_text
 
 MARKUP = "</script><img/src=x/onerror=document.title='ran'>"
 PHONE = {"width": 360, "height": 700}
