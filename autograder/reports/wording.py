@@ -29,8 +29,9 @@ def lateness(days: int | None) -> str:
 def follow_through(question: QuestionResult) -> str:
     """Tells a student that an earlier slip was not charged again."""
     names = " and ".join(f"`{name}`" for name in question.stood_in)
-    verdict = "Right" if question.earned == question.possible else "Partly right"
-    return f"{verdict}, but it uses your {names}, which lost points. We graded this with ours in its place."
+    if question.earned == question.possible:
+        return f"Right, but it uses your {names}, which lost points. That slip costs you nothing here."
+    return f"This uses your {names}, which lost points. We graded it with a right one in its place."
 
 
 def common_failure(verdicts: Iterable[Verdict]) -> Failure | None:
