@@ -5,7 +5,9 @@ failed, and ends with `Finished` or `NotPython`.
 """
 
 from enum import IntEnum, StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import field
 
 from autograder.submission.code import Source
 from autograder.wire.messages import Message, WirePlace
@@ -24,10 +26,27 @@ class Load(Message):
     entry: str
     cells: list[Source]
     questions: tuple[str, ...]
-    variables: tuple[str, ...]  # the questions that a value answers
+    variables: tuple[str, ...]  # the names that a value answers
     forbidden: tuple[str, ...]
     skip: frozenset[str] = frozenset()  # keys of statements that overran or crashed
     depth: Depth = Depth.ALL
+    names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by question; dotted in a module
+    modules: tuple[str, ...] = ()  # that hold answers
+    until: str | None = None  # the key of the moment at which to stop
+    stand_ins: dict[str, Any] = field(default_factory=dict)  # used in place of the student's own, by name
+
+    def names_of(self, question: str) -> tuple[str, ...]:
+        """The names that answer a question: its id, unless `names` says otherwise."""
+        return self.names.get(question, (question,))
+
+    @property
+    def all_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for question in self.questions for name in self.names_of(question)))
+
+    @property
+    def all_modules(self) -> tuple[str, ...]:
+        homes = (name.rpartition(".")[0] for name in self.all_names if "." in name)
+        return tuple(dict.fromkeys([*self.modules, *homes]))
 
 
 class Starting(Message):
@@ -62,6 +81,33 @@ class Answer(NamedTuple):
     place: WirePlace | None = None
 
 
+class Moment(NamedTuple):
+    """A point in loading at which answers can be judged: right after one statement."""
+
+    key: str
+    place: WirePlace
+
+
+class Rebinding(NamedTuple):
+    """A statement that binds, deletes or alters a name."""
+
+    name: str
+    place: WirePlace
+    before: Moment
+
+
+class History(NamedTuple):
+    """What happened to one question's answer while the code loaded."""
+
+    checked: Moment | None  # its last `check("question")`, unless a variable was answered only later
+    defined: Moment | None  # when the last of its names got its answer
+    rebound: list[Rebinding]  # its variables, after `checked`
+    disturbed: list[Rebinding]  # names that its code uses, after `defined`
+
+
 class Finished(Message):
-    answers: dict[str, Answer]  # by question
-    notes: list[str]
+    answers: dict[str, Answer]  # by name
+    notes: list[str]  # for the student
+    histories: dict[str, History] = field(default_factory=dict)  # by question
+    flags: list[str] = field(default_factory=list)  # for staff
+    doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
