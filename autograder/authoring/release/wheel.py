@@ -1,9 +1,11 @@
 """Our own wheel, packed again from the installed files, so that it takes no checkout and no network."""
 
 import hashlib
+import re
 import sys
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib import metadata
 
 from autograder.authoring.new import TEMPLATE
@@ -20,18 +22,22 @@ def wheel_name() -> str:
     return f"{_stem()}-py3-none-any.whl"
 
 
+@cache
+def wheel_version() -> str:
+    """Such as `0.2.0+c3fa91b07de2`, where the label is a digest of what the wheel holds.
+
+    Given a wheel file, pip installs it unless that very version is there, be the other one newer or older.
+    """
+    version = metadata.version(DISTRIBUTION).partition("+")[0]
+    contents = [(name, _digest(content)) for name, content in _package_files().items()]
+    digest = hashlib.sha256(ascii([contents, _headers(version)]).encode()).hexdigest()
+    return f"{version}+c{digest[:11]}"  # the letter, as pip would drop the leading zeros of a number
+
+
 def build_wheel() -> bytes:
-    package, installed = PACKAGE, metadata.distribution(DISTRIBUTION)
-    files = {
-        path.relative_to(package.parent).as_posix(): path.read_bytes()
-        for path in sorted(package.rglob("*"))
-        # The template holds a solution and hidden tests, which an instructor may have kept.
-        if path.is_file() and "__pycache__" not in path.parts and not path.is_relative_to(TEMPLATE)
-    }
+    files, installed = _package_files(), metadata.distribution(DISTRIBUTION)
     info = f"{_stem()}.dist-info"
-    # Without the README, whose examples are answers to our own course.
-    headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]
-    files[f"{info}/METADATA"] = f"{headers}\n".encode()
+    files[f"{info}/METADATA"] = _headers(wheel_version()).encode()
     files[f"{info}/entry_points.txt"] = (installed.read_text("entry_points.txt") or "").encode()
     files[f"{info}/WHEEL"] = _WHEEL.encode()
     record = [f"{name},sha256={_digest(content)},{len(content)}\n" for name, content in files.items()]
@@ -54,8 +60,23 @@ def pip_arguments(packages: Iterable[str]) -> str:
     )
 
 
+def _package_files() -> dict[str, bytes]:
+    return {
+        path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes()
+        for path in sorted(PACKAGE.rglob("*"))
+        # The template holds a solution and hidden tests, which an instructor may have kept.
+        if path.is_file() and "__pycache__" not in path.parts and not path.is_relative_to(TEMPLATE)
+    }
+
+
+def _headers(version: str) -> str:
+    """The metadata without the README, whose examples are answers to our own course."""
+    headers = (metadata.distribution(DISTRIBUTION).read_text("METADATA") or "").partition("\n\n")[0]
+    return re.sub(r"(?m)^Version: .*", f"Version: {version}", headers.rstrip()) + "\n"
+
+
 def _stem() -> str:
-    return f"{DISTRIBUTION.replace('-', '_')}-{metadata.version(DISTRIBUTION)}"
+    return f"{DISTRIBUTION.replace('-', '_')}-{wheel_version()}"
 
 
 def _digest(content: bytes) -> str:

@@ -1,0 +1,41 @@
+"""The first code cell of a starter notebook, which installs the checker that came with the assignment."""
+
+import json
+
+from autograder.authoring.release.wheel import pip_arguments, wheel_name, wheel_version
+from autograder.environment import DISTRIBUTION
+
+_SOURCE = """\
+# Run this cell first. On Colab it asks for {name}.zip, as you downloaded it.
+import importlib.metadata
+import importlib.util
+import os
+import shutil
+import sys
+
+if "AUTOGRADER_RUNNER" not in os.environ:  # grading needs no set-up
+    _wheel = "{wheel}"
+    if "google.colab" in sys.modules and not all(map(os.path.exists, ["{name}.ipynb", _wheel])):
+        if not os.path.exists("{name}/" + _wheel):
+            shutil.unpack_archive(next(iter(sys.modules["google.colab"].files.upload())))
+        os.chdir("{name}")
+    _installed = [each.version for each in importlib.metadata.distributions(name="{distribution}")]
+    if _installed[:1] != ["{version}"] or not all(map(importlib.util.find_spec, {modules})):
+        %pip install --quiet {requirements}
+        importlib.invalidate_caches()
+    for _module in [each for each in sys.modules if each.partition(".")[0] == "autograder"]:
+        del sys.modules[_module]  # this kernel may have imported another assignment's checker
+
+from autograder import check"""
+
+
+def set_up_source(name: str, packages: list[str]) -> str:
+    """`packages` are those that the assignment needs besides the checker, as they are imported."""
+    return _SOURCE.format(
+        name=name,
+        distribution=DISTRIBUTION,
+        wheel=wheel_name(),
+        version=wheel_version(),
+        modules=json.dumps(["autograder", *packages]),
+        requirements=pip_arguments(packages),
+    )
