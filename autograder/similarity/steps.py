@@ -1,0 +1,153 @@
+"""Reduces code to what it does: its simple statements, each with the loops and conditions that it is under.
+
+Which branch of an `if` comes first, an `else` after a `return`, a temporary variable and a statement
+without effect all leave no trace.
+"""
+
+import ast
+import builtins
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from autograder.similarity.expressions import VARIABLE, Expressions, operation, without_names
+from autograder.similarity.rewrites import plain_block
+
+_EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+_IDLE = (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Delete, ast.Continue)
+_IDLE_CALLS = frozenset({*vars(builtins), "display", "check", "debug", "info"} - {"next", "setattr", "exec"})
+_FILLING = re.compile(r"(?:append|add|extend|update|Set\(At)\((\$\w+;),")
+_COPIED = re.compile(r"(?:list|tuple|iter)\((.*)\)")
+_FRESH = ("[]", "{}", "set()")
+_LONGEST_INLINED = 300
+_MOST_CONTEXT = 8
+
+
+class Step(NamedTuple):
+    context: tuple[str, ...]  # outermost first
+    target: str  # the variable that it assigns, if it is as plain as that
+    text: str
+
+
+def steps_of(body: list[ast.stmt], expressions: Expressions, *, keep_unread: bool) -> list[Step]:
+    """With `keep_unread`, a variable that nothing reads may be an answer, as at the top of a notebook."""
+    walker = _Walker(expressions)
+    walker.block(body, ())
+    steps = walker.steps if keep_unread else _without_unread(walker.steps)
+    return _inlined(steps)
+
+
+class _Walker:
+    def __init__(self, expressions: Expressions) -> None:
+        self.steps: list[Step] = []
+        self._expressions, self._text = expressions, expressions.text
+
+    def block(self, body: list[ast.stmt], context: tuple[str, ...]) -> bool:
+        """Says whether the block always ends by leaving."""
+        for node in plain_block(body):
+            if not isinstance(node, ast.If):
+                self._statement(node, context)
+                if isinstance(node, _EXITS):
+                    return True
+                continue
+            when, unless = (self._under(context, node.test, holds) for holds in (True, False))
+            leaves = self.block(node.body, when), self.block(node.orelse, unless)
+            if all(leaves):
+                return True
+            context = unless if leaves[0] else when if leaves[1] else context
+        return False
+
+    def _under(self, context: tuple[str, ...], test: ast.expr, holds: bool) -> tuple[str, ...]:
+        """Conditions within one loop are sorted, so that nesting them is the same as joining them."""
+        loop = max((n for n, text in enumerate(context, 1) if text.startswith(("For(", "While("))), default=0)
+        conditions = sorted([*context[loop:], *self._expressions.conjuncts(test, holds)], key=without_names)
+        return (*context[:loop], *conditions)[-_MOST_CONTEXT:]
+
+    def _statement(self, node: ast.stmt, context: tuple[str, ...]) -> None:
+        text = self._text
+        match node:
+            case ast.Assign(targets, value):
+                for target in targets:
+                    self._assign(context, text(target), text(value))
+            case ast.AugAssign(target, operator, value):
+                self._assign(
+                    context, text(target), self._expressions.arithmetic(text(target), operator, text(value))
+                )
+            case ast.Return(value):
+                if text(value) not in ("", "None") or context:
+                    self.steps.append(Step(context, "", f"Return({text(value) or None})"))
+            case ast.For(target, source, body, orelse):
+                items = copied[1] if (copied := _COPIED.fullmatch(text(source))) else text(source)
+                if items not in ("range(0)", "[]", "()"):
+                    self.block(body, (*context, f"For({text(target)},{items})"))
+                self.block(orelse, context)
+            case ast.While(ast.Constant(False)):
+                pass
+            case ast.While(test, body, orelse):
+                self.block(body, (*context, f"While({self._expressions.condition(test)})"))
+                self.block(orelse, context)
+            case ast.Expr(value):
+                call = text(value)
+                if (
+                    isinstance(value, ast.Call | ast.Yield | ast.YieldFrom | ast.Await)
+                    and call.partition("(")[0] not in _IDLE_CALLS
+                ):
+                    self.steps.append(Step(context, "", call))
+            case ast.Raise(ast.Call(kind) | kind):
+                if text(kind) != "NotImplementedError":
+                    self.steps.append(Step(context, "", f"Raise({text(kind)})"))
+            case ast.Try(body, handlers, orelse, final):
+                self.block([*body, *orelse, *final], context)
+                for handler in handlers:
+                    if [type(each) for each in handler.body] != [ast.Raise]:
+                        self.block(handler.body, (*context, f"Except({text(handler.type)})"))
+            case ast.With(items, body):
+                self.block(body, (*context, operation("With", *map(text, items))))
+            case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
+                self.block(body, ("Def",))
+            case _ if not isinstance(node, _IDLE):
+                self.steps.append(Step(context, "", text(node)))
+
+    def _assign(self, context: tuple[str, ...], target: str, value: str) -> None:
+        if VARIABLE.fullmatch(target):
+            self.steps += [Step(context, target, value)] * (value != target)
+        else:
+            self.steps.append(Step(context, "", f"Set({target},{value})"))
+
+
+def _without_unread(steps: list[Step]) -> list[Step]:
+    """Keeps the assignments that some effect depends on, however indirectly."""
+    fresh = {step.target for step in steps if step.text in _FRESH}
+    changing: dict[str, list[Step]] = defaultdict(list)
+    for step in steps:
+        filled = found[1] if (found := _FILLING.match(step.text)) and found[1] in fresh else ""
+        changing["" if "pop(" in step.text else step.target or filled].append(step)
+    waiting = changing.pop("", [])
+    kept = set(waiting)
+    while waiting:
+        step = waiting.pop()
+        kept.add(step)
+        for name in VARIABLE.findall("".join([*step.context, step.text])):
+            waiting += changing.pop(f"${name};", ())
+    return [step for step in steps if step in kept]
+
+
+def _inlined(steps: list[Step]) -> list[Step]:
+    """Puts the value of a variable that is assigned once in the places that read it."""
+    assigned = Counter(step.target for step in steps)
+    texts = {text for step in steps for text in (*step.context, step.text)}
+    read = set(VARIABLE.findall("".join(texts)))
+    values: dict[str, str] = {}
+
+    def replaced(text: str) -> str:
+        return VARIABLE.sub(lambda found: values.get(found[0], found[0]), text) if values else text
+
+    result = []
+    for context, target, text in steps:
+        is_temporary = assigned[target] == 1 and target[1:-1] in read and target not in text
+        text = replaced(text)
+        if is_temporary and text not in _FRESH and len(text) <= _LONGEST_INLINED:
+            values[target] = text
+        else:
+            result.append(Step(tuple(map(replaced, context)), target, text))
+    return result

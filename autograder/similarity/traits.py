@@ -1,0 +1,176 @@
+"""The traits of one student's work, which are compared with those of the class."""
+
+import ast
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from zlib import crc32
+
+from msgspec import Struct
+
+from autograder.errors import Unreadable
+from autograder.results import Kind, Result
+from autograder.similarity.expressions import VARIABLE, Expressions, without_names
+from autograder.similarity.steps import Step, steps_of
+from autograder.submission.code import is_code, read_sources
+
+MOST_CHARACTERS = 200_000  # of one student's code; the rest is not compared
+
+CODE, COMMENT, PROSE, NAMES, BEHAVIOUR = "code", "comment", "prose", "names", "behaviour"
+
+_MAGIC = re.compile(r"^([ \t]*)[!%].*", re.MULTILINE)
+_COMMENT = re.compile(r'#(.*)|"""((?s:.*?))"""|\'\'\'((?s:.*?))\'\'\'')
+_TOP_LEVEL = re.compile(r"^(?=def |class )", re.MULTILINE)
+_TOKEN = re.compile(r"[\w$.']+")
+_RUN_OF_TOKENS, _RUN_OF_WORDS = 5, 4
+_ODD = (Kind.WRONG, Kind.RAISED)
+
+
+class Part(Struct, frozen=True, array_like=True):
+    """A function, a stretch of top-level code, a comment, or some other thing that two students can share."""
+
+    kind: str
+    title: str
+    traits: frozenset[int]
+    file: str = ""
+    cell: int | None = None
+    lines: tuple[int, int] = (0, 0)  # the first and the last
+
+
+def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[Part]:
+    parts: list[Part] = []
+    room = MOST_CHARACTERS
+    imported = {"np": "numpy", "pd": "pandas", "plt": "pyplot", "math": "math"}
+    for path in sorted(filter(is_code, files), key=lambda path: not result or path != result.file):
+        with suppress(Unreadable):
+            for cell, source in read_sources(path, files[path]):
+                room -= len(source)
+                if room >= 0:
+                    parts += _source_parts(path, cell, source.replace("\r\n", "\n"), imported)
+    for answer in result.manual if result else ():
+        parts.append(Part(PROSE, answer.question, _word_runs(answer.text[:MOST_CHARACTERS])))
+    for question in result.questions if result else ():
+        if not question.mistakes and any(v.failure and v.failure.kind in _ODD for v in question.verdicts):
+            parts.append(Part(BEHAVIOUR, question.id, _hashed([f"{question.id} {question.behaviour}"])))
+    return [part for part in parts if part.traits]
+
+
+def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, str]) -> Iterator[Part]:
+    line, position = 1, 0
+    for found in _COMMENT.finditer(source):
+        line, position = line + source.count("\n", position, found.start()), found.start()
+        text = found[1] or found[2] or found[3] or ""
+        lines = line, line + text.count("\n")
+        yield Part(COMMENT, " ".join(text.split())[:80], _word_runs(text), path, cell, lines)
+
+    body = _statements(source)
+    loose: list[ast.stmt] = []
+    for node in body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported |= {
+                (one.asname or one.name).split(".")[0]: one.name.split(".")[-1] for one in node.names
+            }
+        elif not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            loose.append(node)
+    members = [m for node in body for m in (node.body if isinstance(node, ast.ClassDef) else [node])]
+    groups: list[tuple[str, list[ast.stmt], list[ast.stmt]]] = [
+        (node.name, node.body, [node]) for node in members if isinstance(node, ast.FunctionDef)
+    ]
+    for title, block, nodes in [*groups, *([("", loose, loose)] if loose else [])]:
+        lines = nodes[0].lineno, nodes[-1].end_lineno or 0
+        with suppress(RecursionError, ValueError):  # code too deep or a number too long to write out
+            steps = steps_of(block, Expressions(imported, _bound(nodes)), keep_unread=not title)
+            names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
+            yield Part(CODE, title, _hashed(_structure(steps)), path, cell, lines)
+            yield Part(NAMES, title, _hashed(f"${name}" for name in names), path, cell, lines)
+
+
+def _bound(nodes: Iterable[ast.stmt]) -> set[str]:
+    """The variables that could be mistaken for a builtin or an import. Expressions are not searched."""
+    names: set[str] = set()
+    waiting: list[ast.AST] = list(nodes)
+    while waiting:
+        match node := waiting.pop():
+            case ast.Name(name) | ast.arg(name):
+                names.add(name)
+            case ast.Assign(inner) | ast.Tuple(inner):
+                waiting += inner
+            case ast.For(target):
+                waiting.append(target)
+            case ast.FunctionDef(args=arguments):
+                waiting += arguments.args
+        if isinstance(node, ast.stmt):
+            waiting += getattr(node, "body", []) + getattr(node, "orelse", [])
+    return names
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    """If the whole does not parse, the functions and classes that do."""
+    if (body := _parsed(source)) or (body := _parsed(source := _MAGIC.sub(r"\1pass", source))):
+        return body
+    line = 0
+    for piece in _TOP_LEVEL.split(source):
+        body += [ast.increment_lineno(node, line) for node in _parsed(piece)]
+        line += piece.count("\n")
+    return body
+
+
+def _parsed(source: str) -> list[ast.stmt]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _structure(steps: list[Step]) -> Iterator[str]:
+    """Views of the steps from small to large, so that an edit spoils only some of them."""
+    uses: dict[str, set[str]] = defaultdict(set)
+    whole = []
+    for context, target, value in steps:
+        text = f"{target}={value}"
+        whole.append(_numbered(" ".join([*context, text])))
+        yield whole[-1]
+        yield _numbered(" ".join([*context[-1:], text]))
+        yield from (_numbered(f"{outer} {inner}") for outer, inner in pairwise(context))
+        for piece in (*context, text):
+            yield from _views(piece)
+            for name in VARIABLE.findall(piece):
+                uses[name].add(piece)
+    for name, pieces in uses.items():
+        roles = sorted(without_names(piece.replace(f"${name};", "@")) for piece in pieces)
+        yield " ".join(roles)
+        yield from map(" ".join, pairwise(roles))
+    if whole:
+        yield "\n".join(sorted(whole))
+
+
+@lru_cache(maxsize=20_000)
+def _views(piece: str) -> tuple[str, ...]:
+    tokens = _TOKEN.findall(without_names(piece))
+    runs = range(0, len(tokens) - _RUN_OF_TOKENS if len(tokens) > 2 * _RUN_OF_TOKENS else 0, 2)
+    return _numbered(piece), *(" ".join(tokens[start : start + _RUN_OF_TOKENS]) for start in runs)
+
+
+@lru_cache(maxsize=20_000)
+def _numbered(text: str) -> str:
+    """Variables are numbered in the order in which they appear."""
+    pieces = VARIABLE.split(text)
+    numbers: dict[str, str] = {}
+    pieces[1::2] = [numbers.setdefault(name, f"${len(numbers)}") for name in pieces[1::2]]
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=2_000)  # the starter's docstrings are in every submission
+def _word_runs(text: str) -> frozenset[int]:
+    words = re.findall(r"\w+", text.lower())
+    starts = range(max(len(words) - _RUN_OF_WORDS + 1, len(words) > 1))
+    return _hashed("#" + " ".join(words[start : start + _RUN_OF_WORDS]) for start in starts)
+
+
+def _hashed(texts: Iterable[str]) -> frozenset[int]:
+    return frozenset(crc32(text.encode(errors="replace")) for text in set(texts))
