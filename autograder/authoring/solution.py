@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from importlib.util import decode_source
 from pathlib import Path
 
-from autograder.course.variants import defined_names, parse_source
+from autograder.course.syntax import parse_source
 from autograder.errors import AssignmentError
 
 Definition = ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
@@ -24,7 +24,7 @@ class Solution:
             name: statement
             for statement in self.module.body
             if isinstance(statement, Definition)
-            for name in defined_names(ast.Module([statement], []))
+            for name in bound_names(statement)
         }
         self.answers: dict[str, Definition] = {}
         for question in questions:

@@ -4,20 +4,23 @@ import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
+from autograder.course.outline import Outline
 from autograder.course.policy import Policy
 from autograder.errors import AssignmentError
 from autograder.limits import Limits
 
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]
+# The claims of `verify` that are about the strength of the tests, and so may be waived.
+Waivable = Literal["non_answers", "lookup_table", "quiz_options", "other_types", "mutants"]
 
 
 class Packages(Struct, frozen=True, forbid_unknown_fields=True):
-    """Names as they are imported: `sklearn`, not `scikit-learn`."""
+    """Names as they are imported: `sklearn`, not `scikit-learn`. `forbidden` takes `numpy.polyfit` too."""
 
     allowed: tuple[str, ...] = ("numpy",)
     forbidden: tuple[str, ...] = ()
@@ -39,6 +42,20 @@ class Gradescope(Struct, frozen=True, forbid_unknown_fields=True):
     reveal: bool = False
 
 
+class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
+    text: str
+    points: Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]  # earned or, if negative, taken off
+
+
+class ManualQuestion(Struct, frozen=True, forbid_unknown_fields=True):
+    """A question that a person marks."""
+
+    points: Points
+    prompt: str = ""  # Markdown; a master notebook may state the question in its own cells
+    answer: Literal["text", "code", "plot"] = "text"  # the answer cell's kind, unless a master shows it
+    rubric: tuple[RubricItem, ...] = ()  # what markers start from; never released
+
+
 class Released(Struct, frozen=True, forbid_unknown_fields=True):
     """What `release` adds to the students' copy."""
 
@@ -49,6 +66,10 @@ class Released(Struct, frozen=True, forbid_unknown_fields=True):
     variables: tuple[str, ...] = ()  # the questions that a value answers, not a function or a class
     hidden_only: tuple[str, ...] = ()  # the questions that have no public test
     starters: dict[str, str] = {}  # the SHA-256 of each, to tell which one has been edited
+    given: tuple[str, ...] = ()  # the files of `given/`, which grading provides too
+    outline: Outline | None = None  # from format 2
+    cells: tuple[tuple[str, str], ...] = ()  # the starter notebook's kinds and texts, if any is for marking
+    versions: dict[str, str] = {}  # of Python and the packages that it was verified with
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,8 +80,21 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     gradescope: Gradescope = Gradescope()
     hints_need_reveal: bool = False  # for quizzes, where naming the mistake gives the key away
     follow_through: bool = True  # an answer that is right but for an earlier wrong one keeps its points
-    manual: dict[str, Points] = {}  # questions marked by hand
+    by_hand: dict[str, Points | ManualQuestion] = field(default_factory=dict, name="manual")
+    waive: dict[Waivable, Annotated[str, Meta(pattern=r"\S")]] = {}  # the reason for each
     released: Released | None = None
+
+    @property
+    def manual_questions(self) -> dict[str, ManualQuestion]:
+        return {
+            name: each if isinstance(each, ManualQuestion) else ManualQuestion(each)
+            for name, each in self.by_hand.items()
+        }
+
+    @property
+    def manual(self) -> dict[str, float]:
+        """The points of each question that is marked by hand."""
+        return {name: question.points for name, question in self.manual_questions.items()}
 
 
 def read_config(path: Path) -> Config:
@@ -80,7 +114,7 @@ def _explain(problem: str, path: Path, text: str) -> str:
     keys = re.findall(r"\.(\w+)", where)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         keys.append(unknown[1])
-        known = list(_keys(msgspec.inspect.type_info(Config)))
+        known = [key for key in _keys(msgspec.inspect.type_info(Config)) if not key.startswith("released")]
         typed = unknown[1].lower()
         nearest = get_close_matches(typed, [key.rpartition(".")[2] for key in known], n=1, cutoff=0.5)
         problem = "unknown key"
@@ -88,6 +122,8 @@ def _explain(problem: str, path: Path, text: str) -> str:
             problem += ". Move it above the first [table]."
         elif nearest:
             problem += f". Did you mean `{next(k for k in known if k.rpartition('.')[2] == nearest[0])}`?"
+    if keys == ["waive"]:
+        problem = f'each line is `claim = "the reason"`, for one of {", ".join(get_args(Waivable))}'
     if not keys:
         return f"{path}: {problem}"
     return f"{path}:{_line_of(keys, text)}: `{'.'.join(keys)}`: {problem}"
@@ -96,8 +132,9 @@ def _explain(problem: str, path: Path, text: str) -> str:
 def _keys(kind: Any, prefix: str = "") -> list[str]:
     keys = []
     for member in getattr(kind, "types", [kind]):
-        for field in getattr(member, "fields", ()):
-            keys += [prefix + field.encode_name, *_keys(field.type, f"{prefix}{field.encode_name}.")]
+        for each in getattr(member, "fields", ()):
+            inside = getattr(each.type, "value_type", None) or getattr(each.type, "item_type", each.type)
+            keys += [prefix + each.encode_name, *_keys(inside, f"{prefix}{each.encode_name}.")]
     return keys
 
 

@@ -13,10 +13,11 @@ from autograder.results import to_json
 
 
 def assignment_fingerprint(assignment: Assignment, ignore: Collection[Path] = ()) -> str:
-    """Of the tests, data, limits and reference. Not of the title, handout, policy or manual questions."""
+    """Of the tests, data, limits and reference. Not of the title, handout, policy, waivers or rubrics."""
     folder = assignment.folder
     skip = {*(path.resolve() for path in ignore), folder / CONFIG, *folder.glob("*.md")}
-    digest = sha256(to_json(replace(assignment.config, title="", policy=Policy(), manual={})))
+    config = replace(assignment.config, title="", policy=Policy(), by_hand={}, waive={})
+    digest = sha256(to_json([config, sorted(assignment.config.manual)]))  # results hold the manual answers
     for root in filter(None, [folder, assignment.reference_folder]):
         digest.update(tree_digest(root, skip))
     return digest.hexdigest()

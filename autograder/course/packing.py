@@ -32,8 +32,11 @@ def load_shipped(course: Path) -> Assignment:
 def course_packages(assignment: Assignment) -> dict[str, str]:
     """The versions of what students may use, and of what the tests and the reference import."""
     modules = set(assignment.config.packages.allowed)
-    for path in [*assignment.folder.glob("*.py"), *assignment.solution.parent.glob("*.py")]:
+    given = (path for path in assignment.given_paths().values() if path.suffix == ".py")
+    for path in [*assignment.folder.glob("*.py"), *given]:
         modules |= imported_packages(source_text(path.read_bytes()))
+    for part in assignment.code.parts:
+        modules |= imported_packages(part.graded_source if part.is_code else "")
     return versions(providers()[module][0] for module in modules - {"autograder"} if module in providers())
 
 

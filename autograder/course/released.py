@@ -10,7 +10,7 @@ from autograder.course.assignment import CONFIG
 from autograder.course.config import Released
 from autograder.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def is_released(folder: Path) -> bool:
@@ -32,7 +32,7 @@ def find_released(*starts: Path) -> Assignment:
 
 
 def load_released(folder: Path) -> Assignment:
-    if _format(folder) != FORMAT:
+    if _format(folder) not in range(1, FORMAT + 1):
         raise InputError(
             "This assignment needs a newer checker. Install the .whl file in its folder with pip."
         )

@@ -1,12 +1,12 @@
 """Known mistakes and right alternatives: files that hold only the answer that differs from the reference."""
 
 import ast
-from collections.abc import Collection
-from importlib.util import decode_source
 from pathlib import Path
 
 from msgspec import Struct
 
+from autograder.course.outline import Outline, QuestionOutline
+from autograder.course.syntax import Import, changed_names, parse_source
 from autograder.errors import AssignmentError
 
 
@@ -19,27 +19,7 @@ class Variant(Struct, frozen=True):
     title: str
     hint: str
     source: bytes
-
-
-def parse_source(path: Path) -> ast.Module:
-    try:
-        return ast.parse(decode_source(path.read_bytes()), str(path))
-    except SyntaxError as error:
-        raise AssignmentError(f"{path}:{error.lineno or 1}: {error.msg}") from None
-    except (OSError, ValueError) as error:
-        raise AssignmentError(f"{path}: {error}") from None
-
-
-def defined_names(module: ast.Module) -> list[str]:
-    """The functions, classes and variables that a module defines at its top level, in order."""
-    names = []
-    for statement in module.body:
-        match statement:
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                names.append(name)
-            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-                names.append(name)
-    return names
+    names: tuple[str, ...] = ()  # those of the question's names that it sets
 
 
 def split_docstring(docstring: str | None) -> tuple[str, str]:
@@ -48,19 +28,42 @@ def split_docstring(docstring: str | None) -> tuple[str, str]:
     return " ".join(title.split()), " ".join(hint.split())
 
 
-def read_variants(folder: Path, questions: Collection[str]) -> list[Variant]:
+def read_variants(folder: Path, outline: Outline) -> list[Variant]:
+    """A file belongs to the question that its folder is named after, or else to the one that it answers."""
     variants = []
     for path in sorted(folder.rglob("*.py")):
-        if any(part.startswith(".") for part in path.relative_to(folder).parts):
+        relative = path.relative_to(folder)
+        if any(part.startswith(".") for part in relative.parts):
             continue
         module = parse_source(path)
-        answers = sorted(set(defined_names(module)) & set(questions))
-        if len(answers) != 1:
-            raise AssignmentError(
-                f"{path}:1: this file must define just one of {', '.join(questions)}, "
-                f"but it defines {' and '.join(answers) or 'none of them'}."
-            )
+        changed = {
+            name for node in module.body if not isinstance(node, Import) for name in changed_names(node)
+        }
+        question = _question_of(path, ".".join(relative.parent.parts), changed, outline)
         title, hint = split_docstring(ast.get_docstring(module))
-        name = path.relative_to(folder).with_suffix("").as_posix()
-        variants.append(Variant(name, path, answers[0], title or name, hint, path.read_bytes()))
+        name = relative.with_suffix("").as_posix()
+        source, names = path.read_bytes(), _names_set(question, changed)
+        variants.append(Variant(name, path, question.id, title or name, hint, source, names))
     return variants
+
+
+def _question_of(path: Path, folder: str, changed: set[str], outline: Outline) -> QuestionOutline:
+    answered = [question for question in outline.questions if _names_set(question, changed)]
+    if (named := outline.question(folder)) and (named in answered or not named.names):
+        return named
+    in_module = [each for each in answered if any(name.startswith(f"{folder}.") for name in each.names)]
+    if len(in_module or answered) == 1:
+        return (in_module or answered)[0]
+    if answered:
+        raise AssignmentError(
+            f"{path}:1: this file must answer just one question, but it could be for "
+            f"{' and '.join(each.id for each in answered)}. Put it in a folder named after its question."
+        )
+    raise AssignmentError(
+        f"{path}:1: this file must define one of {', '.join(outline.names)}, but it defines none of them. "
+        "For a plot, put it in a folder named after the question."
+    )
+
+
+def _names_set(question: QuestionOutline, changed: set[str]) -> tuple[str, ...]:
+    return tuple(name for name in question.names if name.rpartition(".")[2] in changed)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from autograder.course import Assignment, Variant
+from autograder.course.reference_files import reference_files, variant_files
 from autograder.workers.grader import Job
 
 
@@ -15,13 +16,7 @@ class Case(NamedTuple):
 
 
 def reference_job(assignment: Assignment, variant: Variant | None = None) -> Job:
-    """The reference as a submission, or with a variant in place of its one entry point.
-
-    The reference's other functions keep calling the reference's own, so a mistake touches one question.
-    """
-    solution = assignment.solution
-    files = {path.name: path.read_bytes() for path in sorted(solution.parent.glob("*.py"))}
-    if variant is None:
-        return Job(files, solution.name)
-    entry = f"from solution import *\nfrom variant import {variant.question}\n"
-    return Job({**files, "variant.py": variant.source, "answers.py": entry.encode()}, "answers.py")
+    """The reference as a submission, or with a variant in place of its answer to one question."""
+    code, outline = assignment.code, assignment.outline()
+    files, entry = variant_files(code, outline, variant) if variant else reference_files(code, outline)
+    return Job(files | assignment.given_files(), entry)

@@ -1,38 +1,206 @@
-"""The reference solution, in the tests' own process."""
+"""Runs the reference in this process, and keeps its variables as they stood at each `check` cell."""
 
+import ast
+import linecache
+import os
+import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from copy import deepcopy
 from difflib import get_close_matches
-from functools import wraps
+from functools import reduce, wraps
+from importlib import import_module, invalidate_caches
+from itertools import groupby, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import FunctionType, ModuleType
 from typing import Any
 
+from autograder.course import Assignment, load_assignment
+from autograder.course.reference_code import MAIN, Part
+from autograder.course.syntax import checked_questions
+from autograder.course.tested_names import ANY_QUESTION
+from autograder.runner.magics import Shell
+from autograder.runner.randomness import reseed
+from autograder.wire.encode import MAX_ITEMS
+
+_END = ""
+
+
+class ReferenceRun:
+    """The solution after it has run, in a folder of its own."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._code, self._outline = assignment, assignment.code, assignment.outline()
+        # A folder like a student's, so that what the solution writes does not end up in the course.
+        self._scratch = TemporaryDirectory(prefix="autograder-reference-", ignore_cleanup_errors=True)
+        self.folder = Path(self._scratch.name)
+        _link(self.folder, assignment.data_paths() | assignment.given_paths())
+        main = ModuleType(f"reference_of_{assignment.name}")
+        main.__file__ = str(assignment.solution)
+        sys.modules[main.__name__] = main
+        self._main = vars(main)
+        self._states: dict[str, dict[str, Any]] = {}
+        self._present = _END
+        use_modules_of(assignment)
+        os.environ.setdefault("MPLBACKEND", "Agg")
+        reseed()
+        with chdir(self.folder):
+            self._run_main()
+            self._modules = {name: import_module(name) for name in self._outline.modules}
+
+    def is_module(self, dotted: str) -> bool:
+        return any(f"{module}.".startswith(f"{dotted}.") for module in self._modules)
+
+    def namespace(self, question: str, module: str) -> dict[str, Any]:
+        self._return_to(question)
+        return self._main if module == MAIN else vars(self._modules.get(module) or sys.modules[module])
+
+    @contextmanager
+    def as_at(self, question: str) -> Iterator[None]:
+        """For calling one of its functions, which may read the notebook's variables and open its files."""
+        self._return_to(question)
+        with chdir(self.folder):
+            yield
+
+    def _return_to(self, question: str) -> None:
+        """Functions hold on to one dictionary of globals, so it is the contents that are exchanged."""
+        wanted = question if question in self._states else _END
+        if wanted != self._present:
+            self._states[self._present] = dict(self._main)
+            self._main.clear()
+            self._main.update(self._states[wanted])
+            self._present = wanted
+
+    def _run_main(self) -> None:
+        if not self._code.notebook:
+            for part in self._code.parts_of(MAIN):
+                self._execute(part, part.tree.body)
+            return
+        shell = Shell(self._main, self._run_file, "%time")
+        self._main.update(get_ipython=lambda: shell, display=print)
+        for part in self._code.parts_of(MAIN):
+            for checked, nodes in groupby(part.tree.body, checked_questions):
+                if checked is None:
+                    self._execute(part, list(nodes))
+                for question in checked or ():
+                    self._keep(question)
+
+    def _execute(self, part: Part, nodes: list[ast.stmt]) -> None:
+        filename = f"{part.path}, cell {part.cell.number}" if part.cell else str(part.path)
+        if part.cell:
+            linecache.cache[filename] = len(part.source), None, part.source.splitlines(True), filename
+        exec(compile(ast.Module(nodes, []), filename, "exec", dont_inherit=True), self._main)
+
+    def _run_file(self, path: Path) -> None:
+        path = path if path.exists() else self._code.folder / path.name
+        exec(compile(path.read_bytes(), path, "exec"), self._main)
+
+    def _keep(self, question_id: str) -> None:
+        """Later cells may change a value in place, so all that the question's tests can read is copied."""
+        question = self._outline.question(question_id)
+        if question and not question.is_judged_at_check:
+            return
+        tested = self._assignment.tested_names
+        read = {*tested.get(question_id, ()), *tested.get(ANY_QUESTION, ())}
+        read.update((*question.names, *question.also_sets) if question else ())
+        state = self._states[question_id] = dict(self._main)
+        for name in {dotted.partition(".")[0] for dotted in read} & state.keys():
+            with suppress(Exception):  # a module or an open file stays as it is
+                state[name] = deepcopy(state[name])
+
+
+def use_modules_of(assignment: Assignment) -> None:
+    """Lets `import layers` find this assignment's, though another in the same pytest run has one too."""
+    folders = [*assignment.import_paths, *filter(None, [assignment.reference_folder])]
+    courses = [
+        assignment.folder.parent,
+        *(each.parent for each in filter(None, [assignment.reference_folder])),
+    ]
+    others = [
+        Path(each) for each in sys.path if Path(each) not in folders and _is_in_course(Path(each), courses)
+    ]
+    for name, module in list(sys.modules.items()) if others else ():
+        place = getattr(module, "__dict__", {}).get("__file__") or ("given" if name == "given" else "")
+        is_kept = name.startswith(("reference_of_", "conftest"))
+        if not is_kept and (place == "given" or any(map(Path(place).is_relative_to, others))):
+            del sys.modules[name]
+    rest = [each for each in sys.path if Path(each) not in others and Path(each) not in folders]
+    sys.path[:] = [*map(str, folders), *rest]
+    invalidate_caches()
+
+
+def _is_in_course(path: Path, courses: list[Path]) -> bool:
+    """Whether a folder on the path is another assignment's, its `given/` or its reference."""
+    own = path.parent if path.name == "given" else path
+    return own.parent in courses and (courses[0] / own.name / "assignment.toml").is_file()
+
+
+def _link(folder: Path, files: dict[str, Path]) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            (folder / name).symlink_to(path)
+        except OSError:  # Windows lets few users make links
+            shutil.copyfile(path, folder / name)
+
 
 class Reference:
-    def __init__(self, solution: Path) -> None:
-        module = ModuleType(f"reference_of_{solution.parent.name}")
-        module.__file__ = str(solution)
-        sys.modules[module.__name__] = module
-        sys.path.append(str(solution.parent))
-        exec(compile(solution.read_bytes(), solution, "exec"), vars(module))
-        for name, value in vars(module).items():
-            if not name.startswith("__"):
-                setattr(self, name, _draining(value) if isinstance(value, FunctionType) else value)
+    """`reference.f(x)`, `reference.variable` and `reference.module.f(x)`. Making one runs the solution."""
+
+    def __init__(
+        self, source: Assignment | ReferenceRun | Path, question: str = "", module: str = ""
+    ) -> None:
+        if isinstance(source, Path):
+            source = load_assignment(source.parents[2] / "assignments" / source.parent.name)
+        self.__run = source if isinstance(source, ReferenceRun) else ReferenceRun(source)
+        self.__question, self.__module = question, module
+        self.__views: dict[str, Reference] = {}
+
+    def _at_question(self, question: str) -> "Reference":
+        if question not in self.__views:
+            self.__views[question] = Reference(self.__run, question)
+        return self.__views[question]
 
     def __getattr__(self, name: str) -> Any:
-        nearest = get_close_matches(name, vars(self), n=1)
-        advice = f" Did you mean {nearest[0]}?" if nearest else ""
-        raise AttributeError(f"The reference does not define {name}.{advice}")
+        if name.startswith(("__", "_Reference__")):
+            raise AttributeError(name)
+        dotted = f"{self.__module}.{name}".lstrip(".")
+        if self.__run.is_module(dotted):
+            return Reference(self.__run, self.__question, dotted)
+        namespace = self.__run.namespace(self.__question, self.__module)
+        if name not in namespace:
+            nearest = get_close_matches(name, namespace, n=1)
+            advice = f" Did you mean {nearest[0]}?" if nearest else ""
+            raise AttributeError(f"The reference does not define {dotted}.{advice}")
+        if isinstance(value := namespace[name], FunctionType):
+            value = vars(self)[name] = _as_students(value, self.__run, self.__question)
+        return value
 
 
-def _draining(function: FunctionType) -> Any:
-    """A student's generator arrives as a list, so the reference's does too."""
+def at_question(reference: Reference, question: str) -> Reference:
+    """The reference as that question is judged: a notebook's variables as they stood at its `check` cell."""
+    return reference._at_question(question)
+
+
+def value_of(reference: Reference, dotted: str) -> Any:
+    return reduce(getattr, dotted.split("."), reference)
+
+
+def _as_students(function: FunctionType, run: ReferenceRun, question: str) -> Any:
+    """A student's generator arrives as a list of bounded length, so the reference's does too."""
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        result = function(*args, **kwargs)
-        return list(result) if isinstance(result, Iterator) else result
+        with run.as_at(question):
+            result = function(*args, **kwargs)
+            if not isinstance(result, Iterator):
+                return result
+            items = list(islice(result, MAX_ITEMS + 1))
+        if len(items) > MAX_ITEMS:
+            raise OverflowError(f"{function.__name__} never ends, or yields more than {MAX_ITEMS:,} items")
+        return items
 
     return call

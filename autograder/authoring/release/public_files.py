@@ -8,10 +8,11 @@ import msgspec
 import tomli_w
 
 from autograder.course import Assignment
-from autograder.course.assignment import CONFIG, PUBLIC_TESTS
+from autograder.course.assignment import CONFIG, GIVEN_COPIES, PUBLIC_TESTS
 from autograder.course.config import Released
 from autograder.course.released import FORMAT
 from autograder.results import Question
+from autograder.submission.versions import installed_versions
 
 
 def public_files(
@@ -26,6 +27,7 @@ def public_files(
     }
     hidden_only = tuple(each.id for each in questions if all(test.hidden for test in each.tests))
     config, data = assignment.config, assignment.data_files()
+    given = assignment.given_files()
     # Written afresh, as the author's comments and the grading policy are not for students.
     settings = {
         "title": config.title,
@@ -39,6 +41,10 @@ def public_files(
             data=tuple(data),
             variables=tuple(variables),
             hidden_only=hidden_only,
+            given=tuple(given),
+            outline=assignment.outline([question.id for question in questions]),
+            cells=assignment.starter_cells(),
+            versions=installed_versions(config.packages.allowed),
             starters={name: sha256(content).hexdigest() for name, content in starters.items()},
         ),
     }
@@ -46,6 +52,8 @@ def public_files(
         CONFIG: tomli_w.dumps(msgspec.to_builtins(settings)).encode(),
         **public_tests(assignment),
         **data,
+        **given,
+        **{f"{GIVEN_COPIES}/{name}": content for name, content in given.items() if name.endswith(".py")},
         **starters,
     }
 

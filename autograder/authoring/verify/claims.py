@@ -14,7 +14,7 @@ from autograder.authoring.verify.submissions import StandIns
 from autograder.authoring.verify.wrappers import STYLES
 from autograder.course import Assignment, Variant
 from autograder.course.assignment import HIDDEN_TESTS, PUBLIC_TESTS
-from autograder.course.variants import parse_source
+from autograder.course.syntax import parse_source
 from autograder.results import Failure, Kind, Question, Result, Test, Verdict, format_points
 from autograder.workers.grader import Job
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from autograder.authoring.solution import Solution, leading_string
 from autograder.course import Assignment
 from autograder.course.assignment import HIDDEN_TESTS
-from autograder.course.variants import parse_source
+from autograder.course.syntax import parse_source
 from autograder.submission.notebook import read_notebook
 
 # Less than this much code, spaces aside, is an idiom or a formula that a handout may well state.

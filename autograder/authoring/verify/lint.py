@@ -9,7 +9,7 @@ from autograder.authoring.release.handout import HANDOUT
 from autograder.authoring.solution import Solution, called_name
 from autograder.course import Assignment
 from autograder.course.assignment import CONFIG, HIDDEN_TESTS, PUBLIC_TESTS
-from autograder.course.variants import parse_source
+from autograder.course.syntax import parse_source
 from autograder.results import Question
 
 _COMPARISONS = {"same", "allclose", "isclose", "array_equal"}

@@ -1,0 +1,58 @@
+"""Which of the student's names each question's tests read, found without running them."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from autograder.course.syntax import Definition, bound_names, called_name, parse_source, read_names
+
+ANY_QUESTION = ""  # for tests whose question is computed, and so cannot be read from the source
+
+
+def tested_names(paths: Iterable[Path]) -> dict[str, set[str]]:
+    """By question: `pipe.steps` for `student.pipe.steps`, in a test or in its helpers and fixtures."""
+    statements = [node for path in paths if path.is_file() for node in parse_source(path).body]
+    by_name: dict[str, list[ast.stmt]] = defaultdict(list)
+    for statement in statements:
+        for name in bound_names(statement):
+            by_name[name].append(statement)
+    found: dict[str, set[str]] = defaultdict(set)
+    for question, test in _tests(statements, ANY_QUESTION):
+        used: list[ast.stmt] = [test]
+        for statement in used:  # grows as helpers are found
+            parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+            helpers = (each for name in read_names(statement) | parameters for each in by_name.get(name, ()))
+            used += [each for each in dict.fromkeys(helpers) if each not in used]
+        found[question].update(_mentions([node for statement in used for node in ast.walk(statement)]))
+    return dict(found)
+
+
+def _tests(body: list[ast.stmt], question: str) -> Iterator[tuple[str, ast.stmt]]:
+    for node in body:
+        if not isinstance(node, Definition):
+            if isinstance(node, ast.For | ast.If):  # tests made in a loop
+                yield question, node
+            continue
+        own = question
+        for decorator in node.decorator_list:
+            match decorator:
+                case ast.Call(args=[ast.Constant(value=str(name)), *_]) if (
+                    called_name(decorator) == "question"
+                ):
+                    own = name
+        if isinstance(node, ast.ClassDef):
+            yield from _tests(node.body, own)
+        elif own or node.name.startswith("test"):
+            yield own, node
+
+
+def _mentions(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Attribute):
+            root, _, rest = ast.unparse(node).partition(".")
+            if root in ("student", "reference") and all(map(str.isidentifier, rest.split("."))):
+                yield rest
+    if any(isinstance(node, ast.Name) and node.id == "getattr" for node in nodes):
+        strings = (node.value for node in nodes if isinstance(node, ast.Constant))
+        yield from (text for text in strings if isinstance(text, str) and text.isidentifier())
