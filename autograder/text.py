@@ -1,5 +1,6 @@
 """Other people's text: reading it, and keeping it from acting on a terminal."""
 
+import codecs
 import re
 
 from pygments.util import guess_decode
@@ -14,4 +15,6 @@ def printable(text: str) -> str:
 
 def source_text(data: bytes) -> str:
     """A script's text. An old code page in a comment or a string is no reason to refuse it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
     return guess_decode(data)[0].removeprefix("\ufeff")

@@ -1,26 +1,34 @@
 """Finds the file to grade among a student's files, and reads its code without running any."""
 
-import ast
 import re
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.errors import Unreadable
-from autograder.submission.code import Source, is_code, read_sources
-from autograder.submission.imports import imported_packages
-from autograder.text import source_text
+from autograder.submission.code import (
+    MOST_CODE,
+    Source,
+    code_stem,
+    code_text,
+    is_code,
+    is_notebook,
+    read_sources,
+)
+from autograder.submission.definitions import definitions
+from autograder.submission.imports import imported_packages, module_file, possibly_imported
+from autograder.submission.magics import has_magics
+from autograder.submission.unrun import is_checkpoint, where_written
 
 _RELEASED = {"test_public.py", "conftest.py"}
-_MOST_CODE = 2 * 2**20
-_MAGIC_LINE = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
-_RUN = re.compile(r"^%run .*?(\w+)(?:\.py)?$", re.MULTILINE)
+_PYLAB = re.compile(r"^[ \t]*%?(?:pylab|matplotlib)\b|\.(?:plot|hist|boxplot)\b", re.MULTILINE)
 
 # Imported once, before runners are forked, if a submission names the package.
 _HEAVY = {
     "IPython": ("IPython.core.inputtransformer2", "IPython.display"),
     "matplotlib": ("matplotlib.pyplot",),
     "pandas": ("pandas",),
+    "pylab": ("pylab",),
     "scipy": ("scipy.special", "scipy.stats"),
     "seaborn": ("seaborn",),
     "sklearn": ("sklearn.datasets", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"),
@@ -30,122 +38,153 @@ _HEAVY = {
 class Code(NamedTuple):
     entry: str
     cells: list[Source]
-    notes: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # for the student
+    flags: tuple[str, ...] = ()  # for staff
+    doubts: tuple[str, ...] = ()  # for staff, if any points were lost
+
+    @property
+    def is_notebook(self) -> bool:
+        return any(number is not None for number, _ in self.cells)
 
 
-def read_code(files: Mapping[str, bytes], entry: str | None, name: str, questions: Collection[str]) -> Code:
-    """`name` is the assignment's, and so the likeliest name of the right file."""
-    paths = [entry] if entry else sorted(path for path in files if _is_code(path))
+def read_code(
+    files: Mapping[str, bytes],
+    entry: str | None,
+    name: str,
+    answers: Collection[str],
+    given: Collection[str] = (),
+) -> Code:
+    """Choose the file to run, unless `entry` names it. Raises `Unreadable`.
+
+    `name` is the assignment's, and so the likeliest name of the right file. `answers` are the names that
+    the tests look for, dotted in a module. The staff's `given` files are never chosen.
+    """
+    paths = [entry] if entry else sorted(path for path in files if _may_be_work(path, files[path], given))
     if not paths:
         handed_in = f" It holds {', '.join(sorted(files)[:5])}." if files else ""
         raise Unreadable(f"The submission has no .py or .ipynb file.{handed_in}")
-    if len(paths) == 1:
-        return Code(paths[0], read_cells(paths[0], files[paths[0]]))
     readable, broken = {}, {}
     for path in paths:
         try:
             readable[path] = read_cells(path, files[path])
         except Unreadable as error:
-            broken[path] = str(error)
-    answers = {path: _answers(cells, questions) for path, cells in readable.items()}
-    # A file that cannot be read may be the one with the work in it.
-    broken = {path: reason for path, reason in broken.items() if files[path].strip()}
-    if not readable or (broken and not any(answers.values())):
+            # A file that cannot be read may be the one with the work in it.
+            if files[path].strip() or len(paths) == 1:
+                broken[path] = str(error)
+    names = {answer for answer in answers if "." not in answer}
+    defined = {path: definitions(cells, names) for path, cells in readable.items()}
+    in_modules = _in_modules(files, answers)
+    answered = {key for found in (*defined.values(), in_modules) for key, code in found.items() if code}
+    if not readable or (broken and not answered):
         raise Unreadable(" ".join(broken.values()) or "Every file of the submission is empty.")
-    chosen, rivals = _choose(readable, answers, name)
-    flags = [f"{chosen} was graded. {reason}" for reason in broken.values()]
+
+    modules = {module_file(files, answer.rpartition(".")[0]) for answer in answers if "." in answer}
+    chosen, rivals = _choose(readable, defined, name, modules)
+    notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
     if rivals:
-        flags.append(
-            f"{chosen} was graded, but {', '.join(rivals)} holds other answers. Check which is meant."
+        others = ", ".join(rivals)
+        notes.append(
+            f"Your submission has several files. {chosen} was graded, and the answers in {others} were not."
         )
-    note = f"Your submission has several files. {chosen} was graded"
-    note += f", and the answers in {', '.join(rivals)} were not." if rivals else "."
-    return Code(chosen, readable[chosen], (note,), tuple(flags))
+        flags.append(f"{chosen} was graded, but {others} holds other answers. Check which is meant.")
+    elif len(set(paths) - modules) > 1:
+        notes.append(f"Your submission has several files. {chosen} was graded.")
+
+    doubts = []
+    if not answered and (defined[chosen] or in_modules) and not (entry and len(files) > 1):
+        doubts.append(
+            f"No answer is filled in: {chosen} looks like the starter. Was the wrong file handed in?"
+        )
+    if not entry:
+        lacking = {answer.rpartition(".")[2] for answer in answers if answer not in answered}
+        for answer, where in where_written(files, chosen, sorted(lacking)).items():
+            notes.append(f"{answer} is written in {where}, which is never run.")
+            doubts.append(notes[-1])
+    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts))
 
 
 def read_cells(path: str, content: bytes) -> list[Source]:
     if not content.strip():
         raise Unreadable(f"{path} is empty.")
     cells = read_sources(path, content)
-    if cells and cells[0][0] is None and "\0" in cells[0][1]:
+    if cells and cells[0][0] is None and "\0" in cells[0][1].rstrip("\0"):
         raise Unreadable(f"{path} is not Python source text. Save it as plain text, in UTF-8.")
     if not any(source.strip() for _, source in cells):
         raise Unreadable(f"{path} holds no code.")
-    if sum(len(source) for _, source in cells) > _MOST_CODE:
-        raise Unreadable(f"{path} holds more than {_MOST_CODE >> 20} MB of code.")
+    if sum(len(source) for _, source in cells) > MOST_CODE:
+        raise Unreadable(f"{path} holds more than {MOST_CODE >> 20} MB of code.")
     return cells
 
 
 def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[str]) -> list[str]:
-    helpers = (
-        source_text(data) for path, data in files.items() if path.endswith(".py") and path != code.entry
-    )
-    text = "\n".join([*(source for _, source in code.cells), *helpers])
-    packages = imported_packages(text) | ({"IPython"} if _MAGIC_LINE.search(text) else set())
+    """The slow imports that this code will make, itself or through a magic or a frame's `plot`."""
+    sources = [source for _, source in code.cells]
+    used = possibly_imported("\n".join(sources))
+    sources += [
+        code_text(path, content)
+        for path, content in files.items()
+        if path != code.entry and (path.endswith(".py") or (code_stem(path) in used and is_notebook(content)))
+    ]
+    text = "\n".join(sources)
+    packages = imported_packages(text)
+    packages |= {"IPython"} if any(map(has_magics, sources)) else set()
+    packages |= {"matplotlib"} if _PYLAB.search(text) else set()
+    packages |= {"pylab"} if "%pylab" in text else set()
     wanted = sorted(packages & {*_HEAVY, *allowed})
     return [module for package in wanted for module in _HEAVY.get(package, (package,))]
 
 
-def _is_code(path: str) -> bool:
-    return is_code(path) and PurePosixPath(path).name not in _RELEASED
+def _may_be_work(path: str, content: bytes, given: Collection[str]) -> bool:
+    is_staffs = PurePosixPath(path).name in _RELEASED or any(f"/{path}".endswith(f"/{one}") for one in given)
+    return not is_staffs and not is_checkpoint(path) and is_code(path, content)
+
+
+def _in_modules(files: Mapping[str, bytes], answers: Collection[str]) -> dict[str, str]:
+    found = {}
+    for module in {answer.rpartition(".")[0] for answer in answers} - {""}:
+        if path := module_file(files, module):
+            names = {
+                answer.removeprefix(f"{module}.") for answer in answers if answer.startswith(f"{module}.")
+            }
+            own = definitions([(None, code_text(path, files[path]))], names)
+            found |= {f"{module}.{name}": code for name, code in own.items()}
+    return found
 
 
 def _choose(
-    files: dict[str, list[Source]], answers: dict[str, dict[str, str]], name: str
+    files: dict[str, list[Source]],
+    defined: dict[str, dict[str, str]],
+    name: str,
+    modules: Collection[str | None],
 ) -> tuple[str, list[str]]:
-    """The file that answers most, itself or through its imports; and the others that answer differently."""
-    modules = {PurePosixPath(path).stem: path for path in files if path.endswith(".py")}
-    reach: dict[str, dict[str, str]] = {}
-    for path, cells in files.items():
-        text = _RUN.sub(r"from \1 import *", "\n".join(source for _, source in cells))
-        reach[path] = {}
-        for module in sorted(imported_packages(text) & modules.keys()):
-            taken = " ".join(re.findall(rf"from\s+{module}\s+import\s+(\([^)]*\)|.*)", text))
-            names = set(re.findall(r"\w+", taken))
-            reach[path] |= {k: v for k, v in answers[modules[module]].items() if "*" in taken or k in names}
-        reach[path] |= answers[path]
+    """The file that answers most, itself or through its imports; and those whose answers then go unused."""
+    answers = {path: {key: code for key, code in found.items() if code} for path, found in defined.items()}
+    words = {
+        path: possibly_imported("\n".join(source for _, source in cells)) for path, cells in files.items()
+    }
 
-    def merit(path: str) -> tuple[int, bool, int, int]:
-        named = PurePosixPath(path).stem.lower() == name.lower()
-        return len(reach[path]), named, len(answers[path]), -path.count("/")
+    def is_script(path: str) -> bool:
+        return files[path][0][0] is None
+
+    def imports(path: str, other: str) -> bool:
+        if not is_script(other):
+            return any(f"run {prefix}{other}" in source for _, source in files[path] for prefix in ("", "./"))
+        return code_stem(other) in words[path] or PurePosixPath(other).parent.name in words[path]
+
+    def reach(path: str) -> dict[str, str]:
+        used = [other for other in files if other != path and answers[other] and imports(path, other)]
+        return {key: code for one in [*used, path] for key, code in answers[one].items()}
+
+    def merit(path: str) -> tuple[int, ...]:
+        # Where modules hold the answers, the notebook beside them has the plots and the prose.
+        role = 0 if not modules else 2 if not is_script(path) else path in modules
+        is_named = code_stem(path).lower() == name.lower()
+        has_usual_ending = path.lower().endswith((".py", ".ipynb"))
+        return len(reach(path)), role, is_named, len(answers[path]), has_usual_ending, -path.count("/")
 
     chosen = max(files, key=merit)
-    return chosen, [path for path in files if not answers[path].items() <= reach[chosen].items()]
-
-
-def _answers(cells: list[Source], questions: Collection[str]) -> dict[str, str]:
-    """The code of each question's definition, where that is no longer the starter's."""
-    answers: dict[str, str] = {}
-    for _, source in cells:
-        try:
-            body = ast.parse(_MAGIC_LINE.sub("", source)).body
-            answers |= {name: ast.dump(node) for node in body if (name := _edited_name(node)) in questions}
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            defined = re.findall(r"^(?:def|class) +(\w+)", source, re.MULTILINE)
-            answers |= {name: source for name in defined if name in questions}
-    return answers
-
-
-def _edited_name(node: ast.stmt) -> str:
-    match node:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if not _is_blank(node):
-            return name
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return "" if _is_nothing(node.value) else name
-    return ""
-
-
-def _is_blank(node: ast.stmt) -> bool:
-    match node:
-        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
-            return all(map(_is_blank, body))
-        case ast.Return(value=value):
-            return _is_nothing(value)
-    return isinstance(node, ast.Pass | ast.Raise) or (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    )
-
-
-def _is_nothing(value: ast.expr | None) -> bool:
-    return value is None or (isinstance(value, ast.Constant) and (value.value is None or value.value is ...))
+    graded = reach(chosen)
+    for path in filter(is_script, files):
+        # The loader imports a script for the answers that the chosen file does not even mention.
+        graded = {key: code for key, code in answers[path].items() if key not in defined[chosen]} | graded
+    return chosen, [path for path in files if not answers[path].items() <= graded.items()]

@@ -1,11 +1,12 @@
 """Finds the modules that some code imports, from its text, so that code which does not parse counts too."""
 
 import re
+from collections.abc import Iterable
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]{0,99}(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
 )
-_IMPORTING_LINE = re.compile(r"\bimport\b|%run\b|\b(?:import_module|__import__)\(")
+_IMPORTING_LINE = re.compile(r"\bimport\b|%run\b|^run |\b(?:import_module|__import__)\(")
 
 
 def imported_packages(code: str) -> set[str]:
@@ -22,3 +23,17 @@ def possibly_imported(code: str) -> set[str]:
     """Every word on a line that imports in any way, for when missing a module is worse than one too many."""
     lines = filter(_IMPORTING_LINE.search, code.split("\n"))
     return {word for line in lines for word in re.findall(r"\w+", line)}
+
+
+def module_file(paths: Iterable[str], module: str) -> str | None:
+    """The file that holds a module, though it be in another folder, or saved as `layers (1).py.txt`."""
+    *packages, name = map(re.escape, module.split("."))
+    file = rf"(?:^|/){name}(?:(?P<copy>-\d+| ?\(\d+\))?\.py(?P<ending>\.txt)?|/__init__\.py)$"
+    in_package = re.compile(f"(?:^|/){'/'.join([*packages, name])}\\b")
+    matches = [found for path in paths if (found := re.search(file, path))]
+
+    def oddness(found: re.Match[str]) -> tuple[bool, bool, int, str]:
+        path = found.string
+        return not in_package.search(path), bool(found["copy"] or found["ending"]), path.count("/"), path
+
+    return min(matches, key=oddness).string if matches else None

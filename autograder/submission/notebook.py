@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from autograder.errors import Unreadable
+from autograder.text import source_text
 
 
 class Cell(NamedTuple):
@@ -32,12 +33,13 @@ def read_notebook(path: str, content: bytes) -> Notebook:
     """Read a notebook of any format version. `path` is for the message of `Unreadable`."""
     import nbformat
 
+    text = source_text(content)
     try:
         # Not `nbformat.reads`: its validation is slow, and most real notebooks would not pass.
-        notebook = nbformat.convert(nbformat.reader.reads(content), 4)  # type: ignore[no-untyped-call]
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
         cells = [_cell(number, cell) for number, cell in enumerate(notebook.cells, 1)]
     except Exception:
-        cut_off = content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+        cut_off = text.lstrip().startswith("{")
         cause = "is damaged or cut off" if cut_off else "is not a notebook, despite its name"
         raise Unreadable(f"{path} {cause}. Save or download it again as .ipynb.") from None
     return Notebook(cells, field(notebook, dict, "metadata"))

@@ -1,0 +1,79 @@
+"""Finds which answers a file defines, and which of them are still blanks, without running it."""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from autograder.submission.code import Source
+from autograder.submission.syntax import BadSyntax, parse_code
+
+BLANK = ""
+_BROKEN_DEFINITION = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=[^=]", re.MULTILINE)
+
+
+def definitions(cells: Iterable[Source], names: Collection[str]) -> dict[str, str]:
+    """The code of the last definition of each of `names`, or `BLANK` where there is only the starter's."""
+    found: dict[str, str] = {}
+    for number, source in cells:
+        if not any(word in names for word in re.findall(r"\w+", source)):
+            continue
+        for node in parse_code(source, is_cell=number is not None):
+            try:
+                for name, code in _defined(node):
+                    if name in names and (code or name not in found):
+                        found[name] = code
+            except RecursionError:
+                continue
+    return found
+
+
+def _defined(node: ast.AST | BadSyntax) -> Iterator[tuple[str, str]]:
+    match node:
+        case BadSyntax(source=source):
+            yield from ((one or other, source) for one, other in _BROKEN_DEFINITION.findall(source))
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            yield name, BLANK if _is_blank(node) else ast.dump(node)
+        case ast.Assign(value=value) | ast.AnnAssign(value=value):
+            code = BLANK if _is_nothing(value) or _has_gap(node) else ast.dump(node)
+            names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+            yield from ((name.id, code) for name in names if isinstance(name.ctx, ast.Store))
+        case ast.stmt() | ast.ExceptHandler():
+            for child in ast.iter_child_nodes(node):
+                yield from _defined(child)
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    match node:
+        case ast.ClassDef(body=body):
+            methods = [part for part in body if isinstance(part, ast.FunctionDef) and part.name != "__init__"]
+            return all(map(_is_blank, methods or body))
+        case ast.FunctionDef(body=body):
+            return all(map(_is_blank, body)) or _is_scaffold(body)
+        case ast.Return(value=value):
+            return _is_nothing(value)
+    return isinstance(node, ast.Pass | ast.Raise) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    )
+
+
+def _is_scaffold(body: list[ast.stmt]) -> bool:
+    """Whether given lines surround a gap that is still open, such as `slope = ...`."""
+    for node in body:
+        if isinstance(node, ast.Return):
+            return _has_gap(node)
+        if isinstance(node, ast.Raise):
+            return "NotImplementedError" in ast.dump(node) and not any(isinstance(n, ast.If) for n in body)
+        if any(isinstance(part, ast.Assign) and _has_gap(part) for part in ast.walk(node)):
+            return True
+    return False
+
+
+def _has_gap(node: ast.Assign | ast.AnnAssign | ast.Return) -> bool:
+    parts = getattr(node.value, "elts", None) or getattr(node.value, "args", None) or [node.value]
+    return isinstance(parts, list) and all(
+        isinstance(part, ast.Constant) and part.value is ... for part in parts
+    )
+
+
+def _is_nothing(value: ast.expr | None) -> bool:
+    return value is None or (isinstance(value, ast.Constant) and (value.value is None or value.value is ...))

@@ -1,0 +1,76 @@
+"""Looks for a missing answer in text that never runs: prose cells, comments, checkpoints and web pages."""
+
+import html
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from textwrap import dedent
+
+from autograder.errors import Unreadable
+from autograder.submission.code import MOST_CODE, Source, is_notebook, read_sources
+from autograder.submission.definitions import definitions
+from autograder.submission.notebook import read_notebook
+from autograder.text import source_text
+
+_COMMENT = re.compile(r"^[ \t]*# ?(.*)|^.*", re.MULTILINE)
+_CELL_MAGIC = re.compile(r"\A\s*(%%\w+).*")
+_TAG = re.compile(r"<[^<>]*>")
+_PREFORMATTED = re.compile(r"<pre\b[^<>]*>((?:[^<]++|<(?!/?pre\b))*+)</pre>")
+
+
+def is_checkpoint(path: str) -> bool:
+    return ".ipynb_checkpoints" in path.split("/")
+
+
+def where_written(files: Mapping[str, bytes], entry: str, names: Collection[str]) -> dict[str, str]:
+    """Where each of `names` is defined, in words, for those that are."""
+    places: dict[str, str] = {}
+    with suppress(Unreadable):
+        for where, text in _texts(files, entry) if names else ():
+            for name in names:
+                if name not in places and _defines(text[:MOST_CODE], name):
+                    places[name] = where
+    return places
+
+
+def _texts(files: Mapping[str, bytes], entry: str) -> Iterator[tuple[str, str]]:
+    if is_notebook(files[entry]):
+        for cell in read_notebook(entry, files[entry]).cells:
+            where = f"cell {cell.number} of {entry}"
+            if cell.kind != "code":
+                yield f"{where}, a {'Markdown' if cell.kind == 'markdown' else 'raw'} cell", cell.source
+                continue
+            yield f"comments in {where}", _COMMENT.sub(r"\1", cell.source)
+            if magic := _CELL_MAGIC.match(cell.source):
+                yield f"{where}, under {magic[1]}", cell.source
+            yield f"{where}, inside a string or another definition", cell.source
+    else:
+        text = source_text(files[entry])
+        for block in re.finditer(r"(?:^[ \t]*#.*\n?)+", text, re.MULTILINE):
+            if "def " in block[0] or "class " in block[0] or "=" in block[0]:
+                line = text.count("\n", 0, block.start()) + 1
+                yield f"the comments from line {line} of {entry}", _COMMENT.sub(r"\1", block[0])
+        yield f"{entry}, inside a string or another definition", text
+    for path, content in files.items():
+        if is_checkpoint(path):
+            cells: list[Source] = read_sources(path, content)
+            yield f"{path}, a copy that Jupyter keeps", "\n".join(source for _, source in cells)
+        elif path.lower().endswith((".html", ".htm")):
+            blocks = _PREFORMATTED.findall(source_text(content))
+            yield f"{path}, a web page", "\n".join(html.unescape(_TAG.sub("", block)) for block in blocks)
+
+
+def _defines(text: str, name: str) -> bool:
+    """Whether some lines of it are a finished definition. A bare signature in a prompt is not."""
+    start = (
+        rf"^(?:([ \t]*)(?:def|class) +{re.escape(name)}\b.*(?:\n(?:\1[ \t)].*)?)*|{re.escape(name)} *=[^=].*)"
+    )
+    for found in re.finditer(start, text, re.MULTILINE):
+        source = dedent(found[0])
+        if (
+            definitions([(None, source)], {name})
+            .get(name, "")
+            .startswith(("FunctionDef(", "ClassDef(", "Assign("))
+        ):
+            return True
+    return False
