@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 _MAGIC_REST = re.compile(r"(?:.*\\\n)*.*")
 _IN_FIELD = re.compile(rf"{_QUOTE}|#.*|!=|[(\[{{)\]}}!:]")
 _FIELD_END = re.compile(r"(![rsa])?\s*([:}])")
+_ESCAPE = re.compile(r"\\[^{}]|\{\{|\}\}")
 _BODY = {
     quote: re.compile(rf"(?:[^\\{quote[0]}{line_end}]++|\\.|(?!{quote}){quote[0]})*+{quote}", re.DOTALL)
     for quote, line_end in (('"', "\n"), ("'", "\n"), ('"""', ""), ("'''", ""))
@@ -72,9 +73,7 @@ def _formatted(source: str, at: int, closing: str, is_raw: bool, fields: list[st
             raise ValueError
         if source.startswith("\\N{", at) and not is_raw:
             size = source.index("}", at) + 1 - at
-        elif source[at] == "\\" and source[at + 1 : at + 2] not in "{}":
-            size = 2
-        elif source.startswith(("{{", "}}"), at) and closing != "}":
+        elif _ESCAPE.match(source, at) and (closing != "}" or source[at] == "\\"):
             size = 2
         elif source[at] == "{":
             at, field = _field(source, at + 1, is_raw, fields)

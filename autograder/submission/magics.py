@@ -6,7 +6,8 @@ import re
 _WRAPPER = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")
 # Alone in its cell, a magic needs no %. Those in the second group are likely names of variables too.
 _AUTOMAGIC = re.compile(
-    r"\A(\s*)((?:(?:pip3?|conda|cd|pwd|ls|mkdir|cp|mv|rm|cat|matplotlib|pylab|load_ext)[ \t]+(?![-+*/]?=|[(\[,])"
+    r"\A(\s*)((?:(?:pip3?|conda|cd|pwd|ls|mkdir|cp|mv|rm|cat|matplotlib|pylab|load_ext)"
+    r"[ \t]+(?![-+*/]?=|[(\[,])"
     r"|(?:run|env|time|timeit)[ \t]+(?!(?:if|in|is|and|or|not)\b)(?=\w|-[a-z]|[$.'\"]))\S.*|pwd|ls)(?=\s*\Z)"
 )
 _IPYTHON_SYNTAX = re.compile(

@@ -1,5 +1,6 @@
 """The one reader of notebook files."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -31,13 +32,14 @@ class Notebook(NamedTuple):
 
 def read_notebook(path: str, content: bytes) -> Notebook:
     """Read a notebook of any format version. `path` is for the message of `Unreadable`."""
-    import nbformat
-
     text = source_text(content)
     try:
-        # Not `nbformat.reads`: its validation is slow, and most real notebooks would not pass.
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
-        cells = [_cell(number, cell) for number, cell in enumerate(notebook.cells, 1)]
+        notebook = json.loads(text)
+        if "cells" not in notebook:
+            import nbformat  # slow, and its validation would refuse most real notebooks
+
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        cells = [_cell(number, cell) for number, cell in enumerate(notebook["cells"], 1)]
     except Exception:
         cut_off = text.lstrip().startswith("{")
         cause = "is damaged or cut off" if cut_off else "is not a notebook, despite its name"

@@ -21,6 +21,13 @@ class Depth(IntEnum):
     DEFINITIONS = 2  # definitions, imports, and assignments that call nothing
 
 
+class StandIn(NamedTuple):
+    """What takes the place of a student's answer: a function of the judge's, or a value."""
+
+    value: Any
+    question: str  # a value holds until this question's last check, as the next may reuse its name
+
+
 class Load(Message):
     files: dict[str, bytes]
     entry: str
@@ -33,7 +40,7 @@ class Load(Message):
     names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by question; dotted in a module
     modules: tuple[str, ...] = ()  # that hold answers
     until: str | None = None  # the key of the moment at which to stop
-    stand_ins: dict[str, Any] = field(default_factory=dict)  # used in place of the student's own, by name
+    stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""
@@ -111,3 +118,4 @@ class Finished(Message):
     histories: dict[str, History] = field(default_factory=dict)  # by question
     flags: list[str] = field(default_factory=list)  # for staff
     doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
+    steps: list[Moment] = field(default_factory=list)  # after each statement of the entry
