@@ -8,7 +8,6 @@ from autograder.errors import InputError
 from autograder.exports.sheets import Column, canvas_file, layout_of
 from autograder.gradebook.records import Grade, Gradebook
 from autograder.intake import values
-from autograder.intake.found import Sender
 from autograder.intake.lms import canvas, moodle
 from autograder.intake.matching import Matches, match
 from autograder.intake.names import could_be
@@ -137,8 +136,7 @@ def _factor(column: Column, possible: Fraction, scale: bool | None, file: GradeF
 def _place(book: Gradebook, sheet: Roster, file: GradeFile, options: Options) -> dict[int, Grade]:
     """The grade of each of the sheet's people who has work or a mark."""
     grades = [g for g in book.grades if g.status is not Status.MISSING or g.total is not None or g.marks]
-    people = (grade.student for grade in grades)
-    matches = match([Sender(p.key, p.name, p.ids, account=p.account) for p in people], sheet)
+    matches = match([grade.student for grade in grades], sheet)
     for number, grade in enumerate(grades):
         if rivals := matches.doubtful.get(number):
             doubt = "fits several rows" if len(rivals) > 1 else "fits the same row as another submission"

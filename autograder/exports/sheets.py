@@ -23,9 +23,9 @@ from autograder.intake.roster import (
     Enrolment,
     Roster,
     first_column,
-    modified_columns,
 )
 from autograder.intake.tables import Table, heading
+from autograder.intake.worksheet import modified_columns
 
 Filled = Sequence[tuple[Enrolment, str]]  # with the grade, written with a decimal point
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from autograder.errors import InputError, Unreadable
 from autograder.gradebook.records import ROSTER, Attempt, Receipt, Student, StudentRecord, instant
 from autograder.gradebook.store import Store
-from autograder.intake import Delivery, Sender, SetAside, read_download
+from autograder.intake import Delivery, FoundStudent, SetAside, read_download, read_roster
 from autograder.intake.folder import FORMAT
 from autograder.intake.lms import moodle
 from autograder.intake.names import could_be
@@ -26,8 +26,8 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
     stored, last = store.entries(), store.fact("receipt", Receipt) or Receipt()
     # In an LMS's class, plain files are corrections: they change nobody's key or ids.
     from_lms = last.format != FORMAT and not whole_class
-    known = {entry.student.key: Sender(**asdict(entry.student)) for entry in stored if from_lms}
-    with read_download(submissions, roster, ignore, known) as download:
+    known = {entry.student.key: entry.student for entry in stored if from_lms}
+    with read_download(submissions, read_roster(roster) if roster else None, ignore, known) as download:
         arrived = [_store_student(store, student) for student in download.students]
     sources = {upload.source for entry in arrived for upload in entry.attempts}
     if not sources:
@@ -54,7 +54,8 @@ def take_in(store: Store, submissions: Path, out: Path, roster: Path | None, *, 
     )
 
 
-def _store_student(store: Store, student: Sender) -> StudentRecord:
+def _store_student(store: Store, found: FoundStudent) -> StudentRecord:
+    student = found.student
     person = Student(
         student.key,
         printable(student.name),
@@ -63,8 +64,8 @@ def _store_student(store: Store, student: Sender) -> StudentRecord:
         student.account,
         printable(student.return_path),
     )
-    attempts = tuple(_store_attempt(store, attempt) for attempt in student.attempts)
-    return StudentRecord(person, attempts, flags=tuple(map(printable, student.flags)))
+    attempts = tuple(_store_attempt(store, attempt) for attempt in found.deliveries)
+    return StudentRecord(person, attempts, flags=tuple(map(printable, found.flags + found.doubts)))
 
 
 def _as_pairs(set_aside: Iterable[SetAside]) -> tuple[tuple[str, str], ...]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from autograder.intake import Student as Student
 from autograder.results import Question, Status
 
 MARKS = "marks.csv"
@@ -33,15 +34,6 @@ def question_columns(questions: Iterable[str]) -> dict[str, str]:
 def instant(moment: datetime | None) -> float:
     """For sorting. A download's times either all name their zone, or none does."""
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else float("inf")
-
-
-class Student(Struct, frozen=True):
-    key: str
-    name: str = ""
-    ids: tuple[str, ...] = ()
-    group: str = ""
-    account: str = ""  # the LMS's own id for them
-    return_path: str = ""  # where the LMS looks for their feedback in an uploaded zip
 
 
 class Attempt(Struct, frozen=True):

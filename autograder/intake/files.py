@@ -1,4 +1,4 @@
-"""Lists a folder or an archive as one kind of entry, without reading it and without following links."""
+"""Lists a folder or an archive as `File`s, without reading it and without following links."""
 
 import io
 import os
@@ -55,17 +55,17 @@ class File:
         return replace(self, path=path)
 
 
-def by_top_level(entries: Iterable[File]) -> dict[str, list[File]]:
-    """The entries of each top-level file or folder, with their paths unchanged."""
+def by_top_level(files: Iterable[File]) -> dict[str, list[File]]:
+    """The files of each top-level file or folder, with their paths unchanged."""
     groups = defaultdict(list)
-    for entry in entries:
-        groups[entry.path.partition("/")[0]].append(entry)
+    for file in files:
+        groups[file.path.partition("/")[0]].append(file)
     return dict(groups)
 
 
-def inside(entries: Iterable[File]) -> list[File]:
-    """The entries of one top-level folder, by their paths within it. A top-level file stays as it is."""
-    return [entry.at(entry.path.partition("/")[2] or entry.path) for entry in entries]
+def inside(files: Iterable[File]) -> list[File]:
+    """The files of one top-level folder, by their paths within it. A top-level file stays as it is."""
+    return [file.at(file.path.partition("/")[2] or file.path) for file in files]
 
 
 def list_file(path: Path) -> File:
@@ -102,20 +102,20 @@ def list_folder(folder: Path, ignore: Collection[Path]) -> Iterator[File]:
 
 
 def list_zip(archive: zipfile.ZipFile) -> list[File]:
-    return _tidy(_zip_entry(archive, member) for member in archive.infolist())
+    return _tidy(_zip_file(archive, member) for member in archive.infolist())
 
 
 def list_tar(data: bytes) -> list[File]:
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
         members = [member for member in archive if not member.isdir()]
-    return _tidy(_tar_entry(data, member) for member in members)
+    return _tidy(_tar_file(data, member) for member in members)
 
 
 def _read_file(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
-def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
+def _zip_file(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
     path = member.filename
     if not member.flag_bits & 0x800:
         # macOS and Info-ZIP write UTF-8 names without saying so, which zipfile then takes for code page 437.
@@ -137,15 +137,15 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _tar_entry(data: bytes, member: tarfile.TarInfo) -> File:
+def _tar_file(data: bytes, member: tarfile.TarInfo) -> File:
     if not member.isreg() or member.issparse():
         return File(member.name, refusal=_LINK if member.linkname else "not an ordinary file")
     return File(member.name, member.size, lambda: data[member.offset_data : member.offset_data + member.size])
 
 
 def _tidy(members: Iterable[File]) -> list[File]:
-    """Make an archive's names relative POSIX paths, and fold each folder of clutter into one entry."""
-    entries = []
+    """Make an archive's names relative POSIX paths, and fold each folder of clutter into one `File`."""
+    files = []
     clutter = {}
     folders, filled = [], set()
     for member in members:
@@ -154,16 +154,16 @@ def _tidy(members: Iterable[File]) -> list[File]:
         filled.add("/".join(parts[:-1]))
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
             if parts:
-                entries.append(File(name.replace("/", "\\"), refusal="its path leads out of the archive"))
+                files.append(File(name.replace("/", "\\"), refusal="its path leads out of the archive"))
         elif depth := next((depth for depth, part in enumerate(parts, 1) if _clutter(part)), 0):
             path = "/".join(parts[:depth])
             clutter[path] = File(path, refusal=_clutter(parts[depth - 1]))
         elif name.endswith("/"):
             folders.append("/".join(parts))
         elif parts:
-            entries.append(member.at("/".join(parts)))
+            files.append(member.at("/".join(parts)))
     empty = [File(folder + "/") for folder in folders if folder and folder not in filled]
-    return [*entries, *clutter.values(), *empty]
+    return [*files, *clutter.values(), *empty]
 
 
 def _clutter(name: str) -> str:

@@ -7,24 +7,26 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.intake.found import Sender
+from msgspec import structs
+
+from autograder.intake.found import FoundStudent
 
 _MOST_BYTES = 235  # with a digest and .html, what file systems allow
 _FORBIDDEN = r'\\:*?"<>|' if os.name == "nt" else ""
 _UNSAFE = re.compile(rf"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/{_FORBIDDEN}]|^\.")
 
 
-def with_safe_keys(students: Sequence[Sender]) -> tuple[Sender, ...]:
+def with_safe_keys(students: Sequence[FoundStudent]) -> tuple[FoundStudent, ...]:
     """Of students with one key, the first keeps the plain one."""
     seen: Counter[str] = Counter()
     keyed = []
-    for student in students:
-        key = plain = _safe(student.key)
+    for found in students:
+        key = plain = _safe(found.student.key)
         while seen[key]:
             seen[plain] += 1
             key = f"{plain}~{seen[plain]}"
         seen[key] += 1
-        keyed.append(replace(student, key=key))
+        keyed.append(replace(found, student=structs.replace(found.student, key=key)))
     return tuple(keyed)
 
 

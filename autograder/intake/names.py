@@ -16,7 +16,7 @@ class Named(Protocol):
     def ids(self) -> Sequence[str]: ...
 
 
-Student = TypeVar("Student", bound=Named)
+Person = TypeVar("Person", bound=Named)
 
 
 def plain_id(text: str) -> str:
@@ -48,19 +48,19 @@ def could_be(one: str, other: str) -> bool:
     return not ones or not others or squashed or not set(ones).isdisjoint(others)
 
 
-class Directory(Generic[Student]):
+class Directory(Generic[Person]):
     """Finds students by what staff type: a key, an id, a login, an email address or a name."""
 
-    def __init__(self, students: Iterable[Student]) -> None:
+    def __init__(self, students: Iterable[Person]) -> None:
         self._spellings: list[Callable[[str], str]] = [str, plain_id, unpadded_id, plain_name]
-        self._students: dict[tuple[int, str], dict[str, Student]] = defaultdict(dict)
+        self._students: dict[tuple[int, str], dict[str, Person]] = defaultdict(dict)
         for student in students:
             ids = [student.key, *student.ids]
             for rank, texts in enumerate([[student.key], ids, ids, [student.name]]):
                 for text in filter(None, map(self._spellings[rank], texts)):
                     self._students[rank, text][student.key] = student
 
-    def find(self, text: str) -> list[Student]:
+    def find(self, text: str) -> list[Person]:
         """All who fit equally well: none if the text is unknown, and several if it is ambiguous."""
         for rank, spell in enumerate(self._spellings):
             # 17 may be one student's id, and what a spreadsheet left of another's 0017.

@@ -2,17 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.intake import values
 from autograder.intake.lms import blackboard, brightspace, canvas, moodle
 from autograder.intake.names import plain_id, plain_name, unpadded_id, words
 from autograder.intake.tables import Row, Table, heading, read_table
+from autograder.intake.worksheet import WorksheetRow, modified_columns, read_rows
 
 USERNAMES = ("Username", "Benutzername", "Gebruikersnaam", "Nombre de usuario", "Nom d'utilisateur")
 FIRST_NAMES = ("First Name", "First", "Given Name", "Forename", "Vorname", "Voornaam", "Prénom", "Nombre")
@@ -27,20 +25,24 @@ _IDS = (
     *("Identifier", "Identifiant", "Identificador"),
 )
 _GROUPS = ("Group", "Team", "Group Name", "Team Name", "Gruppe")
-_NO_GROUP = {"", "defaultgroup", "standardgruppe", "none", "na", "nogroup"}
-_NO_GROUP |= {"tbd", "unassigned", "solo", "individual"}
+_DEFAULT_GROUP = {"defaultgroup", "standardgruppe"}  # where Moodle puts those who are in none
+_NO_MOODLE_GROUP = {"notamemberofanygroup", "memberofmorethanonegroup"}
+_NO_GROUP = {"", "none", "na", "nogroup", "tbd", "unassigned", "solo", "individual"}
 _SUMMARY_ROWS = {"total", "totals", "average", "mean", "median", "count"}
 _ACCOUNTS = {f"{lms} ID": lms for lms in (canvas.LMS, brightspace.LMS)}
 
 
 @dataclass(frozen=True)
 class Enrolment:
+    """One student's row of a roster."""
+
     row: Row
     name: str
     ids: tuple[str, ...]  # logins, student numbers and emails: those that hold beyond one LMS
     account: str  # as `Student.account`
     group: str
-    submitted: datetime | None = None  # a Moodle worksheet tells
+    headed_ids: tuple[tuple[str, str], ...]  # each id, the LMS's own too, with its column's heading
+    work: WorksheetRow | None = None  # from a Moodle worksheet
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,21 @@ class Roster:
     lms: str  # "" unless the table is an LMS's export
     people: tuple[Enrolment, ...]
 
+    @cached_property
+    def has_teams(self) -> bool:
+        """Moodle's worksheet names groups only for an assignment that teams hand in."""
+        return self.lms == moodle.LMS and any(person.group for person in self.people)
 
-def read_roster(path: Path) -> Roster:
-    table = read_table(path, (*_IDS, *NAMES, *LAST_NAMES))
+    def as_utf8(self) -> bytes:
+        return self.table.content.encode()
+
+    def remembered(self) -> "Roster":
+        """For use with a later download, whose files the dates and states of this one do not describe."""
+        return replace(self, people=tuple(replace(person, work=None) for person in self.people))
+
+
+def read_roster(path: Path, encoding: str = "") -> Roster:
+    table = read_table(path, (*_IDS, *NAMES, *LAST_NAMES), encoding=encoding)
     lms = _exporter(table)
     own = {canvas.LMS: table.columns("ID"), moodle.LMS: [first_column(table)]}.get(lms, [])
     accounts = {column: system for name, system in _ACCOUNTS.items() for column in table.columns(name)}
@@ -62,22 +76,20 @@ def read_roster(path: Path) -> Roster:
     if lms:  # Canvas heads its names "Student"
         ids = [column for column in ids if column not in names]
     group = table.column(*_GROUPS)
+    no_group = _NO_MOODLE_GROUP if lms == moodle.LMS else _NO_GROUP
     people = [_person(table, row, names, ids, accounts, group) for row in table.rows]
-    if lms == moodle.LMS:
-        people = _with_times(table, people)
     people = [person for person in people if _is_student(person, lms)]
+    people = [replace(person, group="") if heading(person.group) in no_group else person for person in people]
+    if lms == moodle.LMS:
+        rows = read_rows(table, [person.row for person in people])
+        people = [replace(person, work=row) for person, row in zip(people, rows, strict=True)]
     if not people:
         raise InputError(f"{path} lists no students.")
     return Roster(table, lms, _without_repeats(table, people))
 
 
-def modified_columns(table: Table) -> list[int]:
-    """Moodle's "Last modified (submission)" and "Last modified (grade)", which pair up in any language."""
-    if english := table.columns("Last modified (grade)"):
-        return table.columns("Last modified (submission)") + english
-    starts = [cell.partition("(")[0] if "(" in cell else "" for cell in table.header]
-    counts = Counter(starts)
-    return [column for column, start in enumerate(starts) if start and counts[start] == 2]
+def is_default_group(group: str) -> bool:
+    return heading(group) in _DEFAULT_GROUP
 
 
 def _exporter(table: Table) -> str:
@@ -126,12 +138,7 @@ def _name(parts: list[str]) -> str:
 
 
 def _person(
-    table: Table,
-    row: Row,
-    names: list[int],
-    ids: list[int],
-    accounts: dict[int, str],
-    group: int | None,
+    table: Table, row: Row, names: list[int], ids: list[int], accounts: dict[int, str], group: int | None
 ) -> Enrolment:
     account = ""
     for column, lms in accounts.items():
@@ -140,26 +147,16 @@ def _person(
             text = unpadded_id(re.sub(r"^\D*", "", text))
         if text:
             account = f"{lms}:{text}"
-    texts = (table.text(row, column).removeprefix("#") for column in ids)
-    team = table.text(row, group)
+    texts = {column: table.text(row, column).removeprefix("#") for column in sorted({*ids, *accounts})}
+    texts = {column: text for column, text in texts.items() if heading(text) not in ("", "na")}
     return Enrolment(
         row,
         _name([table.text(row, column) for column in names]),
-        tuple(dict.fromkeys(text for text in texts if heading(text) not in ("", "na"))),
+        tuple(dict.fromkeys(texts[column] for column in ids if column in texts)),
         account,
-        "" if heading(team) in _NO_GROUP else team,
+        table.text(row, group),
+        tuple((table.header[column].strip(), text) for column, text in texts.items()),
     )
-
-
-def _with_times(table: Table, people: list[Enrolment]) -> list[Enrolment]:
-    columns = modified_columns(table)
-    timed = []
-    for person in people:
-        moment = None
-        with suppress(ValueError):  # a dash, or a language other than English: the time stays unknown
-            moment = values.moment(table.text(person.row, columns[0])) if len(columns) == 2 else None
-        timed.append(replace(person, submitted=moment if isinstance(moment, datetime) else None))
-    return timed
 
 
 def _is_student(person: Enrolment, lms: str) -> bool:

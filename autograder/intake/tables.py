@@ -1,5 +1,6 @@
 """Reads CSV and TSV files as spreadsheets save them."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,8 +11,6 @@ from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-import chardet
-
 from autograder.errors import InputError
 from autograder.intake import values
 from autograder.intake.names import words
@@ -20,9 +19,10 @@ from autograder.limits import MEGABYTE
 MOST_BYTES = 32 * MEGABYTE
 _MOST_TITLE_ROWS = 30
 _SEPARATORS = ",;\t|"
-# Left to choose among all code pages, the detector takes a short list of Western names for an Eastern one.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS += ["cp1252", "cp1251", "cp932", "cp949", "gb18030"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files begin
+_EXAMPLES = "cp1252 (Western Windows), mac-roman, cp1250, big5 or utf-16-le"
+
+csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))  # a cell may hold a whole essay
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
     separator: str
-    encoding: str
+    content: str = field(repr=False)  # the whole file
     _decimal_marks: dict[int, str] = field(default_factory=dict)
     _day_first: dict[int, bool | None] = field(default_factory=dict)
 
@@ -99,9 +99,12 @@ def heading(text: str) -> str:
     return "".join(words(text))
 
 
-def read_table(path: Path, *required: Collection[str]) -> Table:
-    """Each of `required` holds the names that one column may go by. They tell the header from a title."""
-    text, encoding = _read_text(path)
+def read_table(path: Path, *required: Collection[str], encoding: str = "") -> Table:
+    """Each of `required` holds the names that one column may go by. They tell the header from a title.
+
+    `encoding` is used only if the file is neither UTF-8 nor UTF-16, so that one can serve for several files.
+    """
+    text = content = _read_text(path, encoding)
     separators = _SEPARATORS
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=[\r\n])', text):
         separators, text = declared[1], text[declared.end() :]
@@ -117,10 +120,10 @@ def read_table(path: Path, *required: Collection[str]) -> Table:
                 f"Put quotes around a value that holds {separator!r}."
             )
         rows.append(Row(row.line, (row.cells + ("",) * (width - len(row.cells)))[:width]))
-    return Table(path, header.cells, tuple(rows), separator, encoding)
+    return Table(path, header.cells, tuple(rows), separator, content)
 
 
-def _read_text(path: Path) -> tuple[str, str]:
+def _read_text(path: Path, encoding: str) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -128,10 +131,21 @@ def _read_text(path: Path) -> tuple[str, str]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > MOST_BYTES:
         raise InputError(f"{path} is past the limit of {MOST_BYTES // MEGABYTE} MB for a table.")
-    encoding = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(f"{path} is not text. If it is a workbook, save it as CSV (UTF-8).")
-    return data.decode(encoding, errors="replace"), encoding
+    if data.startswith(_WORKBOOKS):
+        raise InputError(f"{path} is a workbook, not text. Open it and save it as CSV (UTF-8).")
+    unicode = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    for name in filter(None, (unicode, encoding)):
+        try:
+            if "\0" not in (text := data.decode(name)):
+                return text.removeprefix("\ufeff")
+        except UnicodeError:
+            continue
+        except LookupError:
+            raise InputError(f"--encoding {name} is not known. Some that are: {_EXAMPLES}.") from None
+    raise InputError(
+        f"{path} is not in UTF-8{f', UTF-16 or {encoding}' if encoding else ' or UTF-16'}. "
+        f"Save it as CSV (UTF-8), or name its encoding with --encoding, such as {_EXAMPLES}."
+    )
 
 
 def _find_header(

@@ -6,12 +6,11 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.errors import Unreadable
 from autograder.intake.files import ARCHIVES, CODE, DAMAGE, File, by_top_level, list_tar, list_zip
-from autograder.intake.found import Contents, SetAside
 from autograder.limits import MEGABYTE
 from autograder.submission.code import code_text, is_code
 from autograder.submission.imports import imported_packages
@@ -24,6 +23,20 @@ MOST_FILES = 2_000
 MOST_PATH_BYTES = 1_000
 
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
+
+
+@dataclass(frozen=True)
+class SetAside:
+    path: str
+    reason: str
+    may_hold_work: bool = False  # so that leaving it out may have cost points, as clutter cannot
+
+
+@dataclass(frozen=True)
+class Contents:
+    files: dict[str, bytes]
+    set_aside: tuple[SetAside, ...] = ()
+    flags: tuple[str, ...] = ()  # for staff: something that might hold the answers was not read
 
 
 def read_contents(entries: Sequence[File]) -> Contents:
@@ -47,7 +60,7 @@ def read_contents(entries: Sequence[File]) -> Contents:
         raise Unreadable(f"{_some(lost)}.")
     return Contents(
         _with_helpers_renamed(_without_wrapper(files)),
-        tuple(SetAside(entry.path, entry.refusal) for entry in left),
+        tuple(SetAside(entry.path, entry.refusal, not entry.is_clutter) for entry in left),
         (f"Not read, though it may hold answers: {_some(lost)}.",) if lost else (),
     )
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta, timezone
 from fractions import Fraction
-
-from dateutil import parser
+from functools import lru_cache
 
 _GROUPED_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
@@ -34,7 +33,7 @@ def decimal_mark(column: Iterable[str], usual: str) -> str:
     clear: set[str] = set()
     doubtful: set[str] = set()
     for cell in column:
-        if found := re.fullmatch(r"[+\-\u2212]?[\d.,]*([.,])\d+", cell):
+        if found := re.fullmatch(r"[+\-\u2212]?[\d.,]{0,40}([.,])\d{1,40}", cell):
             (doubtful if _GROUPED_OR_DECIMAL.fullmatch(cell) else clear).add(found[1])
     if not clear and doubtful == {usual}:
         return usual
@@ -65,8 +64,13 @@ def is_day_first(column: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+@lru_cache(maxsize=256)  # a column of due dates holds few
 def moment(cell: str, day_first: bool | None = None) -> datetime | date:
     """Naive unless the cell gives an offset or says UTC."""
+    from dateutil import parser  # late, as most commands read no date
+
+    if len(cell) > 200:
+        raise ValueError(f"{cell[:40]!r}... is not a date. {_EXAMPLE}")
     spelt = _NUMERIC_DATE.sub(lambda found: _iso_date(found, day_first), cell)
     # dateutil reads "UTC+2" as POSIX does, two hours west, and nobody else means that.
     spelt = re.sub(r"(?i)\b(?:UTC|GMT)\s*(?=[+-]\d)", "", spelt)

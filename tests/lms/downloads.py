@@ -6,7 +6,7 @@ import zipfile
 from support import write_files
 
 from autograder.errors import Unreadable
-from autograder.intake import read_download
+from autograder.intake import read_download, read_roster
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -25,12 +25,14 @@ class Intake:
         path = place / ("download.zip" if packed else "download")
         write_files(place, {path.name: zipped(files)}) if packed else write_files(path, files)
         if roster is not None:
-            roster = write_files(place, {"roster.csv": roster}) / "roster.csv"
+            roster = read_roster(write_files(place, {"roster.csv": roster}) / "roster.csv")
         with read_download(path, roster, **options) as download:
             self.format, self.flags = download.format, download.flags
             self.set_aside = {item.path: item.reason for item in download.set_aside}
-            self.students = {student.key: student for student in download.students}
-            self.contents = {key: [_read(a) for a in s.attempts] for key, s in self.students.items()}
+            self.found = {found.student.key: found for found in download.students}
+            self.students = {key: found.student for key, found in self.found.items()}
+            self.deliveries = {key: found.deliveries for key, found in self.found.items()}
+            self.contents = {key: list(map(_read, theirs)) for key, theirs in self.deliveries.items()}
         assert len(self.students) == len(download.students)
 
     @property
@@ -40,7 +42,9 @@ class Intake:
 
     @property
     def flagged(self):
-        return {key: " ".join(student.flags) for key, student in self.students.items() if student.flags}
+        return {
+            key: said for key, found in self.found.items() if (said := " ".join(found.flags + found.doubts))
+        }
 
 
 def _read(attempt):

@@ -121,7 +121,7 @@ def test_the_zip_that_submit_makes_is_one_student_whatever_it_holds(tmp_path):
         archive.writestr("hw.ipynb", "")
         archive.writestr("other.ipynb", "")
     with read_download(tmp_path / "ann.zip") as download:
-        assert [student.key for student in download.students] == ["ann"]
+        assert [found.student.key for found in download.students] == ["ann"]
 
 
 def test_a_zip_of_a_class_that_shares_a_helper_is_not_one_student(tmp_path):

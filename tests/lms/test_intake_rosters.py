@@ -6,7 +6,7 @@ import pytest
 from downloads import Intake
 
 from autograder.errors import InputError
-from autograder.intake import Directory, Sender
+from autograder.intake import Directory, Student
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (55)
@@ -26,7 +26,7 @@ Participant 9,Cy Ng,Team Red,,10,"Thursday, 5 March 2026, 1:00 AM",-
 
 
 def named(intake):
-    return {key: (student.name, len(student.attempts)) for key, student in intake.students.items()}
+    return {key: (student.name, len(intake.deliveries[key])) for key, student in intake.students.items()}
 
 
 def test_canvas_ids_tell_namesakes_apart_and_keys_do_not_depend_on_the_roster(tmp_path):
@@ -107,15 +107,15 @@ def test_a_worksheet_gives_moodles_times_and_teams(tmp_path):
     intake = Intake(tmp_path, files, WORKSHEET)
     assert intake.files == {"Al Roy_7": [["hw.py"]], "Bo Wu_8": [["team.py"]], "Cy Ng_9": []}
     assert [student.group for student in intake.students.values()] == ["", "Team Red", "Team Red"]
-    assert intake.students["Al Roy_7"].attempts[0].submitted == datetime(2026, 3, 4, 21, 5)
-    assert intake.students["Bo Wu_8"].attempts[0].submitted == datetime(2026, 3, 5, 1, 0)
+    assert intake.deliveries["Al Roy_7"][0].submitted == datetime(2026, 3, 4, 21, 5)
+    assert intake.deliveries["Bo Wu_8"][0].submitted == datetime(2026, 3, 5, 1, 0)
     assert not intake.flagged
 
 
 def test_repositories_match_logins_and_teams_after_their_prefix(tmp_path):
     roster = "identifier,github_username,group\nA,ann-lee,\nB,lee,\nC,cy,Red Team\nD,di,red team\n"
     intake = Intake(tmp_path, {f"hw-1-{who}/hw.py": "" for who in ["ann-lee", "lee", "red-team"]}, roster)
-    assert {key: (s.ids[-1], s.group, len(s.attempts)) for key, s in intake.students.items()} == {
+    assert {key: (s.ids[-1], s.group, len(intake.deliveries[key])) for key, s in intake.students.items()} == {
         "hw-1-ann-lee": ("A", "", 1),
         "hw-1-lee": ("B", "", 1),
         "cy": ("C", "Red Team", 1),
@@ -170,13 +170,13 @@ def test_a_bad_roster_is_explained(tmp_path, roster, message):
 )
 def test_the_directory_finds_what_staff_type(typed, keys):
     students = [
-        Sender("a", "", ("0017",)),
-        Sender("17", "Sam Lee"),
-        Sender("b", "Sam Lee", ("0044", "slee")),
+        Student("a", "", ("0017",)),
+        Student("17", "Sam Lee"),
+        Student("b", "Sam Lee", ("0044", "slee")),
     ]
     assert [student.key for student in Directory(students).find(typed)] == keys
 
 
 def test_a_number_that_may_have_lost_its_zeros_is_ambiguous():
-    students = [Sender("a", "", ("0017",)), Sender("b", "", ("17",))]
+    students = [Student("a", "", ("0017",)), Student("b", "", ("17",))]
     assert Directory(students).find("17") == students

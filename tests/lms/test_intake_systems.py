@@ -39,13 +39,13 @@ def test_canvas(take):
         "leesam_18": [["hw1.py"]],
         "12345_19": [["text.html"]],
     }
-    late = {key: s.attempts[0].submitted for key, s in intake.students.items() if s.attempts[0].marked_late}
+    late = {key: only.submitted for key, [only] in intake.deliveries.items() if only.marked_late}
     assert late == {"okaforinès_4821": None}
 
 
 def test_anonymous_canvas(tmp_path):
     intake = Intake(tmp_path, {"anon_aB3x9_11_hw.py": "", "LATE_anon_40312_12_hw.py": ""})
-    found = {key: (s.account, s.attempts[0].marked_late) for key, s in intake.students.items()}
+    found = {key: (s.account, intake.deliveries[key][0].marked_late) for key, s in intake.students.items()}
     assert found == {"anon_aB3x9": ("", False), "anon_40312": ("", True)}
 
 
@@ -118,7 +118,10 @@ def test_blackboard(take):
     assert (intake.format, intake.flagged) == ("Blackboard", {})
     assert intake.files == {"i_okafor": [["größe.py", "notes.txt"], ["größe.py"]], "007": [["hw.py"]]}
     ines = intake.students["i_okafor"]
-    assert (ines.name, ines.attempts[1].submitted) == ("Inès Okafor", datetime(2026, 3, 5, 21, 5))
+    assert (ines.name, intake.deliveries[ines.key][1].submitted) == (
+        "Inès Okafor",
+        datetime(2026, 3, 5, 21, 5),
+    )
     assert f"{second}.txt" in intake.set_aside
 
 
@@ -152,7 +155,7 @@ def test_brightspace(take):
     ]
     assert intake.files["Sam Lee - Roy_41208"] == [["hw - 2026 final.py"]]
     for key in ["Sam Lee - Roy_41208", "Sam Lee - Roy_41209"]:
-        assert intake.students[key].attempts[0].submitted == datetime(2026, 3, 4, 21, 5)
+        assert intake.deliveries[key][0].submitted == datetime(2026, 3, 4, 21, 5)
     assert "index.html" in intake.set_aside
 
 
@@ -203,7 +206,7 @@ def test_gradescope(take):
     assert intake.files == {key: [["hw1.py"]] for key in ["ines@example.edu", "77", "No_12", "submission_13"]}
     ines = intake.students["ines@example.edu"]
     assert ines.ids == ("ines@example.edu", "0012")
-    assert ines.attempts[0].submitted == datetime(2026, 3, 5, 5, 5, 0, 500_000, UTC)
+    assert intake.deliveries[ines.key][0].submitted == datetime(2026, 3, 5, 5, 5, 0, 500_000, UTC)
 
 
 def test_an_export_of_one_submission_is_still_gradescopes(tmp_path):

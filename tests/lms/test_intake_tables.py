@@ -28,7 +28,7 @@ def column(tmp_path, cells, kind, separator="\t"):
 @pytest.mark.parametrize(
     "content",
     [
-        *(CLEAN.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]),
+        *(CLEAN.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16"]),
         *(CLEAN.replace("\n", end) for end in ["\r\n", "\r", "\n\n", ",,\n,,,\n"]),
         SEMICOLONS,
         SEMICOLONS.replace(";", "\t").encode("utf-16"),

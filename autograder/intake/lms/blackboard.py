@@ -8,8 +8,9 @@ from datetime import datetime
 
 from autograder.errors import InputError
 from autograder.intake.files import DAMAGE, File
-from autograder.intake.found import Sender, SetAside
-from autograder.intake.lms.uploads import Claim, DeliveredFiles, TopLevel, assemble
+from autograder.intake.found import Delivery, FoundStudent, Student
+from autograder.intake.lms.deliveries import Recognised, TopLevel, assemble, renamed
+from autograder.intake.unpacking import SetAside
 from autograder.limits import MEGABYTE
 
 LMS = "Blackboard"
@@ -26,7 +27,7 @@ class _Receipt:
     originals: dict[str, str] = field(default_factory=dict)  # what the student called each stored file
 
 
-def read(top: TopLevel) -> Claim | None:
+def read(top: TopLevel) -> Recognised | None:
     found = {name: match for name in top if (match := _NAME.fullmatch(name))}
     # The word is translated. Where it is not the English one, only a receipt shows that this is Blackboard.
     if not any(match["word"] == "attempt" or not match["file"] for match in found.values()):
@@ -37,22 +38,27 @@ def read(top: TopLevel) -> Claim | None:
         if not match["file"]
     }
     named = {head: r for (head, _), r in receipts.items() if r.username and head.endswith(f"_{r.username}")}
-    uploads: dict[str, dict[str, DeliveredFiles]] = defaultdict(dict)
+    deliveries = defaultdict(list)
     unused = []
     for name, match in found.items():
         head, time = match["head"], match["time"]
-        upload = uploads[head].setdefault(time, DeliveredFiles(name[: match.end("time")], _time(time)))
+        files = []
         if match["file"]:
-            upload.add(top[name], receipts.get((head, time), _Receipt()).originals.get(name, match["file"]))
+            files = renamed(
+                top[name], receipts.get((head, time), _Receipt()).originals.get(name, match["file"])
+            )
         else:
             unused.append(SetAside(name, "Blackboard's receipt"))
-    prefix = _assignment_prefix(list(uploads), named)
+        deliveries[head].append(Delivery(files, name[: match.end("time")], _time(time)))
+    prefix = _assignment_prefix(list(deliveries), named)
     students = []
-    for head, attempts in uploads.items():
+    for head, theirs in deliveries.items():
         username = head.removeprefix(prefix)
-        student = Sender(username, named.get(head, _Receipt()).name, (username,), account=f"{LMS}:{username}")
-        students.append((student, attempts.values()))
-    return assemble(LMS, [*students], unused), found
+        student = Student(
+            username, named.get(head, _Receipt()).name, (username,), account=f"{LMS}:{username}"
+        )
+        students.append(FoundStudent(student, tuple(theirs)))
+    return assemble(LMS, students, unused), found
 
 
 def _assignment_prefix(heads: list[str], named: dict[str, _Receipt]) -> str:
@@ -68,12 +74,12 @@ def _assignment_prefix(heads: list[str], named: dict[str, _Receipt]) -> str:
     return prefixes[0] if prefixes else max(shared, key=len, default="")
 
 
-def _read_receipt(entry: File) -> _Receipt:
+def _read_receipt(file: File) -> _Receipt:
     """Goes by the layout, as the labels are translated."""
     text = ""
-    if entry.size <= MEGABYTE:
+    if file.size <= MEGABYTE:
         with suppress(*DAMAGE):
-            text = entry.read().decode("utf-8-sig", errors="replace").replace("\r", "")
+            text = file.read().decode("utf-8-sig", errors="replace").replace("\r", "")
     who = re.match(r"[^:\n]{1,40}: (.{0,300}) \((.{1,100})\) *\n", text)
     pairs = re.findall(r"(?m)^\t[^:\n]{1,60}: ([^/\\\n]+)\n\t[^:\n]{1,60}: (.+)$", text)
     originals = {stored: original for original, stored in pairs}

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from datetime import datetime
 
 from autograder.intake import values
-from autograder.intake.found import Sender, SetAside
-from autograder.intake.lms.uploads import Claim, DeliveredFiles, TopLevel, assemble
+from autograder.intake.found import Delivery, FoundStudent, Student
+from autograder.intake.lms.deliveries import Recognised, TopLevel, assemble, renamed
+from autograder.intake.unpacking import SetAside
 
 LMS = "Brightspace"
 
@@ -20,7 +20,7 @@ _CLOCK = re.compile(r"(?i)\s(\d{1,2})[:_.h]?(\d\d)\s*(?:([ap])\.?m\.?)?$")
 _INDEX = "index.html"
 
 
-def read(top: TopLevel) -> Claim | None:
+def read(top: TopLevel) -> Recognised | None:
     found = {name: match for name in top if (match := _NAME.fullmatch(name))}
     if not found:
         return None
@@ -28,24 +28,23 @@ def read(top: TopLevel) -> Claim | None:
     firsts, names = ({match[part] for match in found.values()} for part in ("first", "name"))
     user = "second" if len(firsts) == 1 and len(names) > 1 else "first"
     day_first = values.is_day_first(match["time"] for match in found.values())
-    uploads: dict[tuple[str, str], dict[str, DeliveredFiles]] = defaultdict(dict)
+    deliveries = defaultdict(list)
     for name, match in found.items():
-        upload = DeliveredFiles(name[: match.end("time")], _time(match["time"], day_first))
-        upload = uploads[match["name"], match[user]].setdefault(upload.source, upload)
-        upload.add(top[name], match["file"] or "")
-    students = [
-        (_student(*who, [*attempts.values()]), attempts.values()) for who, attempts in uploads.items()
-    ]
+        files, source = renamed(top[name], match["file"] or ""), name[: match.end("time")]
+        deliveries[match["name"], match[user]].append(
+            Delivery(files, source, _time(match["time"], day_first))
+        )
+    students = [FoundStudent(_student(*who, theirs), tuple(theirs)) for who, theirs in deliveries.items()]
     unused = [SetAside(_INDEX, "Brightspace's list of the submissions")] if _INDEX in top else []
-    return assemble(LMS, [*students], unused), {*found, _INDEX}
+    return assemble(LMS, students, unused), {*found, _INDEX}
 
 
-def _student(name: str, user: str, uploads: list[DeliveredFiles]) -> Sender:
+def _student(name: str, user: str, deliveries: list[Delivery]) -> Student:
     numbers = re.findall(r"[A-Za-z]{0,3}\d{5,}", name)  # some sites put the student number in the name
     plain = " ".join(word for word in re.split(r"[\s_]+", name) if word not in numbers).strip(" -")
-    student = Sender(f"{name}_{user}", plain, (user, *numbers), account=f"{LMS}:{user}")
-    last = max(uploads, key=lambda upload: upload.submitted or datetime.min)
-    return replace(student, return_path=f"{last.source}/feedback.html")
+    last = max(deliveries, key=lambda delivery: delivery.submitted or datetime.min)
+    path = f"{last.source}/feedback.html"
+    return Student(f"{name}_{user}", plain, (user, *numbers), account=f"{LMS}:{user}", return_path=path)
 
 
 def _time(text: str, day_first: bool | None) -> datetime | None:

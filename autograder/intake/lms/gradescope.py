@@ -2,16 +2,17 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import msgspec
-import yaml
 
 from autograder.errors import InputError
 from autograder.intake import values
 from autograder.intake.files import DAMAGE, File
-from autograder.intake.found import Sender, SetAside
-from autograder.intake.lms.uploads import Claim, DeliveredFiles, TopLevel, assemble
+from autograder.intake.found import Delivery, FoundStudent, Student
+from autograder.intake.lms.deliveries import Recognised, TopLevel, assemble, renamed
+from autograder.intake.unpacking import SetAside
 from autograder.limits import MEGABYTE
 
 LMS = "Gradescope"
@@ -31,32 +32,34 @@ class _Submission(msgspec.Struct, rename=lambda name: f":{name}"):
     created_at: str = ""
 
 
-def read(top: TopLevel) -> Claim | None:
+def read(top: TopLevel) -> Recognised | None:
     if _METADATA not in top:
         return None
-    students: dict[str, tuple[Sender, list[DeliveredFiles]]] = {}
+    students: dict[tuple[str, str], FoundStudent] = {}
     claimed = {_METADATA}
     for folder, submission in _read_metadata(top[_METADATA][0]).items():
-        upload = DeliveredFiles(folder, _time(submission.created_at))
-        upload.add(top.get(folder, []), "")
+        delivery = Delivery(renamed(top.get(folder, []), ""), folder, _time(submission.created_at))
         for submitter in submission.submitters:
             ids = tuple(filter(None, (submitter.email, submitter.sid)))
             key = ids[0] if ids else f"{submitter.name}_{folder.removeprefix('submission_')}"
-            flags = () if folder in top else (f"The export lists {folder}, but does not hold it.",)
-            student = Sender(key, submitter.name, ids, flags=flags)
-            _, uploads = students.setdefault(f"{key}\n{submitter.name}", (student, []))
+            found = students.get((key, submitter.name), FoundStudent(Student(key, submitter.name, ids)))
             if folder in top:
-                uploads.append(upload)
+                found = replace(found, deliveries=(*found.deliveries, delivery))
                 claimed.add(folder)
+            else:
+                found = replace(found, doubts=(f"The export lists {folder}, but does not hold it.",))
+            students[key, submitter.name] = found
     unused = [SetAside(_METADATA, "Gradescope's list of the submissions")]
-    return assemble(LMS, [*students.values()], unused), claimed
+    return assemble(LMS, students.values(), unused), claimed
 
 
-def _read_metadata(entry: File) -> dict[str, _Submission]:
+def _read_metadata(file: File) -> dict[str, _Submission]:
+    import yaml  # late, as only Gradescope's export needs it
+
     try:
-        if entry.refusal or entry.size > MOST_METADATA_BYTES:
-            raise ValueError(entry.refusal or f"it is past the limit of {MOST_METADATA_BYTES // MEGABYTE} MB")
-        text = b"".join(_wanted_lines(entry.read()))
+        if file.refusal or file.size > MOST_METADATA_BYTES:
+            raise ValueError(file.refusal or f"it is past the limit of {MOST_METADATA_BYTES // MEGABYTE} MB")
+        text = b"".join(_wanted_lines(file.read()))
         # The base loader builds no objects, and leaves 007 a string.
         loaded = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         return msgspec.convert(loaded or {}, dict[str, _Submission])

@@ -1,9 +1,14 @@
-"""Moodle: `Ines Okafor_5512_assignsubmission_file/hw1.py`, whose number holds for this assignment alone."""
+"""Moodle: `Ines Okafor_5512_assignsubmission_file/hw1.py`, whose number holds for this assignment alone.
 
+A team's folder has the group's name and the group's id, which may equal some participant's number.
+"""
+
+import html
 import re
+from collections import defaultdict
 
-from autograder.intake.found import Sender
-from autograder.intake.lms.uploads import Claim, DeliveredFiles, TopLevel, assemble
+from autograder.intake.found import Delivery, FoundStudent, Student
+from autograder.intake.lms.deliveries import Recognised, TopLevel, assemble, renamed
 
 LMS = "Moodle"
 
@@ -14,27 +19,31 @@ def key(name: str, participant: str) -> str:
     return f"{name.replace('_', ' ')}_{participant}"
 
 
-def return_path(participant: str) -> str:
-    return f"student_{participant}_assignsubmission_file_/feedback.html"
+def is_its_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
 
 
-def read(top: TopLevel) -> Claim | None:
+def folder_name(group: str) -> str:
+    """A group's name as a download spells it: `R&D: "Lab" 3/4` becomes `Ramp;D Lab 34`."""
+    escaped = html.escape(html.unescape(group), quote=False).replace("_", " ")
+    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", escaped).split())
+
+
+def read(top: TopLevel) -> Recognised | None:
     found = {name: match for name in top if (match := _NAME.fullmatch(name))}
-    uploads: dict[tuple[str, str], DeliveredFiles] = {}
-    for name, match in found.items():
-        upload = uploads.setdefault((match["name"], match["id"]), DeliveredFiles(name))
-        upload.add(top[name], match["file"] or "")
-    students = [(_student(name, number), [upload]) for (name, number), upload in uploads.items()]
-    return (assemble(LMS, [*students], []), found) if found else None
+    by_owner = defaultdict(list)
+    for match in found.values():
+        by_owner[match["name"], match["id"]].append(match)
+    students = []
+    for (name, number), matches in by_owner.items():
+        files = [file for match in matches for file in renamed(top[match.string], match["file"] or "")]
+        students.append(FoundStudent(_student(name, number), (Delivery(files, matches[0].string),)))
+    return (assemble(LMS, students), found) if found else None
 
 
-def _student(name: str, participant: str | None) -> Sender:
-    if participant is None:  # the default team
-        return Sender(name, name)
-    return Sender(
-        key(name, participant),
-        name,
-        (participant,),
-        account=f"{LMS}:{participant}",
-        return_path=return_path(participant),
-    )
+def _student(name: str, number: str | None) -> Student:
+    if number is None:  # the default team, to which Moodle cannot hand out feedback
+        return Student(name, name)
+    # Moodle reads a feedback zip's number as it wrote the download's: a participant's, or a group's.
+    return_path = f"student_{number}_assignsubmission_file_/feedback.html"
+    return Student(key(name, number), name, (number,), account=f"{LMS}:{number}", return_path=return_path)
