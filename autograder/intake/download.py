@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -41,6 +42,8 @@ MOST_INDEX_BYTES = 32 * MEGABYTE  # of the list of names in a download: some 250
 SUBMIT_COMMENT = b"autograder submit"  # of the zip that a student hands in
 
 _MOST_WRAPPERS = 3
+_BLACKBOARD_ZIP = re.compile(r"gradebook_.+_\d{4}(?:-\d\d){5}.*\.zip")
+_BLACKBOARD_FILE = re.compile(r"(?i)[_ ]attempt[_ ]\d{4}-?\d\d-?\d\d")
 _OTTER_EXPORT = {"__zip_filename__", ".OTTER_LOG"}
 
 
@@ -78,6 +81,8 @@ def read_download(
                 raise InputError(
                     f"Nothing in {path} is named as {lms.capitalize()} names a download's files."
                 )
+            if not reader.named:
+                _refuse_unknown_blackboard(path, download)
             download = replace(download, students=tuple(_plain_student(s, known) for s in download.students))
         if roster:
             download = with_roster(download, roster)
@@ -99,6 +104,17 @@ def _read_unpacked(files: list[File], path: Path, reader: LmsReader) -> Download
     *_, (within, beside) = _layers(files)
     repositories = sum(file.path.partition("/")[2] == ".git" for file in within)
     return _with_set_aside(read_folder(within), beside) if repositories > 1 else read_folder(files)
+
+
+def _refuse_unknown_blackboard(path: Path, download: Download) -> None:
+    """Read as a plain folder, each file of each attempt would be a student, and nobody would be late."""
+    marked = sum(bool(_BLACKBOARD_FILE.search(found.student.key)) for found in download.students)
+    if _BLACKBOARD_ZIP.fullmatch(path.name) or 2 * marked > len(download.students):
+        raise InputError(
+            f"{path} looks like a download from Blackboard, but its files are not named "
+            "TITLE_USERNAME_attempt_TIME_FILE. Put each student's files in a folder named by their username, "
+            f"and grade the folder of those. If each file here is one student, add --lms {NO_LMS}."
+        )
 
 
 def _plain_student(found: FoundStudent, known: Mapping[str, Student]) -> FoundStudent:

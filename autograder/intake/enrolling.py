@@ -136,7 +136,7 @@ class _Joining:
         else:
             like_the_others = self.roster.table.text(person.row, key_column).removeprefix("#")
             key = like_the_others or next(iter(person.ids), person.name or own)
-        doubts = (f"May be the one who handed in {' or '.join(suspected[:5])}.",) if suspected else ()
+        doubts = (f"May be the one who handed in {' or '.join(sorted(suspected)[:5])}.",) if suspected else ()
         return FoundStudent(Student(key), doubts=doubts)
 
     def _with_row(self, found: FoundStudent, person: Enrolment) -> FoundStudent:
@@ -147,7 +147,7 @@ class _Joining:
             return replace(found, row=row)
 
         def dated(delivery: Delivery) -> Delivery:
-            if not moodle.is_its_name(delivery.source):  # such as a file sent by email
+            if not moodle.owner_of(delivery.source):  # such as a file sent by email
                 return delivery
             return replace(delivery, submitted=row.modified, clock=row.clock, draft=row.state == "draft")
 

@@ -15,20 +15,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from autograder.limits import MEGABYTE
+from autograder.submission.code import is_code
+from autograder.submission.unrun import is_checkpoint
+
 CODE = (".py", ".ipynb")
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
+UNOPENED_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
+MOST_CODE_BYTES = 64 * MEGABYTE  # of one attempt's scripts and notebooks
 
 # What the standard library raises for a damaged archive.
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError, OSError)
 
 _CLUTTER = {
     **dict.fromkeys(["__macosx", ".ds_store", "thumbs.db", "desktop.ini"], "made by the operating system"),
-    **dict.fromkeys([".ipynb_checkpoints", ".virtual_documents"], "Jupyter's automatic copy"),
+    ".virtual_documents": "Jupyter's automatic copy",
     **dict.fromkeys(["__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache", ".ruff_cache"], "a cache"),
     **dict.fromkeys([".venv", "venv", "site-packages", "node_modules"], "installed packages"),
     **dict.fromkeys([".idea", ".vscode", ".history"], "an editor's own files"),
     ".git": "version history",
 }
+_CODE_NAME = re.compile(r"(?i)(?:\.(?:py|ipynb)(?:\.(?:txt|json))?|\.(?:zip|tar|tar\.gz|tgz))$")
 _LINK = "a link, which is never followed"
 
 
@@ -48,8 +55,24 @@ class File:
         return bool(_clutter(self.name))
 
     @property
+    def is_checkpoint(self) -> bool:
+        return is_checkpoint(self.path)
+
+    @property
     def may_hold_code(self) -> bool:
-        return self.path.lower().endswith(CODE + ARCHIVES) and not self.is_clutter
+        """Going by its name, which is enough to tell the shape of a download."""
+        return bool(_CODE_NAME.search(self.name)) and not self.is_clutter and not self.is_checkpoint
+
+    def holds_code(self) -> bool:
+        """Going by its content too, as for a notebook that a browser saved as `hw.json`."""
+        return self.may_hold_code or (not self.is_checkpoint and is_code(self.path, self.peek()))
+
+    def peek(self) -> bytes:
+        """Its content, or nothing if it cannot be read or is too large to be code."""
+        try:
+            return self.read() if self.size <= MOST_CODE_BYTES else b""
+        except DAMAGE:
+            return b""
 
     def at(self, path: str) -> "File":
         return replace(self, path=path)

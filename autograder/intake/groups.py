@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from autograder.intake.found import Student
 from autograder.intake.lms import canvas, moodle
 from autograder.intake.matching import match, portable_ids, shared_prefix
-from autograder.intake.names import could_be, plain_name, words
+from autograder.intake.names import could_be, plain_name, squashed
 from autograder.intake.roster import Enrolment, Roster
 
 
@@ -18,7 +18,7 @@ def named_groups(students: Sequence[Student], roster: Roster) -> dict[int, list[
     exact, loose = defaultdict(list), defaultdict(list)
     for group in groups:
         exact[moodle.folder_name(group)].append(group)
-        for spelling in {_squashed(group), _squashed(moodle.folder_name(group))} - {""}:
+        for spelling in {squashed(group), squashed(moodle.folder_name(group))} - {""}:
             loose[spelling].append(group)
     prefix = shared_prefix(students, map(plain_name, groups))
     people = match(students, roster).sure
@@ -26,7 +26,7 @@ def named_groups(students: Sequence[Student], roster: Roster) -> dict[int, list[
     for number, student in enumerate(students):
         names = (student.name, *(text.removeprefix(prefix) for text in portable_ids(student)))
         # 1.1 and 11 are two groups, so the exact spelling goes first.
-        fits = (exact.get(" ".join(name.split())) or loose.get(_squashed(name)) for name in names if name)
+        fits = (exact.get(" ".join(name.split())) or loose.get(squashed(name)) for name in names if name)
         if number not in people and (found := next(filter(None, fits), None)):
             named[number] = found
     return named
@@ -44,12 +44,8 @@ def shown_by_members(members: Sequence[tuple[Student, Enrolment]]) -> bool:
 
 def is_own_name(student: Student, person: Enrolment) -> bool:
     """False if Canvas filed work under the person's id and another name, as it does a group's."""
-    if person.group and _squashed(student.name) == _squashed(person.group):
+    if person.group and squashed(student.name) == squashed(person.group):
         return False
     if person.account.startswith(canvas.LMS):
         return canvas.is_persons_name(student.name, person.name)
     return could_be(student.name, person.name)  # a roster from elsewhere may have another form of the name
-
-
-def _squashed(name: str) -> str:
-    return "".join(words(name))

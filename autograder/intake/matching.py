@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.intake.found import Student
 from autograder.intake.lms import blackboard, moodle
-from autograder.intake.names import could_be, plain_id, plain_name, unpadded_id, words
+from autograder.intake.names import could_be, plain_id, plain_name, squashed, unpadded_id, words
 from autograder.intake.roster import Enrolment, Roster, first_column
 
 
@@ -84,7 +84,7 @@ class _RosterIndex:
         if student.account.startswith(moodle.LMS) and student.name.casefold() in self.team_folders:
             return []
         name = student.name or next(iter(student.ids), "").removeprefix(self.prefix)
-        found = self.names.get(plain_name(name)) or self.names.get("".join(words(name)), [])
+        found = self.names.get(plain_name(name)) or self.names.get(squashed(name), [])
         return [
             number
             for number in found

@@ -36,6 +36,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", bare))
 
 
+def squashed(text: str) -> str:
+    """Equal for "Team Red", "team_red" and "teamred"."""
+    return "".join(words(text))
+
+
 def plain_name(name: str) -> str:
     """Equal for "Okafor, Inès" and "ines okafor"."""
     return " ".join(sorted(words(name)))
@@ -44,8 +49,8 @@ def plain_name(name: str) -> str:
 def could_be(one: str, other: str) -> bool:
     """False only for names with nothing in common, as people go by other forms of theirs."""
     ones, others = words(one), words(other)
-    squashed = len(ones) == 1 and any(len(word.encode()) > 1 and word in ones[0] for word in others)
-    return not ones or not others or squashed or not set(ones).isdisjoint(others)
+    run_together = len(ones) == 1 and any(len(word.encode()) > 1 and word in ones[0] for word in others)
+    return not ones or not others or run_together or not set(ones).isdisjoint(others)
 
 
 class Directory(Generic[Person]):

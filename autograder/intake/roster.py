@@ -98,6 +98,8 @@ def _exporter(table: Table) -> str:
         return brightspace.LMS
     if table.columns(*USERNAMES) and any(re.search(r"\|\d+$", cell) for cell in header):
         return blackboard.LMS
+    if all(map(table.columns, ("Username", "Last Access", "Availability"))):  # also if it has no grades
+        return blackboard.LMS
     if table.columns("ID") and table.columns("Section") and table.columns("Student", "LastName"):
         # A roster made by hand may have those three, with student numbers for ids.
         has_assignments = any(re.search(r" \(\d+\)$", cell) for cell in header)

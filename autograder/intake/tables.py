@@ -13,7 +13,7 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.intake import values
-from autograder.intake.names import words
+from autograder.intake.names import squashed
 from autograder.limits import MEGABYTE
 
 MOST_BYTES = 32 * MEGABYTE
@@ -96,7 +96,7 @@ class Table:
 
 def heading(text: str) -> str:
     """Equal for "Student ID", "student_id" and "StudentID"."""
-    return "".join(words(text))
+    return squashed(text)
 
 
 def read_table(path: Path, *required: Collection[str], encoding: str = "") -> Table:

@@ -7,22 +7,32 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.errors import Unreadable
-from autograder.intake.files import ARCHIVES, CODE, DAMAGE, File, by_top_level, list_tar, list_zip
+from autograder.intake.files import (
+    ARCHIVES,
+    CODE,
+    DAMAGE,
+    MOST_CODE_BYTES,
+    UNOPENED_ARCHIVES,
+    File,
+    by_top_level,
+    list_tar,
+    list_zip,
+)
 from autograder.limits import MEGABYTE
-from autograder.submission.code import code_text, is_code
+from autograder.submission.code import code_stem, code_text, is_code
 from autograder.submission.imports import imported_packages
+from autograder.submission.unrun import is_checkpoint
 
-MOST_ARCHIVE_BYTES = 256 * MEGABYTE  # of all its archives together
+MOST_ARCHIVE_BYTES = 512 * MEGABYTE  # of all its archives together
 MOST_LISTED = 100_000  # names in them, clutter included
 MOST_NESTING = 3
-MOST_BYTES = 64 * MEGABYTE  # of the files that are kept
+MOST_BYTES = 256 * MEGABYTE  # of the files that are kept, which may include a trained model
 MOST_FILES = 2_000
 MOST_PATH_BYTES = 1_000
-
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
 
 
 @dataclass(frozen=True)
@@ -39,28 +49,34 @@ class Contents:
     flags: tuple[str, ...] = ()  # for staff: something that might hold the answers was not read
 
 
-def read_contents(entries: Sequence[File]) -> Contents:
-    found = [entry for entry in _Unpacker().unpack(entries) if entry.name]  # the rest are empty folders
+def read_contents(listed: Sequence[File]) -> Contents:
+    found = [file for file in _Unpacker().unpack(listed) if file.name]  # the rest are empty folders
     files: dict[str, bytes] = {}
     places = _Places()
     left = []
     # Code goes first, so that a data set handed in beside it is what the limits leave out.
-    for entry in sorted(_within_limits(found), key=lambda entry: not entry.may_hold_code):
-        refusal = entry.refusal or places.objection(entry.path)
+    for file in sorted(_within_limits(found), key=lambda file: (not file.may_hold_code, file.is_checkpoint)):
+        refusal = file.refusal or places.objection(file.path)
         if not refusal:
             try:
-                content = entry.read()
-                files[places.take(entry.path)] = content
-                continue
+                content = file.read()
             except DAMAGE as error:
                 refusal = f"it cannot be read: {_describe(error)}"
-        left.append(replace(entry, refusal=refusal))
-    lost = [f"{e.path}: {e.refusal}" for e in left if e.may_hold_code or _is_other_archive(e)]
-    if lost and not any(path.lower().endswith(CODE) for path in files):
+            else:
+                # A checkpoint is never graded, but the judge flags answers that are nowhere else.
+                if not file.is_checkpoint or content not in files.values():
+                    files[places.take(file.path)] = content
+                    continue
+                refusal = "Jupyter's automatic copy"
+        left.append(replace(file, refusal=refusal))
+    lost = [f"{file.path}: {file.refusal}" for file in left if file.may_hold_code or _is_other_archive(file)]
+    if lost and not any(is_code(*file) for file in files.items() if not is_checkpoint(file[0])):
         raise Unreadable(f"{_some(lost)}.")
     return Contents(
         _with_helpers_renamed(_without_wrapper(files)),
-        tuple(SetAside(entry.path, entry.refusal, not entry.is_clutter) for entry in left),
+        tuple(
+            SetAside(file.path, file.refusal, not (file.is_clutter or file.is_checkpoint)) for file in left
+        ),
         (f"Not read, though it may hold answers: {_some(lost)}.",) if lost else (),
     )
 
@@ -72,17 +88,17 @@ class _Unpacker:
         self.bytes_left = MOST_ARCHIVE_BYTES
         self.names_left = MOST_LISTED
 
-    def unpack(self, entries: Sequence[File], depth: int = 1) -> Iterator[File]:
-        for entry in entries:
-            if _is_other_archive(entry):
-                yield replace(entry, refusal="this kind of archive is not opened; hand in a .zip")
-            elif entry.refusal or not entry.path.lower().endswith(ARCHIVES):
-                yield entry
+    def unpack(self, listed: Sequence[File], depth: int = 1) -> Iterator[File]:
+        for file in listed:
+            if _is_other_archive(file):
+                yield replace(file, refusal="this kind of archive is not opened; hand in a .zip")
+            elif file.refusal or not file.path.lower().endswith(ARCHIVES):
+                yield file
             else:
                 try:
-                    members = [m.at(f"{entry.path}/{m.path}") for m in self._members(entry, depth)]
+                    members = [m.at(f"{file.path}/{m.path}") for m in self._members(file, depth)]
                 except DAMAGE as error:
-                    yield replace(entry, refusal=f"it cannot be unpacked: {_describe(error)}")
+                    yield replace(file, refusal=f"it cannot be unpacked: {_describe(error)}")
                 else:
                     yield from self.unpack(members, depth + 1)
 
@@ -112,18 +128,21 @@ class _Unpacker:
         self.names_left -= names
 
 
-def _within_limits(entries: list[File]) -> Iterator[File]:
-    code = [entry for entry in entries if entry.may_hold_code and not entry.refusal]
+def _within_limits(listed: list[File]) -> Iterator[File]:
+    code = [file for file in listed if file.may_hold_code and not file.refusal]
     limit = f"the limit of {MOST_FILES:,} files and {MOST_BYTES // MEGABYTE} MB"
-    size, count = sum(entry.size for entry in code), len(code)
-    if size > MOST_BYTES or count > MOST_FILES:
-        raise Unreadable(f"The code handed in ({count:,} files, {size / MEGABYTE:,.0f} MB) is past {limit}.")
+    size, count = sum(file.size for file in code), len(code)
+    if size > MOST_CODE_BYTES or count > MOST_FILES:
+        raise Unreadable(
+            f"The code handed in ({count:,} files, {size / MEGABYTE:,.0f} MB) is past the limit of "
+            f"{MOST_FILES:,} files and {MOST_CODE_BYTES // MEGABYTE} MB."
+        )
     yield from code
-    yield from (entry for entry in entries if entry.refusal)
-    others = [entry for entry in entries if not entry.may_hold_code and not entry.refusal]
-    for entry in sorted(others, key=lambda entry: entry.size):
-        size, count = size + entry.size, count + 1
-        yield entry if size <= MOST_BYTES and count <= MOST_FILES else replace(entry, refusal=f"past {limit}")
+    yield from (file for file in listed if file.refusal)
+    others = [file for file in listed if not file.may_hold_code and not file.refusal]
+    for file in sorted(others, key=lambda file: (file.is_checkpoint, file.size)):
+        size, count = size + file.size, count + 1
+        yield file if size <= MOST_BYTES and count <= MOST_FILES else replace(file, refusal=f"past {limit}")
 
 
 class _Places:
@@ -154,9 +173,14 @@ class _Places:
 
 
 def _without_wrapper(files: dict[str, bytes]) -> dict[str, bytes]:
-    while len({path.partition("/")[0] for path in files}) == 1 and all("/" in path for path in files):
-        files = {path.partition("/")[2]: content for path, content in files.items()}
-    return dict(sorted(files.items()))
+    """Without the folders that hold everything. Checkpoints may lie beside them."""
+    inner = [path for path in files if not is_checkpoint(path)]
+    levels = zip(*(path.split("/")[:-1] for path in inner or files), strict=False)
+    shared = takewhile(lambda names: len(set(names)) == 1 and not is_checkpoint(names[0]), levels)
+    wrapper = "".join(f"{names[0]}/" for names in shared)
+    # On a clash the file from within the wrapper comes last, and stays.
+    ordered = sorted(files, key=lambda path: path.startswith(wrapper))
+    return dict(sorted({path.removeprefix(wrapper): files[path] for path in ordered}.items()))
 
 
 def _with_helpers_renamed(files: dict[str, bytes]) -> dict[str, bytes]:
@@ -176,19 +200,19 @@ def _with_helpers_renamed(files: dict[str, bytes]) -> dict[str, bytes]:
     return files
 
 
-def is_one_project(entries: Sequence[File]) -> bool:
+def is_one_project(listed: Sequence[File]) -> bool:
     """Whether there is one piece of work here, and beside it only its copies, helpers and tests."""
-    code = [entry for entry in entries if entry.may_hold_code]
-    code = [entry for entry in code if not entry.name.startswith(("test_", "conftest."))] or code
+    code = [file for file in listed if file.may_hold_code]
+    code = [file for file in code if not file.name.startswith(("test_", "conftest."))] or code
     tops = by_top_level(code).items()
-    stems = {PurePosixPath(name).stem if members[0].path == name else name for name, members in tops}
+    stems = {code_stem(name) if members[0].path == name else name for name, members in tops}
     # hw (1).py is a copy only beside hw.py: student-1.py and student-2.py are two students.
     stems -= {
         stem for stem in stems if stem != (first := original_name(f"{stem}.py")[:-3]) and first in stems
     }
     if 1 < len(stems) <= 20:
         try:
-            files = read_contents([entry for entry in code if entry.path.lower().endswith(CODE)]).files
+            files = read_contents([file for file in code if file.path.lower().endswith(CODE)]).files
         except Unreadable:
             return False
         imported = imported_packages(
@@ -203,9 +227,9 @@ def original_name(path: str) -> str:
     return re.sub(r"(?:-\d|-[0-9a-f-]{36}| ?\(\d+\)){1,3}(\.\w+)$", r"\1", path)
 
 
-def _is_other_archive(entry: File) -> bool:
-    path = entry.path.lower()
-    return path.endswith(_OTHER_ARCHIVES) and not entry.is_clutter
+def _is_other_archive(file: File) -> bool:
+    path = file.path.lower()
+    return path.endswith(UNOPENED_ARCHIVES) and not file.is_clutter
 
 
 def _describe(error: Exception) -> str:

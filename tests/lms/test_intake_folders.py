@@ -10,11 +10,11 @@ import zipfile
 
 import pytest
 from downloads import Intake, zipped
-from support import write_files
+from support import notebook, write_files
 
 from autograder.errors import InputError, Unreadable
 from autograder.intake import read_download
-from autograder.intake.download import SUBMIT_COMMENT
+from autograder.intake.download import MOST_INDEX_BYTES, SUBMIT_COMMENT
 from autograder.intake.unpacking import MOST_BYTES, MOST_FILES
 
 
@@ -34,7 +34,7 @@ def test_each_file_or_folder_is_a_student_and_the_rest_is_accounted_for(tmp_path
     files = {
         "ann.PY": "a",
         "bob.v2.ipynb": "b",
-        "cy.Zip": zipped({"hw/hw.py": "c", "__MACOSX/hw/._hw.py": "", "hw/.ipynb_checkpoints/hw.py": "old"}),
+        "cy.Zip": zipped({"hw/hw.py": "c", "__MACOSX/hw/._hw.py": "", "hw/.ipynb_checkpoints/hw.py": "c"}),
         "Zoe\u0308/hw.py": "z",
         "Zoe\u0308/data/x.csv": "1",
         "Zoe\u0308/.git/config": "",
@@ -50,7 +50,7 @@ def test_each_file_or_folder_is_a_student_and_the_rest_is_accounted_for(tmp_path
         "Zo\u00eb": [["data/x.csv", "hw.py"]],
     }
     assert set(intake.set_aside) == {"notes.pdf", "._ann.py", "__MACOSX"}
-    assert set(reasons(intake.contents["cy"][0])) == {"cy.Zip/__MACOSX", "cy.Zip/hw/.ipynb_checkpoints"}
+    assert set(reasons(intake.contents["cy"][0])) == {"cy.Zip/__MACOSX", "cy.Zip/hw/.ipynb_checkpoints/hw.py"}
     assert not intake.flagged
 
 
@@ -264,3 +264,75 @@ def test_a_large_data_set_or_a_virtual_environment_costs_nothing(tmp_path):
     contents = contents_of(tmp_path, archive)
     assert contents.files == {"hw.py": b"1", "small.csv": b"2"}
     assert set(reasons(contents)) == {"ann.zip/big.csv", "ann.zip/env/lib/site-packages"}
+    assert [item.path for item in contents.set_aside if item.may_hold_work] == ["ann.zip/big.csv"]
+
+
+def test_a_trained_model_of_100_mb_is_kept(tmp_path):
+    folder = write_files(tmp_path / "download", {"ann/hw.py": "1"})
+    with (folder / "ann" / "model.pkl").open("wb") as model:
+        model.truncate(100 * 2**20)
+    [contents] = Intake(tmp_path, {}).contents["ann"]
+    assert (len(contents.files["model.pkl"]), contents.set_aside) == (100 * 2**20, ())
+
+
+def test_a_download_that_lists_too_many_files_is_refused_unread(tmp_path):
+    size = MOST_INDEX_BYTES + 1
+    end = struct.pack("<4s4H2LH", b"PK\x05\x06", 0, 0, 1, 1, size, 0, 0)
+    path = write_files(tmp_path, {"class.zip": bytes(size) + end}) / "class.zip"
+    with pytest.raises(InputError, match="list of files is past the limit"), read_download(path):
+        pass
+
+
+def test_the_limit_on_the_list_of_files_is_none_on_their_size(tmp_path):
+    files = {"ann/hw.py": "", "ann/data.bin": bytes(MOST_INDEX_BYTES + 1), "bob/hw.py": ""}
+    path = write_files(tmp_path, {"class.zip": zipped(files, zipfile.ZIP_STORED)}) / "class.zip"
+    with read_download(path) as download:
+        assert list(download.students[0].deliveries[0].read().files) == ["data.bin", "hw.py"]
+
+
+WORK = "def double(x):\n    return 2 * x\n"
+PAGE = '<div class="jp-CodeCell"><pre><span class="k">def</span> double(x): ...</pre></div>'
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_loose_file_is_known_by_its_content(tmp_path, packed):
+    files = {
+        "ann.ipynb.json": notebook(WORK),
+        "bob.py.txt": WORK,
+        "cy.json": notebook(WORK),
+        "di": WORK,
+        "ed.html": PAGE,
+        "flo.tar.gz": tarred("w:gz"),
+        "gus.py": "",
+        "gus.py.txt": WORK,
+        "notes.txt": "Remember to import the grades.\n",
+        "settings.json": '{"theme": "dark"}',
+        "index.html": "<p>Homework 1</p>",
+    }
+    intake = Intake(tmp_path, files, packed=packed)
+    assert intake.files == {
+        "ann": [["ann.ipynb.json"]],
+        "bob": [["bob.py.txt"]],
+        "cy": [["cy.json"]],
+        "di": [["di"]],
+        "ed": [["ed.html"]],
+        "flo": [["hw.py"]],
+        "gus": [["gus.py", "gus.py.txt"]],
+    }
+    assert set(intake.set_aside) == {"notes.txt", "settings.json", "index.html"}
+
+
+def test_an_archive_that_is_not_opened_is_still_a_students_work(tmp_path):
+    contents = Intake(tmp_path, {"bob.7z": "7z", "cy.rar": "Rar!", "cy.py": WORK}).contents
+    assert "hand in a .zip" in str(contents["bob"][0])
+    assert "cy.rar" in contents["cy"][0].flags[0]
+
+
+def test_a_checkpoint_that_differs_from_its_notebook_is_kept_for_the_judge(tmp_path):
+    saved = ".ipynb_checkpoints/hw-checkpoint.ipynb"
+    files = {
+        "ann/hw/hw.ipynb": notebook("pass"),
+        f"ann/hw/{saved}": notebook(WORK),
+        f"bob/{saved}": notebook(WORK),
+    }
+    assert Intake(tmp_path, files).files == {"ann": [[saved, "hw.ipynb"]], "bob": [[saved]]}

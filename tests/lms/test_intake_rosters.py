@@ -180,3 +180,38 @@ def test_the_directory_finds_what_staff_type(typed, keys):
 def test_a_number_that_may_have_lost_its_zeros_is_ambiguous():
     students = [Student("a", "", ("0017",)), Student("b", "", ("17",))]
     assert Directory(students).find("17") == students
+
+
+def together(intake):
+    return sorted({found.student.group for found in intake.found.values() if found.group_work})
+
+
+GROUPS = (
+    'Student,ID,SIS Login ID,Section,Group\n"Ng, Cy",17,c,A,{0}\n"Wu, Bo",18,b,A,{0}\n"Roy, Al",19,a,A,{0}\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("names", "group", "is_group_work"),
+    [
+        (["ngcy_17_901_hw"], "Tutorial 3", False),
+        (["c", "b"], "Tutorial 3", False),
+        (["owls_17_901_hw", "larks_18_902_hw"], "Tutorial 3", False),
+        (["teameng_17_901_hw"], "Team Eng", True),
+        (["projectgroup2_17_901_hw"], "Owls", True),
+        (["owls"], "Owls", True),
+    ],
+)
+def test_a_group_column_alone_does_not_make_group_work(tmp_path, names, group, is_group_work):
+    intake = Intake(tmp_path, {f"{name}.py": name for name in names}, GROUPS.format(group))
+    assert together(intake) == [group] * is_group_work
+
+
+def test_groups_whose_names_differ_in_punctuation_keep_their_own_work(tmp_path):
+    intake = Intake(tmp_path, {"1.1.py": "", "11.py": ""}, "student,group\nann,1.1\nbob,11\n")
+    assert intake.files == {"ann": [["1.1.py"]], "bob": [["11.py"]]}
+
+
+def test_each_id_keeps_its_heading(tmp_path):
+    student = Intake(tmp_path, {"slee.py": ""}, CANVAS).students["slee"]
+    assert student.roster_ids == (("ID", "17"), ("SIS User ID", "4821"), ("SIS Login ID", "slee"))

@@ -225,3 +225,73 @@ def test_metadata_in_a_students_zip_cannot_stop_the_class(tmp_path):
 def test_damaged_gradescope_metadata_is_named(tmp_path):
     with pytest.raises(InputError, match=r"submission_metadata\.yml cannot be read"):
         Intake(tmp_path, {"submission_metadata.yml": "submission_1: [", "submission_1/hw.py": ""})
+
+
+def users(intake):
+    return sorted(student.account.removeprefix("Canvas:") for student in intake.students.values())
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["team_1_4821_99310_hw"], ["4821"]),
+        (["team_1_4821_99310_hw", "team_2_4822_99311_hw"], ["4821", "4822"]),
+        (["team_101_4821_99310_hw", "owls_4822_99311_hw"], ["4821", "4822"]),
+        (["team_1_2_LATE_4821_99310_hw"], ["4821"]),
+        # Students often begin a file's name with their own number.
+        (["leesam_4821_99310_20231234_hw", "royal_4822_99311_20231235_hw"], ["4821", "4822"]),
+        (["leesam_17_99310_20231234_hw", "royal_18_99311_hw"], ["17", "18"]),
+    ],
+)
+def test_canvas_ids_are_found_among_other_numbers(tmp_path, names, expected):
+    assert users(Intake(tmp_path, {f"{name}.py": "" for name in names})) == expected
+
+
+def test_canvas_gradebook_settles_which_number_is_the_id(tmp_path):
+    roster = 'Student,ID,SIS Login ID,Section\n"Lee, Sam",17,slee,A\n"Roy, Al",4821,aroy,A\n'
+    files = {"leesam_17_902_20231234_hw.py": "", "team_101_4821_99310_hw.py": ""}
+    intake = Intake(tmp_path, files, roster)
+    assert intake.files == {"leesam_17": [["20231234_hw.py"]], "team_101_4821": [["hw.py"]]}
+    assert [delivery.serial for [delivery] in intake.deliveries.values()] == [902, 99310]
+
+
+LOOKALIKES = {"ann_1002_229_hw.py": "same", "bob_1003_229_hw.py": "same"}
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "lms"),
+    [
+        (LOOKALIKES, {}, "Canvas"),
+        (LOOKALIKES, {"lms": "none"}, "folder"),
+        (LOOKALIKES, {"roster": "Name,Student ID\nAnn Ash,1002\nBob Elm,1003\n"}, "folder"),
+        (LOOKALIKES, {"roster": "student\nann_1002_229_hw\nbob_1003_229_hw\n"}, "folder"),
+        (LOOKALIKES, {"roster": "Name,Canvas ID\nAnn,1002\nBob,1003\n"}, "Canvas"),
+        (LOOKALIKES | {"bob_1003_229_hw.py": "other"}, {}, "folder"),
+        ({"ann_1002_2_hw.py": ""}, {"lms": "Canvas"}, "Canvas"),
+        ({"ashann_1002_901_hw.py": ""}, {"roster": "Name,ID\nAnn Ash,1002\n"}, "Canvas"),
+    ],
+)
+def test_a_roster_or_an_option_decides_whether_names_are_canvass(tmp_path, files, options, lms):
+    intake = Intake(tmp_path, files, **options)
+    assert (intake.format, len(intake.students), intake.flagged) == (lms, len(files), {})
+
+
+@pytest.mark.parametrize(("lms", "message"), [("moodle", "Nothing in"), ("sakai", "--lms takes")])
+def test_a_wrong_lms_is_explained(tmp_path, lms, message):
+    with pytest.raises(InputError, match=message):
+        Intake(tmp_path, LOOKALIKES, lms=lms)
+
+
+def test_a_blackboard_download_in_an_unknown_form_is_refused(tmp_path):
+    files = {f"Lab 2_{who}_attempt_20260301T0900_hw.py": "" for who in ["al", "bo"]}
+    with pytest.raises(InputError, match="looks like a download from Blackboard"):
+        Intake(tmp_path, files)
+    assert len(Intake(tmp_path, files, lms="none").students) == 2
+
+
+def test_a_later_attempt_under_an_odd_name_counts(tmp_path):
+    files = {
+        "Lab_al_attempt_2026-03-01-09-00-00_hw.py": "",
+        "Lab_al_attempt_2026-03-02-09-00-00_hw.txt": "def double(x):\n    return 2 * x\n",
+    }
+    assert Intake(tmp_path, files).files == {"al": [["hw.py"], ["hw.txt"]]}

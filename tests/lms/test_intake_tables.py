@@ -13,10 +13,10 @@ CLEAN = 'student,points\nFrançois Müller,7.5\n007,10\n"Okafor, Inès",\n'
 SEMICOLONS = "student;points\nFrançois Müller;7,5\n007;10\nOkafor, Inès;\n"
 
 
-def read(tmp_path, content, *required):
+def read(tmp_path, content, *required, **options):
     path = tmp_path / "marks.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(path, *required)
+    return read_table(path, *required, **options)
 
 
 def column(tmp_path, cells, kind, separator="\t"):
@@ -64,6 +64,36 @@ def test_every_way_of_saving_gives_the_same_values(tmp_path, content):
 def test_a_broken_table_is_explained(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content, ["student"], ["points"]).column("points")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Zoë Müller", "cp1252"),
+        ("Zoë Müller", "mac-roman"),
+        ("Łucja Żak", "cp1250"),
+        ("Ayşe Yıldız", "cp1254"),  # noqa: RUF001
+        ("王小明", "big5"),
+        ("Al Roy", "utf-16-be"),
+    ],
+)
+def test_an_encoding_is_named_and_never_guessed(tmp_path, name, encoding):
+    text = f"student\n{name}\n"
+    with pytest.raises(InputError, match=r"Save it as CSV \(UTF-8\), or name its encoding with --encoding"):
+        read(tmp_path, text.encode(encoding), ["student"])
+    for content in (text.encode(encoding), text.encode(), text.encode("utf-16")):
+        assert read(tmp_path, content, ["student"], encoding=encoding).rows[0].cells == (name,)
+
+
+@pytest.mark.parametrize(("encoding", "message"), [("klingon", "is not known"), ("ascii", "UTF-16 or ascii")])
+def test_a_wrong_encoding_is_explained(tmp_path, encoding, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, b"student\nZo\xeb\n", ["student"], encoding=encoding)
+
+
+def test_a_cell_may_hold_a_whole_essay(tmp_path):
+    essay = "word, word\n" * 50_000
+    assert read(tmp_path, f'student,text\nann,"{essay}"\n', ["student"]).rows[0].cells == ("ann", essay)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from statistics import median
 from typing import NamedTuple
 
-from autograder.intake.files import DAMAGE, File
+from autograder.intake.files import File
 from autograder.intake.found import Delivery, FoundStudent, Student
 from autograder.intake.lms.deliveries import Recognised, TopLevel, assemble, renamed
-from autograder.intake.names import could_be, unpadded_id, words
-from autograder.intake.unpacking import MOST_BYTES, is_one_project
+from autograder.intake.names import could_be, squashed, unpadded_id, words
+from autograder.intake.unpacking import is_one_project
 
 LMS = "Canvas"
 
@@ -23,7 +23,7 @@ _AFTER_THE_NAME = re.compile(rf"(?P<late>_LATE|_late)?_(?P<user>[1-9]\d*){_FILE}
 _DATE = re.compile(r"20[2-4]\d(?:[01]\d[0-3]\d)?")
 
 # Canvas shows feedback under the name of the file that it answers, so it has to be of that file's kind.
-_ANSWERABLE = (".ipynb", ".zip", ".py")
+_ANSWERABLE = (".ipynb", ".zip", ".py", ".ipynb.json", ".txt")
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,18 @@ class _FileName(NamedTuple):
 
 
 def key(name: str, user: str) -> str:
-    squashed = re.sub(r"\W", "", name).lower()
-    return f"{squashed}_{user}"
+    return re.sub(r"\W", "", name).lower() + f"_{user}"
 
 
-def is_persons_name(squashed: str, name: str) -> bool:
+def is_persons_name(in_file: str, name: str) -> bool:
     """Whether Canvas's `leesam` is "Sam Lee" and no group. One word proves little: `teameng` holds "Ng"."""
-    rest, found = "".join(words(squashed)), 0
+    rest, found = squashed(in_file), 0
     parts = sorted(words(name), key=len, reverse=True)
     for part in parts:
-        found += part in rest
+        found += len(part) > 2 and part in rest
         rest = rest.replace(part, " ", 1)
-    return not rest.strip() or found >= 2 or not parts
+    is_whole = not rest.strip() or sorted(squashed(in_file)) == sorted(squashed(name))
+    return is_whole or found >= 2 or not parts
 
 
 def read(top: TopLevel, enrolled: Enrolled, certain: bool) -> Recognised | None:
@@ -167,7 +167,7 @@ def _is_named_by_hand(name: _FileName, enrolled: Enrolled) -> bool:
     if name.name is None or person is None or not could_be(name.name, person):
         return False
     # A roster made by hand may hold Canvas's ids, but only Canvas runs a whole name together.
-    return len(words(person)) < 2 or not all(word in "".join(words(name.name)) for word in words(person))
+    return len(words(person)) < 2 or not all(word in squashed(name.name) for word in words(person))
 
 
 def _is_one_submission(delivery: Delivery) -> bool:
@@ -187,14 +187,9 @@ def _shares_an_attachment(names: list[_FileName], top: TopLevel) -> bool:
     for name in names:
         if name.attachment and top[name.whole][0].path == name.whole:
             holders[name.attachment][name.user] = top[name.whole][0]
-    return any(len(files) > 1 and len(set(map(_hash, files.values()))) > 1 for files in holders.values())
-
-
-def _hash(file: File) -> int:
-    try:
-        return hash(file.read()) if file.size <= MOST_BYTES else file.size
-    except DAMAGE:
-        return file.size
+    return any(
+        len(files) > 1 and len({hash(f.peek()) for f in files.values()}) > 1 for files in holders.values()
+    )
 
 
 def _student(names: list[_FileName]) -> Student:
@@ -207,7 +202,7 @@ def _student(names: list[_FileName]) -> Student:
 def _return_path(names: list[_FileName]) -> str:
     for suffix in _ANSWERABLE:
         for name in names:
-            if name.file.lower().endswith(suffix):
+            if name.attachment and name.file.lower().endswith(suffix):
                 # Canvas reads just the ids. A name of digits, or a file called link..., would mislead it.
                 start = "anon" if name.name is None else "student"
                 return f"{start}_{name.user}_{name.attachment}_feedback{suffix}"

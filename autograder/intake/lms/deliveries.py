@@ -61,7 +61,7 @@ def _joined(parts: Iterable[Delivery]) -> list[Delivery]:
 
 
 def _holds_code(delivery: Delivery) -> bool:
-    return any(file.may_hold_code for file in delivery.files)
+    return any(file.may_hold_code for file in delivery.files) or any(map(File.holds_code, delivery.files))
 
 
 def _scripts(delivery: Delivery) -> set[str]:

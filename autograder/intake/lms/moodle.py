@@ -19,8 +19,10 @@ def key(name: str, participant: str) -> str:
     return f"{name.replace('_', ' ')}_{participant}"
 
 
-def is_its_name(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
+def owner_of(name: str) -> Student | None:
+    """The student or the team that a file or folder of a download is named for."""
+    match = _NAME.fullmatch(name)
+    return _student(match["name"], match["id"]) if match else None
 
 
 def folder_name(group: str) -> str:
