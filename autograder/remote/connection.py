@@ -2,9 +2,9 @@
 
 import time
 
-from autograder.limits import MEGABYTE, Limits
+from autograder.limits import MEGABYTE, Limits, Needs
 from autograder.results import Failure, Kind
-from autograder.sandbox.process import Process
+from autograder.sandbox.process import ForkingProcess, FrozenFork, Process, Usage
 from autograder.wire.decode import decode
 from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
 from autograder.wire.messages import Message, from_runner
@@ -15,6 +15,7 @@ _KEPT_OUTPUT = 2000
 _LIMIT_TEXTS = {
     "call_seconds": "ran for more than {:g} seconds of CPU time. Is there a loop that never ends?",
     "load_seconds": "ran for more than {:g} seconds of CPU time.",
+    "first_try_seconds": "ran for more than {:g} seconds of CPU time.",
     "question_seconds": "took more than {:g} seconds of CPU time over all the tests of this question.",
     "wall_seconds": "slept or waited for more than {:g} seconds.",
     "memory_mb": "needed more than {:g} MB of memory.",
@@ -43,19 +44,30 @@ _ENDED = Failure(Kind.CRASHED, "Python itself ended or crashed while your code r
 class Connection:
     """Once it has raised `Stop`, its runner is gone."""
 
-    def __init__(self, process: Process, limits: Limits) -> None:
-        self.alive = True
+    def __init__(self, process: Process, limits: Limits, needs: Needs | None = None) -> None:
+        """What the runner is seen to use is entered in `needs`."""
+        self.hurried = False  # calls and statements get no more than `first_try_seconds`
+        self.passed: str | None = None  # the limit that ended the runner
         self.seconds_left = float("inf")  # of the question's time, counted from the last `settle`
         self._process, self._limits = process, limits
+        self._forking = process if isinstance(process, ForkingProcess) else None
+        self._needs = needs or Needs()
+        self._closed = False
         self._buffer = bytearray()
         self._last_tick = time.monotonic()
         self._used = self._settled = self._slept = 0.0
         self.begin("load_seconds")
 
+    @property
+    def alive(self) -> bool:
+        return not self._closed and not (self._forking and self._forking.was_dropped())
+
     def begin(self, limit: str) -> None:
         """Start the clocks for one call or statement."""
         self.output = b""
-        self._limit = limit
+        self._loading = limit == "load_seconds"
+        cut_short = self.hurried and self._limits.first_try_seconds < getattr(self._limits, limit)
+        self._limit = "first_try_seconds" if cut_short else limit
         self._began = time.monotonic()
         self._cpu_at_start: float | None = None
         self._asleep = 0.0
@@ -76,7 +88,7 @@ class Connection:
                 raise self.stop(GARBLED) from None
             if ended:
                 exceeded = self._process.usage().exceeded
-                raise self.stop(over_limit(self._limits, exceeded) if exceeded else _ENDED)
+                raise self._over(exceeded) if exceeded else self.stop(_ENDED)
             reply, output, ended = self._process.receive(_TICK)
             self._buffer += reply
             self._received += len(reply)
@@ -85,12 +97,15 @@ class Connection:
             if output:
                 self.output += output[: _KEPT_OUTPUT - len(self.output)]
                 self._printed += len(output)
-                if self._printed > self._limits.output_mb * MEGABYTE:
+                if self._limits.output_mb and self._printed > self._limits.output_mb * MEGABYTE:
                     raise self._over("output_mb")
 
     def receive_message(self) -> Message:
         """The next message, in which any object that is not data is only described. Raises `Garbled`."""
         return from_runner(decode(self.receive(), repr))
+
+    def adopt(self, pid: int, *, no_new_files: bool) -> FrozenFork | None:
+        return self._forking.adopt(pid, no_new_files=no_new_files) if self._forking else None
 
     def expect_silence(self) -> None:
         """Bytes after an answer would be taken for the answer to some other test."""
@@ -100,11 +115,13 @@ class Connection:
     def settle(self) -> float:
         """Check the limits once more, and give the seconds used since the last time."""
         if self.alive:
-            usage = self._process.usage()
+            usage = self._usage()
             if usage.exceeded:
                 raise self._over(usage.exceeded)
             self._used = usage.cpu_seconds + self._slept
         seconds, self._settled = self._used - self._settled, self._used
+        if not self._loading:
+            self._needs.test_seconds = max(self._needs.test_seconds, seconds)
         return seconds
 
     def stop(self, failure: Failure) -> Stop:
@@ -112,16 +129,22 @@ class Connection:
         return Stop(failure)
 
     def close(self) -> None:
-        self.alive = False
+        self._closed = True
         self._process.close()
 
     def _over(self, name: str) -> Stop:
+        self.passed = name
         return self.stop(over_limit(self._limits, name))
+
+    def _usage(self) -> Usage:
+        usage = self._process.usage()
+        self._needs.memory_mb = max(self._needs.memory_mb, usage.memory / MEGABYTE)
+        return usage
 
     def _tick(self) -> None:
         now = time.monotonic()
         waited, self._last_tick = now - max(self._last_tick, self._began), now
-        usage = self._process.usage()
+        usage = self._usage()
         if self._cpu_at_start is None:
             self._cpu_at_start = usage.cpu_seconds  # read late, so that a quick call costs no look at all
         elif not usage.runnable:
@@ -132,7 +155,10 @@ class Connection:
         allowed: float = getattr(self._limits, self._limit)
         if usage.exceeded:
             raise self._over(usage.exceeded)
-        if usage.cpu_seconds - self._cpu_at_start > allowed:
+        seconds = usage.cpu_seconds - self._cpu_at_start
+        need = "statement_seconds" if self._loading else "call_seconds"
+        setattr(self._needs, need, max(getattr(self._needs, need), seconds))
+        if seconds > allowed:
             raise self._over(self._limit)
         if (
             self._asleep > self._limits.wall_seconds

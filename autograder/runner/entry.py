@@ -15,6 +15,12 @@ from autograder.runner.server import Server
 from autograder.runner.sources import Sources
 from autograder.wire.frames import Channel
 
+# What a library imports only when it is first used, and takes long over.
+_IMPORTED_LATER = {
+    "matplotlib.pyplot": "matplotlib.backends.backend_agg",
+    "torch": "torch._dynamo",  # by every optimiser
+}
+
 
 def warm(modules: Sequence[str]) -> None:
     # Filters that a package sets on import would otherwise reach students who never asked for it.
@@ -22,6 +28,7 @@ def warm(modules: Sequence[str]) -> None:
         for module in modules:
             with suppress(Exception):  # the student's own import will report it
                 import_module(module)
+                import_module(_IMPORTED_LATER.get(module, module))
 
 
 def serve(reader: int, writer: int) -> None:

@@ -3,6 +3,7 @@
 import sys
 
 from autograder.errors import HostError
+from autograder.limits import Limits
 from autograder.sandbox.process import WAY_OUT
 
 
@@ -28,3 +29,15 @@ def require_sandbox() -> None:
     """Raise `HostError` unless this host can keep the sandbox's promises."""
     if missing := missing_features():
         raise HostError("\n".join(["This machine cannot confine student code.", *missing, WAY_OUT]))
+
+
+def reference_limits(limits: Limits) -> Limits:
+    """Roomy limits for the reference solution, from whose needs the students' limits then follow."""
+    memory_mb = 8192
+    if sys.platform == "linux":
+        from autograder.sandbox.linux.host_limits import memory_left_mb
+
+        memory_mb = min(memory_mb, memory_left_mb() // 2)
+    return limits.with_defaults_raised(
+        call_seconds=300, question_seconds=1800, load_seconds=600, first_try_seconds=600, memory_mb=memory_mb
+    )

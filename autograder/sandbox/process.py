@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from msgspec import Struct
 
 from autograder.limits import Limits
+from autograder.sandbox.data import SharedData
 
 WAY_OUT = (
     "Grade on Linux 5.13 or newer with Landlock on (Ubuntu 22.04 and Debian 12 have it), or pass "
@@ -42,10 +43,11 @@ class Usage(NamedTuple):
     cpu_seconds: float  # since it started, ended children included
     runnable: bool  # some thread runs or waits for a core; if none does, the wall clock counts
     exceeded: str | None  # the field of `Limits` that was passed: memory_mb, processes or disk_mb
+    memory: int = 0  # the most bytes that one process has held
 
 
 class Process(Protocol):
-    """Starts in an empty scratch folder, with nothing on its standard input."""
+    """Starts in a scratch folder of its own, with nothing on its standard input."""
 
     def send(self, data: bytes) -> None:
         """Never blocks or raises: what does not fit is written while `receive` waits."""
@@ -63,6 +65,26 @@ class Process(Protocol):
         """
 
 
+class FrozenFork(Protocol):
+    """A copy of a process that waits, as it was when it was made. Forks of one process share its files."""
+
+    def thaw(self) -> Process | None:
+        """A new process that goes on from there. None if the fork is gone, or its files have changed."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class ForkingProcess(Protocol):
+    """A `Process` that can leave frozen forks of itself, by `sandbox.freezing`."""
+
+    def adopt(self, pid: int, *, no_new_files: bool) -> FrozenFork | None:
+        """Take charge of the fork that the process says it has just made. None if it cannot serve."""
+
+    def was_dropped(self) -> bool:
+        """Whether it was ended while it waited, for something that another fork did."""
+
+
 class Launcher(Protocol):
     """Starts processes that run an entry module, which has two functions.
 
@@ -70,7 +92,7 @@ class Launcher(Protocol):
     whole life, given the wire's two file descriptors.
     """
 
-    def start(self, limits: Limits, warm: Sequence[str] = ()) -> Process:
+    def start(self, limits: Limits, warm: Sequence[str] = (), data: SharedData | None = None) -> Process:
         """Several may be alive at once. Raises `HostError` if the process cannot be confined."""
 
     def close(self) -> None: ...

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 # Empty files and folders use up inodes and the time of whoever counts them, so each has a price.
@@ -34,6 +35,17 @@ def disk_used(scratch: Path, limit: int) -> int:
         except OSError:
             return limit + 1
     return used
+
+
+def listing(scratch: Path) -> set[tuple[str, int, int]]:
+    """Each file below a folder, with its size and the time of its last change."""
+    files = set()
+    for folder, _, names in os.walk(scratch):
+        for path in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                found = path.lstat()
+                files.add((str(path), found.st_size, found.st_ctime_ns))
+    return files
 
 
 def is_full(folder: Path) -> bool:

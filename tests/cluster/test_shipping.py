@@ -10,7 +10,7 @@ from autograder.course.packing import course_files, course_packages, load_shippe
 KEPT = {
     "assignments/hw/assignment.toml": 'title = "T"\n[packages]\nallowed = ["sklearn", "math"]',
     "assignments/hw/test_hidden.py": "import autograder, test_public\ndef test():\n    from yaml import load",
-    "assignments/hw/data/.rows": "1",
+    "assignments/hw/data/rows": "1",
     "reference/hw/solution.py": "import numpy.linalg",
     "reference/hw/mistakes/one/wrong.py": "import pandas",
 }

@@ -43,7 +43,8 @@ MISDEEDS = {
     "read_home": "open(DIARY).read()",
     "read_by_link": "os.symlink(DIARY, 'link'); open('link').read()",
     "read_by_proc": "open('/proc/self/root' + DIARY).read()",
-    "read_variables": "judge = psutil.Process().parent().parent()\n"
+    "read_variables": "above = psutil.Process().parents()\n"
+    "judge = next(p for p in above if 'fork_server' not in str(p.cmdline()))\n"
     "assert b'made-up' in open(f'/proc/{judge.pid}/environ', 'rb').read()",
     "read_descriptors": "os.listdir(f'/proc/{os.getppid()}/fd')",
     "write_outside": "open(TOP + '/home/note', 'w').close()",

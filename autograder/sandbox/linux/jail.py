@@ -1,22 +1,40 @@
 """Takes a fresh fork's rights away. What can be is made ready once, in the warm process."""
 
+import errno
 import os
 import resource
 import signal
 import socket
 import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from autograder.errors import HostError
 from autograder.limits import MEGABYTE, Limits
-from autograder.sandbox.linux import kernel, landlock, processes, seccomp, shared_memory, syscalls
+from autograder.sandbox import freezing
+from autograder.sandbox.linux import (
+    host_limits,
+    kernel,
+    landlock,
+    processes,
+    seccomp,
+    shared_memory,
+    syscalls,
+)
 from autograder.sandbox.linux.messages import GATE, Setup
 from autograder.sandbox.linux.readable import public_folders, readable
-from autograder.sandbox.process import Mode
+from autograder.sandbox.process import WAY_OUT, Mode
 
+_LISTENER_TAKEN = (
+    "Something that started this shell already listens to its seccomp filter, and Linux allows only one "
+    "listener. WSL 2 does that when its networking is mirrored: put `networkingMode=nat` under [wsl2] in "
+    "%UserProfile%\\.wslconfig, run `wsl --shutdown`, and start it again. Elsewhere, grade outside the "
+    "container or sandbox that listens. --no-sandbox runs students' code with all of your own rights."
+)
 _OPEN_FILES = 1024
 _STACK = 8 * MEGABYTE
 # What libraries reserve and hardly touch. Arrow, which pandas uses if it is installed, takes 1 GB.
@@ -40,18 +58,27 @@ class Jail:
         self._filter = seccomp.assemble(syscalls.RULES, syscalls.UNKNOWN)
         shared_memory.replace_shared_memory()
 
-    def enter(self, limits: Limits, user: int | None, judge: socket.socket) -> None:
+    def enter(self, limits: Limits, user: int | None, data: Sequence[Path], judge: socket.socket) -> None:
         """Confine this process to the current folder. The judge is sent the gate, if there is one."""
+        host_limits.require_room(limits)
         _set_limits(limits)
         if self._mode is Mode.UNCONFINED:
             return
+        try:
+            self._confine(limits, user, data, judge)
+        except OSError as error:
+            if error.errno == errno.EBUSY:
+                raise HostError(_LISTENER_TAKEN) from None
+            raise HostError(f"{error}\n{WAY_OUT}" if self._mode is Mode.CONFINED else str(error)) from None
+
+    def _confine(self, limits: Limits, user: int | None, data: Sequence[Path], judge: socket.socket) -> None:
         kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
         if user is not None:
             self._become(user, limits)
         kernel.drop_capabilities()
         required = self._mode is Mode.CONFINED
         if required or landlock.version():
-            self._restrict_files()
+            self._restrict_files(data)
         for grant in self._grants:
             os.close(grant.descriptor)
         if required:
@@ -63,17 +90,19 @@ class Jail:
             with suppress(OSError):
                 seccomp.install(self._filter)  # gVisor takes it, though with no flags
 
-    def _restrict_files(self) -> None:
-        scratch = landlock.grant(Path(), landlock.WRITE)
+    def _restrict_files(self, data: Sequence[Path]) -> None:
+        own = {Path(): landlock.WRITE, freezing.pipes_folder(Path.cwd()): landlock.OPEN_EXISTING}
         # It stays open: /proc forgets a folder that nobody holds, and the rule would go with it.
         itself = landlock.grant(Path("/proc/self"), landlock.READ)
-        landlock.restrict([*self._grants, scratch, itself])
-        os.close(scratch.descriptor)
+        landlock.restrict(
+            chain(self._grants, [itself], _one_by_one(dict.fromkeys(data, landlock.READ) | own))
+        )
 
     def _become(self, user: int, limits: Limits) -> None:
-        # One too many, so that the judge can see that the limit was passed.
-        _lower(resource.RLIMIT_NPROC, limits.processes + 1)
-        os.chown(".", user, user)
+        # Too many, so that the judge can see that the limit was passed, and our own forks have room.
+        _lower(resource.RLIMIT_NPROC, limits.processes + 1 + 2 * freezing.MOST_FORKS)
+        for folder, _, _ in os.walk("."):
+            os.chown(folder, user, user)
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
@@ -86,6 +115,14 @@ class Jail:
         for secret in self._secrets:
             if os.access(secret, os.R_OK) or os.access(secret, os.X_OK):
                 raise HostError(f"{secret} is open to every user. Close it with `chmod go= {secret}`.")
+
+
+def _one_by_one(access: dict[Path, int]) -> Iterator[landlock.Grant]:
+    """A data set may have more files than a process can hold open."""
+    for path, allowed in access.items():
+        grant = landlock.grant(path, allowed)
+        yield grant
+        os.close(grant.descriptor)
 
 
 def _set_limits(limits: Limits) -> None:

@@ -25,6 +25,7 @@ _REFER = 1 << 13
 LIST = _READ_DIR
 READ = _READ_FILE | _READ_DIR
 RUN = READ | _EXECUTE
+OPEN_EXISTING = _READ_FILE | _WRITE_FILE
 WRITE = (
     READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _MAKE_FIFO | _MAKE_SYM | _REFER
 )
@@ -54,6 +55,7 @@ def grant(path: Path, access: int) -> Grant:
 
 
 def restrict(grants: Iterable[Grant]) -> None:
+    """Each grant's descriptor is needed only until the next is taken."""
     handled = _FIRST_ABI | (_REFER if version() >= 2 else 0)
     ruleset = kernel.syscall("landlock_create_ruleset", struct.pack("=Q", handled), 8, 0)
     for descriptor, access in grants:

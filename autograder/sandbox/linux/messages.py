@@ -1,4 +1,4 @@
-"""What the judge and its warm process tell each other. All of it passes before any student code runs."""
+"""What the judge and its warm processes tell each other. All of it passes before any student code runs."""
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ GATE = b"gate"
 
 
 class Setup(Struct):
-    """On the warm process's standard input."""
+    """On the first warm process's standard input."""
 
     entry: str
     mode: Mode
@@ -24,7 +24,13 @@ class Start(Struct, tag=True):
 
     scratch: str
     limits: Limits
-    warm: list[str]
+    data: tuple[bytes, str] | None  # the fields of `SharedData`
+
+
+class Branch(Struct, tag=True):
+    """Asks for another warm process, with more modules. Comes with the descriptor for that one's orders."""
+
+    modules: tuple[str, ...]
 
 
 class End(Struct, tag=True):
@@ -35,6 +41,7 @@ class Started(Struct, tag=True):
     pid: int
     user: int | None  # if it has one of its own
     warm_memory: int
+    data_size: int  # what the links to the data count for in the scratch folder
 
 
 class Failed(Struct, tag=True):

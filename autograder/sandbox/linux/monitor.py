@@ -1,57 +1,112 @@
-"""Holds a process tree to its limits on memory, processes and disk, whatever the judge is busy with."""
+"""Holds a process tree to its limits on memory, processes and disk, whatever the judge is busy with.
+
+A tree may have several runners: the first, its frozen forks, and those thawed from them. It is one runner's
+turn at a time, and that one answers for every process that is not a runner. The others wait.
+"""
 
 import errno
 import os
 import select
+import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
 
 from autograder.errors import HostError
-from autograder.limits import MEGABYTE, Limits
-from autograder.sandbox.linux import kernel, processes, seccomp, syscalls
+from autograder.limits import Limits
+from autograder.sandbox.freezing import MOST_FORKS
+from autograder.sandbox.linux import host_limits, kernel, processes, seccomp, syscalls
 from autograder.sandbox.linux.messages import Started
+from autograder.sandbox.linux.meter import Meter, tasks
 from autograder.sandbox.linux.processes import Member
 from autograder.sandbox.process import Usage
-from autograder.sandbox.scratch import SMALLEST_FILE, disk_used, is_full
+from autograder.sandbox.scratch import is_full
 
 _INTERVAL = 0.025
-_MAPPINGS_INTERVAL = 0.25  # reading them takes a millisecond
-_SOCKET_BUFFER = 2**18
-# Between `vfork` and `exec` two processes show the same memory, so a sum must stay too high for this long.
-_SUM_PATIENCE = 1.0
-# Nothing tells the size of a deleted file that only a mapping keeps. Ordinary code has one for a moment.
-_UNMEASURED_FILES = 2
+# Measuring the runners that wait takes milliseconds for each, so it gets about a twentieth of the time.
+_WAITING_INTERVALS = 0.25, 2.0
 
 
 class Watch:
     """The gate is the descriptor on which the kernel asks leave for the calls in `syscalls.ASKED`."""
 
     def __init__(self, started: Started, gate: int | None, limits: Limits, scratch: Path) -> None:
-        self.ended = False
         self._started, self._gate, self._limits, self._scratch = started, gate, limits, scratch
+        self._meter = Meter(started, limits, scratch)
+        self._all_ended = self._has_grown = False
+        self._current = started.pid
         self._pids = [started.pid]
-        self._has_grown = False
+        self._usages = {started.pid: Usage(0.0, True, None)}  # of each runner
+        self._ended: set[int] = set()
+        self._waiting: dict[int, Member] = {}  # as last seen, the dead included until they are waited for
+        self._waiting_due = 0.0
+        self._frozen_count = 0
+        self._seconds = 0.0
         self._seconds_seen: dict[tuple[int, int], float] = {}
-        self._sum_too_high_since: float | None = None
-        self._mappings_read = time.monotonic()
-        self._usage = Usage(0.0, True, None)
+        self._memory_kills = host_limits.memory_kills()
         self._fault: Exception | None = None
         self._lock = Lock()
         self._stopped, self._stop = os.pipe()
         Thread(target=self._patrol, daemon=True).start()
 
-    def usage(self) -> Usage:
+    def turn_to(self, runner: int) -> None:
+        if runner != self._current:
+            with self._lock:
+                self._turn_to(runner)
+
+    def usage(self, runner: int) -> Usage:
         with self._lock:
             if self._fault:
                 raise self._fault
-            if not self.ended:
+            if not self.has_ended(runner):
+                self._turn_to(runner)
                 self._measure(search=self._has_grown)
-            return self._usage
+            return self._usages[runner]
+
+    def has_ended(self, runner: int) -> bool:
+        return self._all_ended or runner in self._ended
+
+    def was_dropped(self, runner: int) -> bool:
+        """Whether a runner has died for no doing of its own, or while it was another's turn."""
+        if runner == self._current:
+            return self._all_ended and runner not in self._ended and not self._fault
+        with self._lock:
+            return self.has_ended(runner) or not self._is_waiting(runner)
+
+    def add_runner(self, pid: int, *, is_frozen: bool) -> bool:
+        """Take a process of the tree for a runner, if it is one. `pid` is the word of the student's code."""
+        with self._lock:
+            others = {one.pid: one for one in self._members(search=True) if one.pid != self._current}
+            self._frozen_count += is_frozen
+            if self._all_ended or pid not in others or (is_frozen and self._frozen_count > MOST_FORKS):
+                return False
+            self._has_grown = True
+            self._waiting[pid] = others.pop(pid)
+            self._usages[pid] = Usage(0.0, True, None)
+            self._ended.discard(pid)
+            if is_frozen and others:  # a pool of workers, say, which a fork would lack
+                self._drop(pid)
+            return pid not in self._ended
+
+    def signal_waiting(self, runner: int, number: int) -> bool:
+        with self._lock:
+            return not self.has_ended(runner) and self._signal(runner, number)
+
+    def end(self, runner: int) -> None:
+        with self._lock:
+            if runner == self._current:
+                self._end_current()
+            else:
+                self._drop(runner)
+        self._check_room()
+
+    def end_all(self) -> None:
+        with self._lock:
+            self._end_all()
 
     def close(self) -> None:
-        with self._lock:
-            self._end()
+        self.end_all()
         os.close(self._stop)
         self._check_room()
 
@@ -62,22 +117,22 @@ class Watch:
             poll.register(descriptor, select.POLLIN)
         due = time.monotonic() + _INTERVAL
         try:
-            while not self.ended:
+            while not self._all_ended:
                 for descriptor, events in poll.poll(max(due - time.monotonic(), 0) * 1000):
                     if events == select.POLLIN:
                         seccomp.answer(descriptor, self._refusal)
                     else:
                         poll.unregister(descriptor)
                 with self._lock:
-                    if not self.ended and time.monotonic() >= due:
+                    if not self._all_ended and time.monotonic() >= due:
+                        self._measure_waiting()
                         self._measure(search=self._has_grown or self._gate is None)
                         due = time.monotonic() + _INTERVAL
         except Exception as fault:
             self._fault = fault  # ours, so it must not pass for a crash of the student's
         finally:
             # Whatever stopped the patrol, nothing runs on unwatched.
-            with self._lock:
-                self._end()
+            self.end_all()
             for descriptor in descriptors:
                 os.close(descriptor)
 
@@ -90,77 +145,113 @@ class Watch:
             if _is_among(call, syscalls.MOVES):
                 return 0
             self._has_grown = True
-            if not self.ended and _tasks(self._members(search=True)) >= self._limits.processes:
-                self._end("processes")
-            return errno.EAGAIN if self.ended else 0
+            if not self._all_ended and tasks(self._members(search=True)) >= self._limits.processes:
+                self._end_current("processes")
+            elif self._meter.has_too_many_threads(self._look_at_waiting()):
+                self._drop(*self._waiting)
+            return errno.EAGAIN if self._all_ended else 0
+
+    def _turn_to(self, runner: int) -> None:
+        if runner == self._current or runner not in self._waiting:
+            return
+        if before := processes.look_at(self._current):
+            self._count_seconds(self._members(search=False))
+            self._waiting[before.pid] = before
+        self._current = self._waiting.pop(runner).pid
 
     def _members(self, *, search: bool) -> list[Member]:
+        """Less the runners that wait."""
         if search:
             self._pids = processes.pids_of(self._started.pid, self._started.user)
-        return [member for pid in self._pids if (member := processes.look_at(pid))]
+        pids = (pid for pid in self._pids if pid not in self._waiting)
+        return [member for pid in pids if (member := processes.look_at(pid))]
+
+    def _look_at_waiting(self) -> list[Member]:
+        now = ((processes.look_at(pid), before.born) for pid, before in self._waiting.items())
+        self._waiting = {member.pid: member for member, born in now if member and member.born == born}
+        return list(self._waiting.values())
+
+    def _is_waiting(self, pid: int) -> bool:
+        now, before = processes.look_at(pid), self._waiting.get(pid)
+        return bool(now and before and now.born == before.born and now.folder)
+
+    def _signal(self, runner: int, number: int) -> bool:
+        with suppress(ProcessLookupError):
+            if self._is_waiting(runner):
+                os.kill(runner, number)
+                return True
+        return False
+
+    def _measure_waiting(self) -> None:
+        if self._waiting and (began := time.monotonic()) >= self._waiting_due:
+            alive = [member for member in self._look_at_waiting() if member.pid not in self._ended]
+            surplus = self._meter.surplus(alive, self._members(search=True))
+            self._drop(*(member.pid for member in surplus))
+            soonest, latest = _WAITING_INTERVALS
+            now = time.monotonic()
+            self._waiting_due = now + min(max(20 * (now - began), soonest), latest)
 
     def _measure(self, *, search: bool) -> None:
         members = self._members(search=search)
-        self._usage = Usage(self._seconds(members), any(member.runnable for member in members), None)
-        files, sockets = processes.unnamed_files(members)
-        if _tasks(members) > self._limits.processes:
-            self._end("processes")
-        elif self._passes_memory(members, sockets * _SOCKET_BUFFER):
-            self._end("memory_mb")
-        elif self._passes_disk(members, files):
-            self._end("disk_mb")
-        elif not any(member.pid == self._started.pid and member.folder for member in members):
-            self._end()
+        self._count_seconds(members)
+        itself = next((member for member in members if member.pid == self._current), None)
+        if self._current in self._ended:
+            if self._meter.exceeded([member for member in members if member is not itself]):
+                self._end_all()
+        elif exceeded := self._meter.exceeded(members):
+            self._end_current(exceeded)
+        elif itself is None or not itself.folder:
+            seconds = itself.seconds if itself else 0
+            host_limits.require_not_killed_by_host(self._current, seconds, self._memory_kills)
+            self._end_current()
         self._check_room()
+
+    def _count_seconds(self, members: list[Member]) -> None:
+        """Two sums that both fall short: of children that nobody waits for, and of those we never saw."""
+        everyone = [*members, *self._waiting.values()]
+        self._seconds_seen.update(((member.pid, member.born), member.seconds) for member in everyone)
+        waited_for = sum(member.seconds + member.children_seconds for member in everyone)
+        before, self._seconds = (
+            self._seconds,
+            max(waited_for, sum(self._seconds_seen.values()), self._seconds),
+        )
+        if not self.has_ended(self._current):
+            seconds = self._usages[self._current].cpu_seconds + self._seconds - before
+            runnable = any(member.runnable for member in members)
+            self._usages[self._current] = Usage(seconds, runnable, None, self._meter.peak_memory)
 
     def _check_room(self) -> None:
         """Code that is within its limit, and cannot write, is not at fault."""
-        if not self._usage.exceeded and is_full(self._scratch):
+        if not self._usages[self._current].exceeded and is_full(self._scratch):
             folder = self._scratch.parent.parent
             raise HostError(f"The disk that holds {folder} is full. Make room, or set TMPDIR to another.")
 
-    def _seconds(self, members: list[Member]) -> float:
-        """Two sums that both fall short: of children that nobody waits for, and of those we never saw."""
-        self._seconds_seen.update(((member.pid, member.born), member.seconds) for member in members)
-        waited_for = sum(member.seconds + member.children_seconds for member in members)
-        return max(waited_for, sum(self._seconds_seen.values()), self._usage.cpu_seconds)
+    def _drop(self, *runners: int) -> None:
+        for runner in runners:
+            self._signal(runner, signal.SIGKILL)
+            self._ended.add(runner)
 
-    def _passes_memory(self, members: list[Member], buffers: int) -> bool:
-        allowed = self._started.warm_memory + self._limits.memory_mb * MEGABYTE - buffers
-        sizes = [member.memory() for member in members]
-        if any(max(size) > allowed for size in sizes):
-            return True
-        total = sum(size.now for size in sizes)
-        if total > allowed:
-            total = sum(member.memory_share() for member in members)
-        if total <= allowed:
-            self._sum_too_high_since = None
-            return False
-        now = time.monotonic()
-        self._sum_too_high_since = self._sum_too_high_since or now
-        return total > 3 * allowed or now - self._sum_too_high_since > _SUM_PATIENCE
+    def _end_current(self, exceeded: str | None = None) -> None:
+        """The runners that wait live on, unless this one leaves processes or too many files behind."""
+        runner = self._current
+        if self.has_ended(runner):
+            if exceeded:
+                self._end_all()
+            return
+        self._usages[runner] = self._usages[runner]._replace(runnable=False, exceeded=exceeded)
+        self._ended.add(runner)
+        pids = [member.pid for member in self._members(search=True)] if self._waiting else []
+        if pids != [runner] or exceeded in ("processes", "disk_mb"):
+            self._end_all()
+            return
+        with suppress(ProcessLookupError):
+            os.kill(runner, signal.SIGKILL)
 
-    def _passes_disk(self, members: list[Member], deleted: dict[int, int]) -> bool:
-        room = self._limits.disk_mb * MEGABYTE - sum(max(size, SMALLEST_FILE) for size in deleted.values())
-        if disk_used(self._scratch, room) > room:
-            return True
-        if time.monotonic() - self._mappings_read < _MAPPINGS_INTERVAL:
-            return False
-        self._mappings_read = time.monotonic()
-        mapped = {inode for member in members for inode in member.deleted_mappings(bytes(self._scratch))}
-        # Open files are listed again, for those made since the first time.
-        still_open, _ = processes.unnamed_files(members)
-        return len(mapped - deleted.keys() - still_open.keys()) > _UNMEASURED_FILES
-
-    def _end(self, exceeded: str | None = None) -> None:
-        if not self.ended:
+    def _end_all(self) -> None:
+        if not self._all_ended:
             processes.kill(self._started.pid, self._started.user)
-            self._usage = Usage(self._usage.cpu_seconds, False, exceeded)
-            self.ended = True
-
-
-def _tasks(members: list[Member]) -> int:
-    return sum(member.threads for member in members)
+            self._usages[self._current] = self._usages[self._current]._replace(runnable=False)
+            self._all_ended = True
 
 
 def _is_among(call: int, names: str) -> bool:

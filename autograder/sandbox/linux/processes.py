@@ -10,7 +10,7 @@ from typing import NamedTuple
 _TICKS = os.sysconf("SC_CLK_TCK")
 
 
-def _read(path: str) -> bytes:
+def read(path: str) -> bytes:
     """Empty if the process has gone."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs more than the read
@@ -28,7 +28,7 @@ def _list(path: str) -> list[str]:
 
 def _stat_fields(folder: str) -> list[bytes]:
     """From the state on. The name before it is the process's to choose."""
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+    return read(f"{folder}/stat").rpartition(b")")[2].split()
 
 
 def _size(table: bytes, name: bytes) -> int:
@@ -37,7 +37,7 @@ def _size(table: bytes, name: bytes) -> int:
 
 def own_size(name: bytes) -> int:
     """A line of this process's status, in bytes."""
-    return _size(_read("/proc/self/status"), name)
+    return _size(read("/proc/self/status"), name)
 
 
 class Memory(NamedTuple):
@@ -54,23 +54,23 @@ class Member(NamedTuple):
     seconds: float
     children_seconds: float  # of those it has waited for
     threads: int
-    runnable: bool
+    runnable: bool  # or waiting for the disk, which is slow on a busy machine
     folder: str | None  # in /proc, of a living thread: the first one's goes blank if it ends before the rest
 
     def memory(self) -> Memory:
         """With its page tables, but not the libraries and other files that it has mapped."""
-        status = _read(f"{self.folder}/status") if self.folder else b""
+        status = read(f"{self.folder}/status") if self.folder else b""
         correction = _size(status, b"VmPTE") - _size(status, b"RssFile")
         return Memory(_size(status, b"VmRSS") + correction, _size(status, b"VmHWM") + correction)
 
     def memory_share(self) -> int:
         """Slow, but a page that several processes share counts once among them."""
-        shares = _read(f"{self.folder}/smaps_rollup") if self.folder else b""
+        shares = read(f"{self.folder}/smaps_rollup") if self.folder else b""
         return _size(shares, b"Pss") - _size(shares, b"Pss_File") if shares else self.memory().now
 
     def deleted_mappings(self, folder: bytes) -> set[int]:
         """The inodes of mapped files that were deleted from below `folder`."""
-        maps = _read(f"{self.folder}/maps") if self.folder else b""
+        maps = read(f"{self.folder}/maps") if self.folder else b""
         lines = maps.splitlines() if folder in maps else ()
         return {int(line.split()[4]) for line in lines if line.endswith(b" (deleted)") and folder in line}
 
@@ -93,9 +93,14 @@ def look_at(pid: int) -> Member | None:
         seconds=(user + system) / _TICKS,
         children_seconds=(children_user + children_system) / _TICKS,
         threads=threads,
-        runnable=b"R" in states.values(),
+        runnable=not {b"R", b"D"}.isdisjoint(states.values()),
         folder=next((path for path, state in states.items() if state not in b"ZX"), None),
     )
+
+
+def was_killed(pid: int) -> bool:
+    """Whether a dead process, not yet waited for, ended by SIGKILL."""
+    return _stat_fields(f"/proc/{pid}")[49:50] == [b"%d" % signal.SIGKILL]
 
 
 def unnamed_files(members: Iterable[Member]) -> tuple[dict[int, int], int]:
@@ -124,7 +129,7 @@ def in_session(pid: int, leader: int) -> bool:
 
 
 def user_of(pid: int) -> int | None:
-    fields = _read(f"/proc/{pid}/status").partition(b"\nUid:")[2].split(maxsplit=1)
+    fields = read(f"/proc/{pid}/status").partition(b"\nUid:")[2].split(maxsplit=1)
     return int(fields[0]) if fields else None
 
 

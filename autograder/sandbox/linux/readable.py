@@ -23,16 +23,39 @@ _FACTS = """
     /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """.split()  # noqa: SIM905
 # Not a prefix as a whole: `python -m venv .` makes the course one.
-_IN_A_PREFIX = ("bin", "lib", "lib64", "share/zoneinfo", "pyvenv.cfg")
+_IN_A_PREFIX = ("bin", "lib", "lib64", "libexec", "share/zoneinfo", "pyvenv.cfg")
+
+
+def _prefixes() -> set[Path]:
+    return {
+        Path(one).resolve() for one in (sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix)
+    }
 
 
 def _python() -> list[Path]:
-    prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
-    folders = [Path(prefix, name) for prefix in prefixes for name in _IN_A_PREFIX]
+    folders = [prefix / name for prefix in _prefixes() for name in _IN_A_PREFIX]
     folders += map(Path, site.getsitepackages())
     if site.ENABLE_USER_SITE:
         folders.append(Path(site.getusersitepackages()))
     return [_PACKAGE, *(folder.resolve() for folder in folders)]
+
+
+def _libraries_data(private: Sequence[Path]) -> Iterator[Path]:
+    """The files that packages install under `share`.
+
+    Where that folder may also hold somebody's work, as ~/.local/share does, only those that pip recorded.
+    """
+    mixed = {prefix for prefix in _prefixes() if any(path.is_relative_to(prefix) for path in private)}
+    yield from ((prefix / "share").resolve() for prefix in _prefixes() - mixed)
+    sites = [
+        folder for folder in site.getsitepackages() if mixed.intersection(Path(folder).resolve().parents)
+    ]
+    if site.ENABLE_USER_SITE:
+        sites.append(site.getusersitepackages())
+    for record in (path for folder in sites for path in Path(folder).glob("*.dist-info/RECORD")):
+        for line in record.read_text(errors="replace").splitlines():
+            if line.startswith("../../../share/"):
+                yield (record.parents[1] / line.rsplit(",", 2)[0]).resolve()
 
 
 def _is_private(folder: Path, secrets: Sequence[Path], home: Path) -> bool:
@@ -67,7 +90,7 @@ def readable(secrets: Sequence[Path], home: Path) -> dict[Path, int]:
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     searched = [Path(entry).resolve() for entry in public_folders([*sys.path, *linked], secrets, home)]
     programs = {*_python(), *searched, *(Path(name).resolve() for name in _PROGRAMS)}
-    facts = {Path(name).resolve() for name in _FACTS}
+    facts = {*(Path(name).resolve() for name in _FACTS), *_libraries_data([*secrets, home])}
     # Some accounts have a folder of the system for a home.
     hidden = [*secrets] if home in programs else [*secrets, home]
     access = {Path(os.devnull): WRITE}

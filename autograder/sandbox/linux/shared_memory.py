@@ -1,4 +1,8 @@
-"""Lets `multiprocessing` work within the sandbox's rules. Nothing here is a protection."""
+"""Lets `multiprocessing` work within the sandbox's rules. Nothing here is a protection.
+
+Python has no public way to move semaphores or shared arrays out of /dev/shm, so this uses `SemLock._rebuild`
+and `Arena._dir_candidates`. Tests of locks, pools and shared arrays in the sandbox hold them.
+"""
 
 import _multiprocessing  # type: ignore[import-not-found]
 import ctypes

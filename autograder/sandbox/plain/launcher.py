@@ -4,36 +4,60 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 from threading import Thread
 from typing import IO
 
 import psutil
+from msgspec import json
 
 from autograder.errors import HostError
 from autograder.limits import MEGABYTE, Limits
+from autograder.sandbox.data import SharedData
+from autograder.sandbox.plain.main import Order
 from autograder.sandbox.process import STEADY_ENVIRONMENT, Received, Usage
 from autograder.sandbox.scratch import delete, disk_used, scratch_environment
 
 _CHUNK = 2**16
+_MOST_OUTPUT = 16 * MEGABYTE  # on disk, after which the file starts again
+_SEARCH_INTERVAL = 0.25  # finding children means listing every process of the machine
 
 
 class SpawningLauncher:
+    """Keeps one interpreter started ahead, which imports while the judge does something else."""
+
     def __init__(self, entry: str) -> None:
         self._entry = entry
+        self._folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+        self._numbers = count()
         self._processes: list[SpawnedProcess] = []
+        self._spare: SpawnedProcess | None = self._spawn()
+        self._has_started = False
 
-    def start(self, limits: Limits, warm: Sequence[str] = ()) -> "SpawnedProcess":
-        process = SpawnedProcess(self._entry, limits, warm)
-        self._processes = [*(other for other in self._processes if not other.closed), process]
+    def start(
+        self, limits: Limits, warm: Sequence[str] = (), data: SharedData | None = None
+    ) -> "SpawnedProcess":
+        process = self._spare or self._spawn()
+        # Most checks need only one.
+        self._spare = self._spawn() if self._has_started else None
+        self._has_started = True
+        process.prepare(limits, warm, data and data.staged_in(self._folder))
         return process
 
     def close(self) -> None:
         for process in self._processes:
             process.close()
+        delete(self._folder)
+
+    def _spawn(self) -> "SpawnedProcess":
+        process = SpawnedProcess(self._entry, self._folder / f"{next(self._numbers):06}")
+        self._processes = [*(other for other in self._processes if not other.closed), process]
+        return process
 
 
 class SpawnedProcess:
@@ -42,25 +66,23 @@ class SpawnedProcess:
     Output goes to a file: unlike a second pipe with its own thread, that cannot fall behind the replies.
     """
 
-    def __init__(self, entry: str, limits: Limits, warm: Sequence[str]) -> None:
+    def __init__(self, entry: str, folder: Path) -> None:
         self.closed = False
-        self._limits = limits
-        self._folder = Path(tempfile.mkdtemp(prefix="autograder-"))
+        self._folder = folder
         self._scratch = self._folder / "scratch"
-        self._scratch.mkdir()
+        self._scratch.mkdir(parents=True)
         # The user's own home stays, or matplotlib would list the machine's fonts anew at every start.
         environment = scratch_environment(self._scratch) | {"HOME": str(Path.home())}
-        with (self._folder / "output").open("ab") as output:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", "autograder.sandbox.plain.main", entry, *warm],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=output,
-                bufsize=0,
-                cwd=self._scratch,
-                env={**os.environ, **STEADY_ENVIRONMENT, **environment},
-            )
-        assert self._child.stdin and self._child.stdout
+        self._their_output = (self._folder / "output").open("ab", buffering=0)
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", "autograder.sandbox.plain.main", entry],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._their_output,
+            bufsize=0,
+            cwd=self._scratch,
+            env={**os.environ, **STEADY_ENVIRONMENT, **environment},
+        )
         self._output = (self._folder / "output").open("rb", buffering=0)
         self._leader = psutil.Process(self._child.pid)
         self._seen = {self._leader}
@@ -70,7 +92,16 @@ class SpawnedProcess:
         self._held: bytes | None = None
         self._exceeded: str | None = None
         self._ended = False
+        self._searched = float("-inf")
+
+    def prepare(self, limits: Limits, warm: Sequence[str], data: SharedData | None) -> None:
+        """Wait until the process is ready for code. What it has used by then is not counted."""
+        assert self._child.stdin and self._child.stdout
+        self._limits = limits
         try:
+            with suppress(OSError):  # it has died, and its output says why
+                order = Order(list(warm), (str(data.folder), data.at) if data else None)
+                self._child.stdin.write(json.encode(order) + b"\n")
             if not self._child.stdout.read(1):
                 reason = self._output.readall().decode(errors="replace")
                 raise HostError(f"Python could not start the process that runs the code:\n{reason}")
@@ -79,6 +110,7 @@ class SpawnedProcess:
             raise
         self._output.seek(0, os.SEEK_END)
         self._warm_memory, _, _ = self._measure()
+        self._data_size = disk_used(self._scratch, sys.maxsize)
         self._warm_seconds = sum(self._seconds.values())
         Thread(target=self._write, args=(self._child.stdin,), daemon=True).start()
         Thread(target=self._read, args=(self._child.stdout,), daemon=True).start()
@@ -94,6 +126,9 @@ class SpawnedProcess:
             except Empty:
                 self._ended = gone and not self._output_waits()
         output = self._output.read(MEGABYTE)
+        if self._output.tell() > _MOST_OUTPUT:
+            self._their_output.truncate(self._their_output.seek(0))
+            self._output.seek(0)
         if self._held is None or len(output) == MEGABYTE:
             return Received(b"", output, self._ended)
         reply, self._held = self._held, None
@@ -102,20 +137,21 @@ class SpawnedProcess:
 
     def usage(self) -> Usage:
         memory, processes, runnable = self._measure()
-        disk = self._limits.disk_mb * MEGABYTE
+        disk = self._limits.disk_mb * MEGABYTE + self._data_size
         if memory - self._warm_memory > self._limits.memory_mb * MEGABYTE:
             self._exceeded = "memory_mb"
         elif processes > self._limits.processes:
             self._exceeded = "processes"
         elif disk_used(self._scratch, disk) > disk:
             self._exceeded = "disk_mb"
-        return Usage(sum(self._seconds.values()) - self._warm_seconds, runnable, self._exceeded)
+        seconds = sum(self._seconds.values()) - self._warm_seconds
+        return Usage(seconds, runnable, self._exceeded, memory - self._warm_memory)
 
     def close(self) -> None:
         if self.closed:
             return
         self.closed = self._ended = True
-        self._measure()
+        self._search()
         for process in self._seen:
             with suppress(psutil.Error):
                 process.kill()
@@ -125,15 +161,21 @@ class SpawnedProcess:
             while True:
                 self._replies.get_nowait()
         self._output.close()
+        self._their_output.close()
         delete(self._folder)
 
     def _output_waits(self) -> bool:
         return os.fstat(self._output.fileno()).st_size > self._output.tell()
 
-    def _measure(self) -> tuple[int, int, bool]:
-        """Memory, threads and whether any runs. Only Linux tells a sleeper by its status."""
+    def _search(self) -> None:
         with suppress(psutil.Error):
             self._seen.update(self._leader.children(recursive=True))
+        self._searched = time.monotonic()
+
+    def _measure(self) -> tuple[int, int, bool]:
+        """Memory, threads and whether any runs. Only Linux tells a sleeper by its status."""
+        if time.monotonic() - self._searched > _SEARCH_INTERVAL:
+            self._search()
         before = sum(self._seconds.values())
         memory = threads = 0
         running = False
