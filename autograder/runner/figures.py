@@ -1,0 +1,133 @@
+"""Keeps the figures that a notebook draws, by cell and by question, and closes them as Jupyter does.
+
+matplotlib is never imported here: pyplot is hooked if and when the notebook imports it.
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import wraps
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+_PYPLOT = "matplotlib.pyplot"
+_MOST_IN_A_CELL = 30
+_MOST_KEPT = 150  # a figure takes a megabyte or two of the student's memory
+
+_started: list["Figures"] = []
+
+
+def current() -> "Figures":
+    """The `Figures` that was started last."""
+    return _started[-1] if _started else Figures(())
+
+
+class Figures:
+    """`questions` are in the reference's order."""
+
+    def __init__(self, questions: Sequence[str]) -> None:
+        self.live = False
+        self._questions = list(questions)
+        self._new: list[Any] = []  # since the last cell ended
+        self._kept: list[tuple[int | None, Any]] = []  # with their cells; None for a figure that was dropped
+        self._checks: list[tuple[str, int]] = []  # each check, and how many figures came before it
+
+    def start(self, *, live: bool = False) -> None:
+        """Begin to record. With `live`, a real kernel shows and closes the figures."""
+        self.live = live
+        _started[:] = [self]
+        if _PYPLOT in sys.modules:
+            _hook(sys.modules[_PYPLOT])
+        elif _PyplotFinder not in sys.meta_path:
+            sys.meta_path.insert(0, _PyplotFinder)
+
+    def end_cell(self, cell: int | None) -> None:
+        self._kept += [(cell, figure) for figure in self.take_new()]
+        for index in range(len(self._kept) - _MOST_KEPT):
+            self._kept[index] = self._kept[index][0], None
+
+    def end_question(self, question: str) -> None:
+        """Call at each `check(question)`. A figure of the same cell counts, and stays open."""
+        if self.live:
+            self.end_cell(None)
+        self._checks.append((question, len(self._kept) + len(self._new)))
+
+    def add(self, figure: Any) -> None:
+        if figure not in self._new and (self.live or len(self._new) < _MOST_IN_A_CELL):
+            self._new.append(figure)
+            del self._new[:-_MOST_KEPT]
+
+    def take_new(self) -> list[Any]:
+        """Close the figures drawn since the last time, and hand them over."""
+        self.close_all()
+        new, self._new = self._new, []
+        return new
+
+    def close_all(self) -> None:
+        if not self.live and (close := getattr(sys.modules.get(_PYPLOT), "close", None)):
+            close("all")
+
+    def of_cell(self, cell: int | None) -> list[Any]:
+        return _drawn([figure for where, figure in self._kept if where == cell])
+
+    def of_question(self, question: str) -> list[Any]:
+        """Those between the question's check and another question's check before it."""
+        figures = [figure for _, figure in self._kept] + self._new
+        stretches, start, end, previous = [], 0, 0, ""
+        for name, count in self._checks:
+            start, end, previous = start if name == previous else end, count, name
+            if name == question:
+                stretches.append(_drawn(figures[start:end]))
+        if stretches:  # a last cell that checks everything again draws nothing
+            return next(filter(None, reversed(stretches)), [])
+        return _drawn(figures[slice(*self._place_without_check(question))])
+
+    def _place_without_check(self, question: str) -> tuple[int, int | None]:
+        position = self._questions.index(question) if question in self._questions else 0
+        first = dict(reversed(self._checks))
+        start = max((first[name] for name in self._questions[:position] if name in first), default=0)
+        later = [first[name] for name in self._questions[position + 1 :] if first.get(name, 0) > start]
+        return start, min(later, default=None)
+
+
+def _drawn(figures: list[Any]) -> list[Any]:
+    """Jupyter shows no empty figure, such as the one that `plt.clf()` makes after `plt.show()`."""
+    return [figure for figure in figures if figure is not None and figure.axes]
+
+
+def _hook(pyplot: Any) -> None:
+    if hasattr(pyplot.figure, "records_figures"):
+        return
+    make_figure, show_figures = pyplot.figure, pyplot.show
+
+    @wraps(make_figure)
+    def figure(*args: Any, **kwargs: Any) -> Any:
+        made = make_figure(*args, **kwargs)
+        current().add(made)
+        return made
+
+    @wraps(show_figures)
+    def show(*args: Any, **kwargs: Any) -> None:
+        if current().live:
+            show_figures(*args, **kwargs)
+        current().close_all()
+
+    vars(figure)["records_figures"] = True
+    pyplot.figure, pyplot.show = figure, show
+
+
+class _PyplotFinder:
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target) if name == _PYPLOT else None
+        if spec and spec.origin:
+            spec.loader = _PyplotLoader(name, spec.origin)
+        return spec
+
+
+class _PyplotLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _hook(module)

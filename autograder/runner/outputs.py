@@ -1,0 +1,48 @@
+"""What a notebook leaves besides its names: figures and files."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from autograder.runner.figure_data import Fields, figures_in
+from autograder.runner.figures import Figures
+
+_LONGEST_SIDE = 1400  # of a picture, in pixels
+
+
+class Outputs:
+    """Tests reach this as `student._autograder_outputs`, in a runner and under plain pytest alike."""
+
+    def __init__(self, figures: Figures, *folders: Path) -> None:
+        self._figures, self._folders = figures, folders
+
+    def of_question(self, question: str) -> list[Fields]:
+        return figures_in(self._figures.of_question(question))
+
+    def of_value(self, value: Any) -> list[Fields]:
+        return figures_in(value)
+
+    def drawn_by(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> list[Fields]:
+        """The figures that a call makes, returns, or draws on the Axes that it is given."""
+        self._figures.take_new()
+        try:
+            result = function(*args, **kwargs)
+        finally:
+            new = [figure for figure in self._figures.take_new() if figure.axes]
+        return figures_in([new, result, args, list(kwargs.values())])
+
+    def file(self, name: str) -> bytes | None:
+        paths = [folder / name for folder in self._folders]
+        return next((path.read_bytes() for path in paths if path.is_file()), None)
+
+    def pictures(self, cell: int) -> list[bytes]:
+        pictures = []
+        for figure in self._figures.of_cell(cell):
+            with suppress(Exception):  # a title with broken mathematics, say
+                picture = io.BytesIO()
+                dpi = min(100, _LONGEST_SIDE / max(figure.get_size_inches()))
+                figure.savefig(picture, format="png", dpi=dpi, bbox_inches="tight")
+                pictures.append(picture.getvalue())
+        return pictures
