@@ -8,9 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from autograder.testing.values import AnyOrder
+from autograder.remote.proxies import Handle
+from autograder.testing.tables import has_labels, pandas_kind
+from autograder.testing.values import AnyOrder, InOrder
+from autograder.wire.sparse_arrays import is_sparse
+from autograder.wire.tensors import is_tensor, to_array
 
 _PLAIN = (str, bytes, bool, type(None), complex, range, Fraction)
+_MOST_ROWS = 7000  # more than any text has room for
 
 
 def show(value: object, most: int = 2000, *, rough: bool = False) -> str:
@@ -38,6 +43,14 @@ def _parts(value: Any, rough: bool, depth: int) -> Iterator[str]:
         yield repr(value)
     elif depth > 50:
         yield "..."
+    elif isinstance(value, Handle):  # before all else, since a handle passes for its object's class
+        yield f"<{value._description}>" if rough else value._name()
+    elif is_tensor(value):
+        yield from _tensor(value, rough, depth)
+    elif is_sparse(value):
+        yield from _sparse(value, rough, depth)
+    elif isinstance(value, np.datetime64 | np.timedelta64):
+        yield repr(value)
     elif isinstance(value, np.generic):
         yield from _parts(float(value) if value.dtype.kind == "f" else value.item(), rough, depth + 1)
     elif isinstance(value, np.ndarray):
@@ -53,16 +66,16 @@ def _parts(value: Any, rough: bool, depth: int) -> Iterator[str]:
         yield "}"
     elif isinstance(value, list | tuple | set | frozenset):
         yield from _collection(value, rough, depth)
-    elif isinstance(value, AnyOrder):
-        yield from _parts(value.items, rough, depth + 1)
+    elif isinstance(value, AnyOrder | InOrder):
+        yield from _parts(value.items if isinstance(value, AnyOrder) else value.value, rough, depth + 1)
     elif dataclasses.is_dataclass(kind):
         yield from _parts(
             {f.name: getattr(value, f.name) for f in dataclasses.fields(kind)}, rough, depth + 1
         )
-    elif kind.__module__.startswith("pandas") and hasattr(value, "to_dict"):
-        yield f"pd.{kind.__name__}("
-        yield from _parts(value.to_dict(), rough, depth + 1)
-        yield ")"
+    elif pandas_kind(value):
+        yield from _pandas(value, rough, depth)
+    elif kind.__module__.startswith("pandas"):
+        yield "pd.NA" if kind.__name__ == "NAType" else f"pd.{value!r}"
     else:
         yield _other(value)
 
@@ -78,17 +91,74 @@ def _number(value: float, rough: bool) -> str:
 
 
 def _array(value: Any, rough: bool, depth: int) -> Iterator[str]:
-    if rough:
-        yield from _parts(value.tolist(), rough, depth + 1)
+    if value.ndim > 1 and value.size > _MOST_ROWS:  # so that only the rows that are shown are converted
+        yield "[" if rough else "np.array(["
+        for index, row in enumerate(value):
+            yield ", " if index else ""
+            yield from _parts(row.tolist(), rough, depth + 1)
+        yield "]" if rough else "])"
+    elif rough:
+        yield from _parts((value[:_MOST_ROWS] if value.ndim else value).tolist(), rough, depth + 1)
     elif value.size == 0 and value.ndim > 1:
         yield f"np.zeros({value.shape}, dtype={str(value.dtype)!r})"
     else:
         yield "np.array("
-        yield from _parts(value[:20_000].tolist() if value.ndim else value.item(), rough, depth + 1)
+        yield from _parts(value[:_MOST_ROWS].tolist() if value.ndim else value.item(), rough, depth + 1)
         usual = value.dtype == np.float64 or (
             value.size and (value.dtype == np.int64 or value.dtype.kind in "bU")
         )
         yield ")" if usual else f", dtype={str(value.dtype)!r})"
+
+
+def _tensor(value: Any, rough: bool, depth: int) -> Iterator[str]:
+    values = to_array(value)
+    rows = max(1, _MOST_ROWS * len(values) // max(values.size, 1)) if values.ndim else 0
+    yield "" if rough else "torch.tensor("
+    yield from _parts((values[:rows] if values.ndim else values).tolist(), rough, depth + 1)
+    if not rough:
+        yield (
+            ""
+            if str(value.dtype) in ("torch.float32", "torch.int64", "torch.bool")
+            else f", dtype={value.dtype}"
+        )
+        yield ", requires_grad=True)" if value.requires_grad else ")"
+
+
+def _sparse(value: Any, rough: bool, depth: int) -> Iterator[str]:
+    entries = value.tocoo()
+    places = getattr(entries, "coords", None) or (entries.row, entries.col)
+    yield "" if rough else f"sparse.{type(value).__name__}("
+    parts = entries.data[:_MOST_ROWS].tolist(), tuple(one[:_MOST_ROWS].tolist() for one in places)
+    yield from _parts(parts, rough, depth + 1)
+    yield f", shape={value.shape})"
+
+
+def _pandas(value: Any, rough: bool, depth: int) -> Iterator[str]:
+    kind, value = pandas_kind(value), getattr(value, "iloc", value)[:_MOST_ROWS]
+    yield f"pd.{'array' if kind == 'ExtensionArray' else kind}("
+    if kind == "DataFrame":
+        yield "{"
+        for index, (name, column) in enumerate(value.items()):
+            yield f"{', ' if index else ''}{show(name)}: "
+            is_usual = rough or _has_usual_dtype(column)
+            yield from _parts(column.tolist() if is_usual else column.array, rough, depth + 1)
+        yield "}"
+    else:
+        yield from _parts(value.tolist(), rough, depth + 1)
+    if kind in ("DataFrame", "Series") and has_labels(value.index):
+        yield ", index="
+        yield from _parts(value.index if value.index.nlevels > 1 else value.index.tolist(), rough, depth + 1)
+    if kind != "DataFrame" and not rough:
+        yield "" if _has_usual_dtype(value) else f", dtype={str(value.dtype)!r}"
+        yield "" if getattr(value, "name", None) is None else f", name={show(value.name)}"
+    yield ")"
+
+
+def _has_usual_dtype(column: Any) -> bool:
+    """Whether pandas would give it that dtype unasked."""
+    return str(column.dtype).startswith(("float64", "int64", "object", "datetime64")) or str(
+        column.dtype
+    ) in ("bool", "str")
 
 
 def _collection(value: Any, rough: bool, depth: int) -> Iterator[str]:

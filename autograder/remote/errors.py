@@ -1,18 +1,16 @@
 """Turns what a runner reports of an exception or a refusal into the judge's own terms."""
 
-import builtins
 import errno
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from autograder.limits import Limits
 from autograder.remote.connection import Stop, over_limit
 from autograder.results import Failure, Kind, Place
 from autograder.text import printable
+from autograder.wire.classes import loaded_class, subclass_of
 from autograder.wire.frames import Garbled
 from autograder.wire.messages import Raised, Refusal, Refused, WirePlace
 
@@ -69,31 +67,32 @@ class StudentError(Exception):
         return self.text
 
 
-_KNOWN: dict[tuple[str, str], type[Exception]] = {
-    ("builtins", name): kind
-    for name, kind in vars(builtins).items()
-    if isinstance(kind, type) and issubclass(kind, Exception) and kind is not ExceptionGroup
-} | {("numpy.linalg", "LinAlgError"): np.linalg.LinAlgError}
-
-
 def rebuild_error(raised: Raised) -> StudentError:
-    """An exception that `pytest.raises` takes for the student's: same name, same well-known ancestors."""
+    """An exception that `pytest.raises` takes for the student's: the same name and known ancestors."""
     ancestry, text, place = raised.ancestry, clean(raised.text), to_place(raised.place)
     if ("builtins", "Exception") not in ancestry:
         summary = "Your code tried to end the program, as exit() does. Return a value instead."
         raise Stop(Failure(Kind.CRASHED, summary, place=place))
-    bases: tuple[Any, ...] = tuple(dict.fromkeys(_KNOWN[key] for key in ancestry if key in _KNOWN))
-    kind = _error_class(ancestry[0][1], bases)
+    known = [loaded_class(*key) for key in ancestry[:30]]
+    bases = tuple(kind for kind in known if kind and _can_stand_for_error(kind))
+    kind = _error_class(tuple(name[:100] for _, name in ancestry[:30]), bases)
     error = kind.__new__(kind)
     error.args, error.text, error.place = (text,), text, place
     return error
 
 
+def _can_stand_for_error(kind: type) -> bool:
+    """A library's own, such as `NotFittedError`, can unless it controls how it is made or read."""
+    own = [one for one in kind.__mro__ if one.__module__ != "builtins"]
+    is_plain = all(vars(one).keys().isdisjoint(("__new__", "__getattr__", "__setattr__")) for one in own)
+    return is_plain and issubclass(kind, Exception) and not issubclass(kind, ExceptionGroup)
+
+
 @lru_cache(maxsize=256)
-def _error_class(name: str, bases: tuple[type[Exception], ...]) -> type[StudentError]:
-    name = name if name.isidentifier() and len(name) < 100 else "Exception"
-    specific = tuple(base for base in bases if base is not Exception)
+def _error_class(names: tuple[str, ...], bases: tuple[type, ...]) -> type[StudentError]:
+    parent = subclass_of(names[0], bases or (Exception,))
+    members = {"__str__": StudentError.__str__, "ancestor_names": names}
     try:
-        return type(name, (*specific, StudentError), {"__str__": StudentError.__str__})
+        return type(parent.__name__, (parent, StudentError), members)
     except TypeError:  # no real class has such ancestors
-        return type(name, (StudentError,), {})
+        return type(parent.__name__, (StudentError,), members)

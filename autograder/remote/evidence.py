@@ -1,11 +1,14 @@
 """Notes whether student code gave real values, which tells an answer from one that passes by luck."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from autograder.remote.proxies import Handle
+from autograder.wire.sparse_arrays import is_sparse
+from autograder.wire.tensors import is_tensor, to_array
 
 
 @dataclass(slots=True)
@@ -33,18 +36,33 @@ class Evidence:
         if len(self.replies) < 2:
             self.replies.add(reply)
 
+    def include(self, other: "Evidence") -> None:
+        """Count what a fixture got from the student's code before this test began."""
+        self.touched |= other.touched
+        self.real |= other.real
+        self.returned |= other.returned
+        self.varies |= other.varies
+        self.requests |= other.requests
+        self.replies |= other.replies
+
     def add_effect(self) -> None:
         """The code did something that its result does not show."""
         self.real = self.varies = True
 
 
 def _is_real(value: Any) -> bool:
+    if type(value) is float or type(value) is int:
+        return value != 0 and value == value
+    if isinstance(value, Handle) or value is None:
+        return False
+    if is_tensor(value):
+        return _is_real(to_array(value))
+    if is_sparse(value):
+        return bool(value.nnz)
     if isinstance(value, list | tuple | set | frozenset):
         return any(map(_is_real, value))
     if isinstance(value, np.ndarray):
         return bool(value.any()) if value.dtype.kind in "biufc" else value.size > 0
-    if isinstance(value, Handle) or value is None:
-        return False
     if hasattr(value, "__len__"):
         return len(value) > 0
-    return bool(value != 0 and value == value)
+    return bool(value != 0 and value == value) if type(value) in (bool, complex, Fraction) else True

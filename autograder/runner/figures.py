@@ -11,7 +11,6 @@ from types import ModuleType
 from typing import Any
 
 _PYPLOT = "matplotlib.pyplot"
-_MOST_IN_A_CELL = 30
 _MOST_KEPT = 150  # a figure takes a megabyte or two of the student's memory
 
 _started: list["Figures"] = []
@@ -26,7 +25,7 @@ class Figures:
     """`questions` are in the reference's order."""
 
     def __init__(self, questions: Sequence[str]) -> None:
-        self.live = False
+        self.started = self.live = False
         self._questions = list(questions)
         self._new: list[Any] = []  # since the last cell ended
         self._kept: list[tuple[int | None, Any]] = []  # with their cells; None for a figure that was dropped
@@ -34,7 +33,7 @@ class Figures:
 
     def start(self, *, live: bool = False) -> None:
         """Begin to record. With `live`, a real kernel shows and closes the figures."""
-        self.live = live
+        self.started, self.live = True, live
         _started[:] = [self]
         if _PYPLOT in sys.modules:
             _hook(sys.modules[_PYPLOT])
@@ -53,9 +52,10 @@ class Figures:
         self._checks.append((question, len(self._kept) + len(self._new)))
 
     def add(self, figure: Any) -> None:
-        if figure not in self._new and (self.live or len(self._new) < _MOST_IN_A_CELL):
+        if figure not in self._new:
             self._new.append(figure)
-            del self._new[:-_MOST_KEPT]
+            if len(self._new) > _MOST_KEPT:
+                self._new[-_MOST_KEPT - 1] = None
 
     def take_new(self) -> list[Any]:
         """Close the figures drawn since the last time, and hand them over."""

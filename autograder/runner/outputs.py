@@ -9,6 +9,7 @@ from typing import Any
 from autograder.runner.figure_data import Fields, figures_in
 from autograder.runner.figures import Figures
 
+_MOST_PICTURES = 20  # of one cell
 _LONGEST_SIDE = 1400  # of a picture, in pixels
 
 
@@ -30,7 +31,7 @@ class Outputs:
         try:
             result = function(*args, **kwargs)
         finally:
-            new = [figure for figure in self._figures.take_new() if figure.axes]
+            new = [figure for figure in self._figures.take_new() if figure and figure.axes]
         return figures_in([new, result, args, list(kwargs.values())])
 
     def file(self, name: str) -> bytes | None:
@@ -39,7 +40,7 @@ class Outputs:
 
     def pictures(self, cell: int) -> list[bytes]:
         pictures = []
-        for figure in self._figures.of_cell(cell):
+        for figure in self._figures.of_cell(cell)[:_MOST_PICTURES]:
             with suppress(Exception):  # a title with broken mathematics, say
                 picture = io.BytesIO()
                 dpi = min(100, _LONGEST_SIDE / max(figure.get_size_inches()))

@@ -6,18 +6,24 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
+import numpy as np
+
+from autograder.runner import figures
 from autograder.runner.forbidden import Guard
 from autograder.runner.objects import Objects
+from autograder.runner.operations import OPERATIONS
 from autograder.runner.randomness import reseed
 from autograder.runner.sources import Sources
 from autograder.wire import messages, requests
-from autograder.wire.changes import changed_arguments
+from autograder.wire.changes import arrays_in, changed_arguments, changes_to_copy, copy_back
+from autograder.wire.classes import Kept
 from autograder.wire.encode import Unsendable, encode
 from autograder.wire.frames import Channel
 from autograder.wire.loading import Load
-from autograder.wire.messages import Get, Invoke, Message, Refusal, Refused, Value
+from autograder.wire.messages import Get, Invoke, Message, Operate, Refusal, Refused, Value
 
 
 class Server:
@@ -26,20 +32,29 @@ class Server:
     ) -> None:
         self._interruptible = interruptible
         self._channel, self._sources, self._guard = channel, sources, guard
-        self._objects = Objects(self._call_back)
+        self._objects = Objects(self._call_back, sources.folder)
         self._turn = threading.RLock()  # the student's threads may all call back at once
         self._pid = os.getpid()
         self._streams = sys.stdout, sys.stderr
 
-    def run(self, load: Callable[[Load], dict[str, Any]]) -> None:
-        """Serve until the judge hangs up, which raises `EOFError`."""
+    def switch_to(self, channel: Channel) -> None:
+        """Serve on another channel, in a fork of this process."""
+        self._channel, self._pid = channel, os.getpid()
+
+    def run(
+        self, load: Callable[[Load], dict[str, Any]], other: Callable[[Message], None] | None = None
+    ) -> None:
+        """Serve until the judge hangs up, which raises `EOFError`. `other` takes any other message."""
         while True:
             request, data = self._read()
             if isinstance(request, Load):
                 self._objects.namespace = load(request)
             elif isinstance(request, messages.NewTest):
-                self._objects.forget()
+                self._objects.forget(request)
+                figures.current().close_all()
                 reseed()
+            elif other and not isinstance(request, Invoke | Get | Operate):
+                other(request)
             else:
                 self._write(self._answer(request, data))
 
@@ -51,6 +66,7 @@ class Server:
 
     def _read(self) -> tuple[Message, bytes]:
         data = self._channel.read()
+        self._objects.named.clear()
         return self._decode(data), data
 
     def _decode(self, data: bytes) -> Any:
@@ -83,21 +99,49 @@ class Server:
         return self._encode(reply)
 
     def _perform(self, request: Message, data: bytes) -> bytes:
+        if self._guard.banned.names:
+            self._check_bans(request)
         match request:
+            case Invoke():
+                return self._invoke(request, data)
+            case Get(None, name):
+                return self._encode(Value(self._objects.find(name)))
             case Get(owner, name):
-                value = self._objects.find(name) if owner is None else getattr(owner, name)
-                return self._encode(Value(value))
-            case messages.Set(owner, name, value):
-                setattr(owner, name, value)
-                return self._encode(Value(None))
-        assert isinstance(request, Invoke)
+                return self._encode(_linked(getattr(owner, name)))
+            case Operate("backward", args):
+                return self._encode(Value(self._objects.backward(*args)))
+        assert isinstance(request, Operate)
+        value = OPERATIONS[request.name](*request.args)
+        if request.name == "getitem":
+            return self._encode(_linked(value))
+        # `a + b` of the student's own class keeps its methods, as `a` did.
+        return self._encode(Value(value), keep=value if type(value) is type(request.args[0]) else None)
+
+    def _check_bans(self, request: Message) -> None:
+        """Refuse an answer that a forbidden call made while the code was loading."""
+        if isinstance(request, Get) and isinstance(request.owner, ModuleType):
+            self._guard.check_answer(vars(request.owner), request.name)
+        elif isinstance(request, Get) and request.owner is None:
+            self._objects.named.append(request.name)
+        for name in self._objects.named:
+            self._guard.check_answer(*self._objects.home_of(name))
+
+    def _invoke(self, request: Invoke, data: bytes) -> bytes:
         arguments = request.args, request.kwargs
+        arrays = list(arrays_in(arguments)) if request.send_back else []
+        inputs = self._objects.needing_gradients(arguments) if "torch" in sys.modules else []
         value = request.function(*request.args, **request.kwargs)
+        self._objects.inputs = inputs
         # An instance of the student's class keeps its methods, even if it is also a list or an iterator.
         payload = self._encode(Value(value), keep=value if isinstance(request.function, type) else None)
-        before = self._decode(data)
-        if changed := changed_arguments((before.args, before.kwargs), arguments):
-            self.send(messages.Changed(changed, arguments if request.send_back else None))
+        self._objects.inputs = []
+        sent = self._decode(data)
+        before = sent.args, sent.kwargs
+        if request.send_back:
+            if changes := changes_to_copy(before, arguments, arrays):
+                self.send(changes)
+        elif changed := changed_arguments(before, arguments):
+            self.send(messages.Changed(changed, None, {}))
         return payload
 
     def _describe(self, error: BaseException, request: Message) -> Message:
@@ -117,7 +161,16 @@ class Server:
                 request, data = self._read()
                 if isinstance(request, Value | messages.CallbackRaised):
                     return request
-                self._write(self._answer(request, data))
+                if isinstance(request, messages.Changed):
+                    copy_back((callback.args, callback.kwargs), request)
+                else:
+                    self._write(self._answer(request, data))
+
+
+def _linked(value: Any) -> Message:
+    """A test that changes an array, list or dict read from an object means to change the object."""
+    is_mutable = isinstance(value, list | dict | set | np.ndarray) or any(True for _ in arrays_in(value, 0))
+    return messages.Linked(value, Kept(value)) if is_mutable else Value(value)
 
 
 def _does_not_fit(request: Invoke) -> bool:

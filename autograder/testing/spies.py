@@ -1,9 +1,10 @@
 """Functions that remember how student code called them."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from inspect import signature
 from typing import Any, NamedTuple
+
+from autograder.wire.changes import snapshot
 
 
 class SpiedCall(NamedTuple):
@@ -15,6 +16,10 @@ class Spy:
     """Wraps a function that a test passes to the student, and lists its `calls`.
 
     The function runs in the judge. Student code can call it, and can neither read nor alter the list.
+
+        fit = Spy(lambda X, y: y.mean())
+        student.cross_validate(fit, X, y, folds=5)
+        assert len(fit.calls) == 5
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -23,7 +28,7 @@ class Spy:
         self.calls: list[SpiedCall] = []
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        seen = deepcopy(signature(self._function).bind(*args, **kwargs).args if kwargs else args)
+        seen = snapshot(signature(self._function).bind(*args, **kwargs).args if kwargs else args)
         result = self._function(*args, **kwargs)
         self.calls.append(SpiedCall(seen, result))
         return result

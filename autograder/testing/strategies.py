@@ -4,7 +4,7 @@ Hypothesis is slow to draw a long array item by item, so these draw a size, a st
 builds the rest. Half the inputs are short, and a failure shrinks to few items and small whole numbers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ Array = NDArray[Any]
 
 _SHORT = 5
 _BOTH = (np.float64, np.int64)
+_WORDS = ("ant", "Bee", "bee", "cat nap", "dog ", "émeu", "42")
 _STYLES = ("small", "spread", "repeats", "huge", "near ties", "tiny", "all sizes", "constant")
 
 
@@ -112,6 +113,89 @@ def labelled_tables(
     targets = np.where(rng.random(size) < noise, rng.integers(0, kinds, size), rule)
     rows = [{attributes[column]: values[cell] for column, cell in enumerate(row)} for row in table]
     return rows, [classes[target] for target in targets]
+
+
+@st.composite
+def classification_data(
+    draw: st.DrawFn,
+    *,
+    min_rows: int = 2,
+    max_rows: int = 200,
+    max_columns: int = 4,
+    classes: Sequence[Any] = (0, 1),
+    separable: bool = False,
+) -> tuple[Array, Array]:
+    """`(X, y)`: a cloud of points for each of `classes`. All occur, often unevenly, in shuffled order.
+
+    Clouds lie apart or overlap, and columns differ in scale. With `separable`, a hyperplane divides any two.
+
+        @given(classification_data(classes=("cat", "dog", "emu")))
+    """
+    size = draw(_sizes(max(min_rows, len(classes)), max_rows))
+    width = draw(st.integers(1, max_columns))
+    gap = 3.0 if separable else draw(st.sampled_from([3.0, 1.0, 0.0]))
+    scaled = draw(st.booleans())
+    rng = draw(generators())
+    shares = rng.dirichlet(np.ones(len(classes)))
+    kinds = rng.permutation([*range(len(classes)), *rng.choice(len(classes), size - len(classes), p=shares)])
+    # The centres are `gap` apart in every column, and no point is more than 1 from its own.
+    centres = gap * np.column_stack([rng.permutation(len(classes)) for _ in range(width)])
+    points = np.round(centres[kinds] - centres.mean() + rng.uniform(-1, 1, (size, width)), 3)
+    return points * (10.0 ** rng.integers(-1, 3, width) if scaled else 1), np.array(classes)[kinds]
+
+
+@st.composite
+def frames(
+    draw: st.DrawFn,
+    columns: Mapping[Any, Any],
+    *,
+    min_rows: int = 1,
+    max_rows: int = 60,
+    missing: Collection[Any] = (),
+    bound: float = 1e3,
+) -> Any:
+    """DataFrames. Each column is `float`, `int`, `bool`, `str`, `"date"`, a list of its values or a category.
+
+    Those in `missing` often have gaps. The index is the default one, shuffled, or has holes as after a
+    filter, which shows up code that confuses labels with positions.
+
+        @given(frames({"city": ["Oslo", "Lima"], "rent": float}, missing=["rent"]))
+    """
+    import pandas as pd
+
+    if unknown := [name for name in missing if name not in columns]:
+        raise InvalidArgument(f"missing names {unknown[0]!r}, which is not one of the columns")
+    size = draw(_sizes(min_rows, max_rows))
+    frame = pd.DataFrame({name: draw(_column(kind, size, bound)) for name, kind in columns.items()})
+    rng = draw(generators())
+    for name in missing:
+        frame[name] = frame[name].mask(rng.random(size) < draw(st.sampled_from([0.0, 0.2, 0.6])))
+    labels = draw(st.sampled_from(["default", "holes", "shuffled"]))
+    if labels != "default":
+        frame.index = pd.Index(
+            rng.permutation(size) if labels == "shuffled" else rng.integers(1, 4, size).cumsum()
+        )
+    return frame
+
+
+@st.composite
+def _column(draw: st.DrawFn, kind: Any, size: int, bound: float) -> Any:
+    import pandas as pd
+
+    if kind is float or kind is int:
+        return draw(_vector(size, (np.float64 if kind is float else np.int64,), bound))
+    rng = draw(generators())
+    if isinstance(kind, pd.CategoricalDtype):
+        return pd.Categorical.from_codes(rng.integers(0, len(kind.categories), size), dtype=kind)
+    if kind == "date":
+        return np.datetime64("2023-12-01") + rng.integers(0, draw(st.sampled_from([3, 100, 1000])), size)
+    values = (False, True) if kind is bool else _WORDS if kind is str else kind
+    if not isinstance(values, list | tuple | range) or not values:
+        raise InvalidArgument(
+            f"a column is float, int, bool, str, 'date', a list or a category, not {kind!r}"
+        )
+    used = rng.permutation(len(values))[: draw(st.integers(1, len(values)))]
+    return pd.Series(list(values)).take(rng.choice(used, size)).array
 
 
 def _sizes(smallest: int, largest: int) -> st.SearchStrategy[int]:

@@ -2,30 +2,43 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta, msgpack
 
-from autograder.wire.encode import MAX_DEPTH, MAX_INTEGER_BITS, MAX_ITEMS
-from autograder.wire.frames import MAX_REPLY_BYTES, Garbled
+from autograder.wire import pandas_values, sparse_arrays, tensors
+from autograder.wire.encode import MAX_DEPTH, MAX_INTEGER_BITS, MAX_ITEMS, MAX_PARTS
+from autograder.wire.frames import Garbled
+from autograder.wire.lists import Drained, FromDeque
+from autograder.wire.requests import named_tuple_class
 
-_Tags = Annotated[bytes, Meta(max_length=MAX_ITEMS)]
+_Tags = Annotated[bytes, Meta(max_length=MAX_PARTS)]
 _Atoms = Annotated[list[int | float | str | msgpack.Ext | bool | None], Meta(max_length=MAX_ITEMS)]
 _unpack = msgpack.Decoder(tuple[_Tags, _Atoms]).decode
 
 _DTYPE = re.compile(r"[<>|][biufcMm]\d{1,2}(\[\w{1,8}\])?")
 _MOST_COLLISIONS = 1000
+_MOST_UNSENT = 20_000_000
+_MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
+_FACTORIES = {kind.__name__: kind for kind in (int, float, list, set, dict)}
+_TIMES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
+
+Link = Callable[[Any, Any, bool], Any]  # given a tensor, its original and whether that is a leaf
 
 
-def decode(payload: bytes, object_of: Callable[[Any], object]) -> Any:
-    """Raises `Garbled`, and nothing else. `object_of` turns a token into what stands for its object."""
+def decode(payload: bytes, object_of: Callable[[Any], object], link: Link | None = None) -> Any:
+    """Raises `Garbled`, and nothing else.
+
+    `object_of` turns a token into what stands for its object. `link` gives what stands for a tensor that
+    requires a gradient.
+    """
     try:
-        decoder = _Decoder(*_unpack(payload), object_of)
+        decoder = _Decoder(*_unpack(payload), object_of, link)
         value = decoder.take(0)
         if not decoder.finished():
             raise Garbled
@@ -35,10 +48,14 @@ def decode(payload: bytes, object_of: Callable[[Any], object]) -> Any:
 
 
 class _Decoder:
-    def __init__(self, tags: bytes, atoms: list[Any], object_of: Callable[[Any], object]) -> None:
+    def __init__(
+        self, tags: bytes, atoms: list[Any], object_of: Callable[[Any], object], link: Link | None
+    ) -> None:
+        self._link = link
+        self._record_kinds: set[tuple[Any, ...]] = set()
         self._tags, self._atoms, self._object_of = tags.decode("ascii"), atoms, object_of
         self._tag = self._atom = 0
-        self._unsent = 0  # items that cost the sender nothing: those of ranges, and the rows of empty arrays
+        self._unsent = 0  # items that cost the sender next to nothing, such as those of a range
 
     def finished(self) -> bool:
         return self._tag == len(self._tags) and self._atom == len(self._atoms)
@@ -51,6 +68,9 @@ class _Decoder:
             return atom
         if tag == "b":
             return bytes(atom.data)
+        if tag == "n":
+            _require(depth <= MAX_DEPTH)
+            return self._array(atom, self.take(depth + 1), self.take(depth + 1))
         if tag == "u":
             return atom.data.decode("utf-8", "surrogatepass")
         if tag == "i":
@@ -67,8 +87,6 @@ class _Decoder:
 
     def _build(self, tag: str, items: list[Any]) -> Any:
         match tag, items:
-            case "n", [str(dtype), tuple(shape), bytes(data)] if _DTYPE.fullmatch(dtype):
-                return np.frombuffer(data, dtype).reshape(self._shape(shape)).copy()
             case "d", _:
                 return dict(zip(_keys(items[::2]), items[1::2], strict=True))
             case "s", _:
@@ -77,8 +95,20 @@ class _Decoder:
                 return frozenset(_keys(items))
             case "o", [token]:
                 return self._object_of(token)
-            case "N", [bool(is_text), tuple(shape), list(values)]:
-                return _array_of(values, is_text).reshape(self._shape(shape))
+            case "N", [bool(is_text), tuple(shape), list() | bytes() as values]:
+                return self._objects(values, is_text).reshape(self._shape(shape))
+            case "g", _:
+                return Drained(items)
+            case "Q", [int() | None as maxlen, list(values)]:
+                queue = FromDeque(values)
+                queue.maxlen = maxlen
+                return queue
+            case "M", ["defaultdict", factory, dict(values)]:
+                return defaultdict(_FACTORIES[factory] if type(factory) is str else factory, values)
+            case "M", [str(kind), None, dict(values)]:
+                return _MAPPINGS[kind](values)
+            case "R", [str(name), tuple(fields), tuple(values)]:
+                return self._record(name, fields, values)
             case "r", [int(start), int(stop), int(step)]:
                 self._charge(len(range(start, stop, step)))
                 return range(start, stop, step)
@@ -86,11 +116,47 @@ class _Decoder:
                 return complex(real, imaginary)
             case "q", [int(numerator), int(denominator)]:
                 return Fraction(numerator, denominator)
-            case "D", [bool(has_time), str(text)]:
-                return (datetime if has_time else date).fromisoformat(text)
-            case (("S" | "F" | "I"), _):
-                return _pandas_value(tag, items)
+            case "D", [str(kind), str(text)]:
+                return _TIMES[kind].fromisoformat(text)
+            case "D", [int(days), int(seconds), int(microseconds)]:
+                return timedelta(days, seconds, microseconds)
+            case "y", [str(dtype)] if dtype == "|O" or _DTYPE.fullmatch(dtype):
+                return np.dtype(dtype)
+            case "Y", [str(name)]:
+                return tensors.build_dtype(name)
+            case "P", _:
+                return pandas_values.build(items)
+            case "S", _:
+                return sparse_arrays.build(items, self._charge)
+            case "T", [original, bool(is_leaf), values, tuple(shape), *rest]:
+                tensor = tensors.build(values, self._shape(shape), *rest)
+                return (
+                    self._link(tensor, original, is_leaf) if self._link and tensor.requires_grad else tensor
+                )
         raise Garbled
+
+    def _array(self, dtype: str, shape: tuple[Any, ...], data: bytes) -> Any:
+        _require(type(shape) is tuple and type(data) is bytes and _DTYPE.fullmatch(dtype) is not None)
+        array = np.frombuffer(data, dtype).reshape(self._shape(shape)).copy()
+        return array if shape else array[()]
+
+    def _objects(self, values: Any, is_text: bool) -> Any:
+        if type(values) is bytes:
+            self._charge(values.count(0))
+            values = values.decode("utf-8", "surrogatepass").split("\0")
+        if not is_text:
+            return np.fromiter(values, dtype=object, count=len(values))
+        _require(all(type(value) is str for value in values))
+        self._charge(len(values) * max(map(len, values), default=0) // 2)  # each is as wide as the widest
+        return np.array(values, dtype=str)
+
+    def _record(self, name: str, fields: tuple[Any, ...], values: tuple[Any, ...]) -> Any:
+        """A named tuple. Each new class of them takes time to make, so only a few keep their names."""
+        self._record_kinds.add((name, fields))
+        is_usual = (
+            len(self._record_kinds) <= 20 and len(fields) <= 100 and sum(map(len, (name, *fields))) < 5000
+        )
+        return named_tuple_class(name, fields)(*values) if is_usual else values
 
     def _shape(self, shape: tuple[Any, ...]) -> tuple[int, ...]:
         _require(len(shape) <= 32 and all(type(size) is int and size >= 0 for size in shape))
@@ -100,7 +166,7 @@ class _Decoder:
 
     def _charge(self, items: int) -> None:
         self._unsent += items
-        _require(self._unsent <= 8 * MAX_ITEMS)
+        _require(self._unsent <= _MOST_UNSENT)
 
 
 def _require(condition: bool) -> None:
@@ -113,28 +179,3 @@ def _keys(keys: list[Any]) -> list[Any]:
     if len(keys) > _MOST_COLLISIONS:
         _require(max(Counter(map(hash, keys)).values()) <= _MOST_COLLISIONS)
     return keys
-
-
-def _array_of(values: list[Any], is_text: bool) -> Any:
-    if not is_text:
-        return np.fromiter(values, dtype=object, count=len(values))
-    # Every cell is as wide as the widest.
-    _require(all(type(value) is str for value in values))
-    _require(len(values) * max(map(len, values), default=0) <= MAX_REPLY_BYTES // 4)
-    return np.array(values, dtype=str)
-
-
-def _pandas_value(tag: str, items: list[Any]) -> Any:
-    import pandas as pd
-
-    match tag, items:
-        case "I", [np.ndarray() as values, [name]]:
-            return pd.Index(values, name=name, tupleize_cols=False)
-        case "I", [np.ndarray() as values, list(names)]:
-            return pd.MultiIndex.from_tuples(values, names=names)
-        case "S", [np.ndarray() as values, pd.Index() as index, name]:
-            return pd.Series(values, index=index, name=name)
-        case "F", [list(columns), pd.Index() as index, pd.Index() as names]:
-            _require(all(isinstance(column, np.ndarray) and column.ndim == 1 for column in columns))
-            return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis="columns")
-    raise Garbled

@@ -5,25 +5,32 @@ A flat form has no nesting for a parser to trip over, and lets the judge count b
 
 import array
 import sys
-from collections import UserString, deque
+from collections import Counter, OrderedDict, UserString, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Mapping, MappingView, Sequence, Set
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from msgspec import msgpack
 
+from autograder.wire import pandas_values, sparse_arrays, tensors
+from autograder.wire.classes import Kept
 from autograder.wire.frames import MAX_REPLY_BYTES
 
-MAX_ITEMS = 1_000_000
+MAX_ITEMS = 5_000_000  # numbers and strings; an array of numbers is one item
+MAX_PARTS = 1_000_000  # collections, and the items of those that hold more than numbers and strings
 MAX_DEPTH = 200
 MAX_INTEGER_BITS = 100_000
 
 _SCALARS = {int, float, str, bool, type(None)}
+_NUMPY_SCALARS = {np.float64, np.float32, np.int64, np.int32, np.uint8, np.bool_, np.str_}
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "pandas"}
+_TOO_LARGE = f"is larger than {MAX_REPLY_BYTES >> 20} MB"
 _pack = msgpack.Encoder().encode
 
 
@@ -38,7 +45,7 @@ def encode(value: object, token_of: Callable[[Any], object], keep: object = None
     encoder.count(0)
     payload = _pack((encoder.tags, encoder.atoms))
     if len(payload) > MAX_REPLY_BYTES:
-        raise Unsendable(f"is larger than {MAX_REPLY_BYTES >> 20} MB")
+        raise Unsendable(_TOO_LARGE)
     return payload
 
 
@@ -48,10 +55,13 @@ class _Encoder:
         self.atoms: list[Any] = []
         self._token_of, self._keep = token_of, keep
         self._open: list[int] = []
+        self._array_bytes = 0
 
     def count(self, more: int) -> None:
-        if len(self.atoms) + more > MAX_ITEMS or len(self.tags) > MAX_ITEMS:
-            raise Unsendable(f"never ends, or has more than {MAX_ITEMS:,} items")
+        if len(self.atoms) + more > MAX_ITEMS:
+            raise Unsendable(f"has more than {MAX_ITEMS:,} items")
+        if len(self.tags) > MAX_PARTS:
+            raise Unsendable(f"has more than {MAX_PARTS:,} parts")
 
     def add(self, value: Any) -> None:
         kind = type(value)
@@ -65,7 +75,9 @@ class _Encoder:
             self._atom(b"a", value)
         elif kind is list or kind is tuple:
             self._group(b"l" if kind is list else b"t", value, value)
-        elif value is self._keep and kind.__module__.partition(".")[0] not in _LIBRARIES:
+        elif kind is Kept:
+            self._group(b"o", value, [self._token_of(value.value)])
+        elif value is self._keep and not _is_librarys(kind) and not tensors.is_tensor(value):
             self._group(b"o", value, [self._token_of(value)])
         elif kind is dict:
             self._group(b"d", value, [part for pair in value.items() for part in pair])
@@ -73,19 +85,22 @@ class _Encoder:
             self._bytes(b"b", value)
         elif isinstance(value, np.ndarray | np.generic):
             self._numpy(np.asarray(value))
-        elif not (self._scalar(value) or self._pandas(value) or self._collection(value)):
+        elif not (self._library(value) or self._scalar(value) or self._collection(value)):
             self._group(b"o", value, [self._token_of(value)])
 
     def _atom(self, tag: bytes, atom: object) -> None:
         self.tags += tag
         self.atoms.append(atom)
 
-    def _bytes(self, tag: bytes, data: bytes) -> None:
+    def _bytes(self, tag: bytes, data: bytes | memoryview) -> None:
         self._atom(tag, msgpack.Ext(0, data))  # msgspec cannot take both str and bytes in one place
 
     def _group(self, tag: bytes, owner: object, items: Collection[Any]) -> None:
         self.count(len(items))
-        if _SCALARS.issuperset(map(type, items)) and _packs(items):
+        is_flat = _SCALARS.issuperset(map(type, items))
+        if not is_flat and len(items) > 20 and (_SCALARS | _NUMPY_SCALARS).issuperset(map(type, items)):
+            is_flat, items = True, [item.item() if type(item) in _NUMPY_SCALARS else item for item in items]
+        if is_flat and _packs(items):
             self._atom(tag + b"*", len(items))
             self.atoms += items
             return
@@ -129,53 +144,115 @@ class _Encoder:
             self.add(Fraction(value) if value.is_finite() else float(value))
         elif isinstance(value, Fraction):
             self._group(b"q", value, [value.numerator, value.denominator])
-        elif isinstance(value, date) and value == value:  # pandas's NaT is a date, and unequal to itself
-            self._group(b"D", value, [isinstance(value, datetime), value.isoformat()])
+        elif isinstance(value, date | time):
+            kind = (
+                "time" if isinstance(value, time) else "datetime" if isinstance(value, datetime) else "date"
+            )
+            self._group(b"D", value, [kind, value.isoformat()])
+        elif isinstance(value, timedelta):
+            self._group(b"D", value, [value.days, value.seconds, value.microseconds])
+        elif isinstance(value, np.dtype) and value.kind in "biufcMmO":
+            self._group(b"y", value, [value.str])
         else:
             return False
         return True
 
     def _array(self, value: Any) -> None:
         if value.dtype.kind in "biufcMm":
-            self._group(b"n", value, [value.dtype.str, value.shape, value.tobytes()])
-        else:
-            self.count(value.size)
-            self._group(b"N", value, [value.dtype.kind in "UT", value.shape, value.ravel().tolist()])
+            self._array_bytes += value.nbytes
+            if self._array_bytes > MAX_REPLY_BYTES:
+                raise Unsendable(_TOO_LARGE)
+            is_large = value.nbytes > 2**16  # and so worth sending without a copy
+            self._atom(b"n", value.dtype.str)
+            self._atom(b"t*", value.ndim)
+            self.atoms += value.shape
+            self._bytes(b"b", value.ravel().view(np.uint8).data if is_large else value.tobytes())
+            return
+        self.count(value.size)
+        items = value.ravel().tolist()
+        self._group(b"N", value, [value.dtype.kind in "UT", value.shape, _joined(items)])
 
-    def _pandas(self, value: Any) -> bool:
-        pandas = sys.modules.get("pandas")
-        if pandas is None or not hasattr(pandas, "DataFrame"):
-            return False
-        if isinstance(value, pandas.Series):
-            self._group(b"S", value, [value.to_numpy(), value.index, value.name])
-        elif isinstance(value, pandas.DataFrame):
-            columns = [column.to_numpy() for _, column in value.items()]
-            self._group(b"F", value, [columns, value.index, value.columns])
-        elif isinstance(value, pandas.Index):
-            self._group(b"I", value, [value.to_numpy(), list(value.names)])
-        elif isinstance(value, pandas.api.extensions.ExtensionArray):
-            self._array(np.asarray(value))
-        elif value is pandas.NA or value is pandas.NaT:
-            self.add(None)
+    def _library(self, value: Any) -> bool:
+        if tensors.is_tensor(value):
+            original = Kept(value) if value.requires_grad else None
+            self._group(b"T", value, [original, value.is_leaf, *tensors.take_apart(value)])
+        elif type(value).__module__ == "torch" and type(value).__name__ in ("dtype", "Size"):
+            is_size = isinstance(value, tuple)
+            self._group(
+                b"t" if is_size else b"Y", value, value if is_size else [str(value).partition(".")[2]]
+            )
+        elif sparse_arrays.is_sparse(value):
+            self._group(b"S", value, sparse_arrays.take_apart(value))
+        elif hasattr(sys.modules.get("pandas"), "DataFrame") and (parts := pandas_values.take_apart(value)):
+            self._group(b"P", value, parts)
         else:
             return False
         return True
 
     def _collection(self, value: Any) -> bool:
+        kind: type = type(value)
+        if _has_own_methods(kind, isinstance(value, Iterator)):
+            return False
         if isinstance(value, Mapping):
-            self._group(b"d", value, [part for pair in islice(value.items(), MAX_ITEMS) for part in pair])
+            self._group(b"M", value, [*_mapping_kind(value), dict(_drained(iter(value.items())))])
         elif isinstance(value, range):
             self.count(len(value[: MAX_ITEMS + 1]))
             self._group(b"r", value, [value.start, value.stop, value.step])
+        elif isinstance(value, tuple) and hasattr(value, "_fields"):
+            self._group(b"R", value, [type(value).__name__, tuple(value._fields), tuple(value)])
         elif isinstance(value, tuple):
             self._group(b"t", value, list(value))
-        elif isinstance(value, Iterator | MappingView | Sequence | deque | array.array):
+        elif isinstance(value, deque):
+            self._group(b"Q", value, [value.maxlen, list(value)])
+        elif isinstance(value, Iterator):
+            self._group(b"g", value, _drained(value))
+        elif isinstance(value, MappingView | Sequence | array.array):
             self._group(b"l", value, list(islice(value, MAX_ITEMS + 1)))  # type: ignore[arg-type]
         elif isinstance(value, Set):
             self._group(b"f" if isinstance(value, frozenset) else b"s", value, list(value))
         else:
             return False
         return True
+
+
+def _is_librarys(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] in _LIBRARIES
+
+
+@lru_cache(maxsize=512)
+def _has_own_methods(kind: type, only_public: bool) -> bool:
+    """Such a collection is more than its items, and so stays behind."""
+    own = [vars(one) for one in kind.__mro__ if not _is_librarys(one)]
+    return any(
+        isinstance(member, FunctionType | property | classmethod | staticmethod)
+        and not (name.startswith("_") and (only_public or "_fields" in members))
+        for members in own
+        for name, member in members.items()
+    )
+
+
+def _mapping_kind(value: Any) -> tuple[str, Any]:
+    if isinstance(value, defaultdict):
+        factory = value.default_factory
+        return "defaultdict", factory.__name__ if factory in (int, float, list, set, dict) else factory
+    return next((kind.__name__ for kind in (Counter, OrderedDict) if isinstance(value, kind)), "dict"), None
+
+
+def _drained(iterator: Iterator[Any]) -> list[Any]:
+    items = list(islice(iterator, MAX_PARTS + 1))
+    if len(items) > MAX_PARTS:
+        raise Unsendable(f"never ends, or has more than {MAX_PARTS:,} items")
+    return items
+
+
+def _joined(items: list[Any]) -> bytes | list[Any]:
+    """Many strings cross much faster as one, in UTF-8."""
+    try:
+        text = "\0".join(items)
+    except TypeError:
+        return items
+    is_safe = len(items) > 20 and text.count("\0") == len(items) - 1
+    return text.encode("utf-8", "surrogatepass") if is_safe else items
 
 
 def _packs(items: Collection[Any]) -> bool:

@@ -3,7 +3,7 @@
 import struct
 from typing import BinaryIO
 
-MAX_REPLY_BYTES = 64 * 2**20
+MAX_REPLY_BYTES = 128 * 2**20
 
 _HEADER = struct.Struct("<4sI")
 _MAGIC = b"\xa7GRD"  # so that stray writes to the descriptor are seen at once, not waited out
@@ -29,7 +29,7 @@ def take_frame(buffer: bytearray) -> bytes | None:
     end = _HEADER.size + size
     if len(buffer) < end:
         return None
-    payload = bytes(buffer[_HEADER.size : end])
+    payload = bytes(memoryview(buffer)[_HEADER.size : end] if size > 2**16 else buffer[_HEADER.size : end])
     del buffer[:end]
     return payload
 

@@ -2,11 +2,12 @@
 
     judge to runner         runner to judge
     NewTest                 nothing
-    Get, Set or Invoke      any number of Callback, then Value, Raised or Refused; Changed may precede Value
+    Get, Invoke or Operate  any number of Callback, then Value, Linked, Raised or Refused;
+                            Changed may precede Value
     Value or CallbackRaised, in answer to a Callback
 
-An object that is not data crosses as a token: `(GLOBAL, name)`, `(RUNNERS, number, description)` or
-`(JUDGES, number, name, methods)`.
+An object that is not data crosses as a token: `(GLOBAL, name)`,
+`(RUNNERS, number, description, class, hash)` or `(JUDGES, number, name, methods)`.
 """
 
 from enum import StrEnum
@@ -18,6 +19,7 @@ from msgspec import Struct
 from autograder.wire.frames import Garbled
 
 GLOBAL, RUNNERS, JUDGES = "global", "runner's", "judge's"
+OUTPUTS = "_autograder_outputs"  # the name under which a submission has its `runner.outputs.Outputs`
 
 _KINDS: dict[str, type["Message"]] = {}
 
@@ -54,7 +56,10 @@ class WirePlace(NamedTuple):
 
 
 class NewTest(Message):
-    pass
+    """The runner may forget its objects and the judge's, except those of these numbers."""
+
+    objects: list[int]
+    callbacks: list[int]
 
 
 class Get(Message):
@@ -62,10 +67,9 @@ class Get(Message):
     name: str
 
 
-class Set(Message):
-    owner: Any
-    name: str
-    value: Any
+class Operate(Message):
+    name: str  # a key of `runner.operations.OPERATIONS`
+    args: tuple[Any, ...]
 
 
 class Invoke(Message):
@@ -79,9 +83,17 @@ class Value(Message):
     value: Any
 
 
+class Linked(Message):
+    """A copy of an object's attribute or item, with the original, so that changes can be sent back."""
+
+    value: Any
+    original: Any
+
+
 class Changed(Message):
     keys: list[int | str]  # positions and keywords
     arguments: Any  # None unless they were asked for
+    arrays: dict[int, Any]  # those changed in place, by their position in `changes.arrays_in(arguments)`
 
 
 class Raised(Message):
@@ -96,7 +108,7 @@ class Refusal(StrEnum):
 
     SIGNATURE = "signature"
     UNUSABLE = "unusable"
-    FORBIDDEN = "forbidden"  # the text is the package
+    FORBIDDEN = "forbidden"  # the text is the entry of `forbidden`
 
 
 class Refused(Message):

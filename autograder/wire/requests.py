@@ -2,24 +2,36 @@
 
 import dataclasses
 import io
+import keyword
 import pickle
 import sys
 from collections import namedtuple
 from collections.abc import Callable
-from types import BuiltinFunctionType, FunctionType, SimpleNamespace
+from functools import lru_cache, partial
+from itertools import islice
+from types import GeneratorType, MappingProxyType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-_BY_COPY = sys.stdlib_module_names | {"numpy", "pandas", "scipy", "sklearn"}
-_OURS = {"autograder.wire.requests", "autograder.wire.loading"}
+from autograder.wire import tensors
+from autograder.wire.classes import Remote
+
+_LIBRARIES = {"numpy", "pandas", "scipy", "sklearn", "torch", "matplotlib", "pyarrow", "pytz", "dateutil"}
+_BY_COPY = sys.stdlib_module_names | _LIBRARIES | {"cycler"}
+_OURS = {f"autograder.wire.{name}" for name in ("requests", "loading", "lists", "tensors")}
+_MOST_GENERATED = 1_000_000
+_VIEWS = {type({}.keys()), type({}.values()), type({}.items())}
 
 
-def dumps(message: object, token_of: Callable[[Any], object]) -> bytes:
+def dumps(
+    message: object, token_of: Callable[[Any], object], originals: dict[int, Any] | None = None
+) -> bytes:
+    """`originals` has handles to send in place of the values that have these ids."""
     buffer = io.BytesIO()
     # Protocol 5 would keep an array read-only, and not let it own its data.
     pickler = _Pickler(buffer, protocol=4)
-    pickler.token_of = token_of
+    pickler.token_of, pickler.originals = token_of, originals
     pickler.dump(message)
     return buffer.getvalue()
 
@@ -34,8 +46,14 @@ class _Token:
     """Stands in a pickle for the reader's `object_of`."""
 
 
+@lru_cache(maxsize=256)
+def named_tuple_class(name: str, fields: tuple[str, ...]) -> Any:
+    is_usable = name.isidentifier() and not keyword.iskeyword(name)
+    return namedtuple(name if is_usable else "Record", fields, rename=True)
+
+
 def _named_tuple(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> Any:
-    return namedtuple(name, fields, rename=True)(*values)
+    return named_tuple_class(name, fields)(*values)
 
 
 def _record(fields: dict[str, Any]) -> SimpleNamespace:
@@ -48,30 +66,58 @@ def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
 
 class _Pickler(pickle.Pickler):
     token_of: Callable[[Any], object]
+    originals: dict[int, Any] | None
 
     def reducer_override(self, value: Any) -> Any:
+        kind = type(value)
         if value is _Token or value is _array:
             return NotImplemented
-        if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.c_contiguous:
+        if kind is np.ndarray and value.dtype.kind in "biuf" and value.flags.c_contiguous:
             return _array, (value.dtype.str, value.shape, value.tobytes())  # twice as fast as NumPy's own way
-        named = isinstance(value, type | FunctionType | BuiltinFunctionType)
-        module = (value if named else type(value)).__module__ or ""
-        package = module.partition(".")[0]
-        if module in _OURS or (package in _BY_COPY and _copies_well(value, named, package)):
-            return NotImplemented
+        if issubclass(kind, Remote):
+            return _Token, (self.token_of(value),)
+        if tensors.is_tensor(value):
+            if self.originals and id(value) in self.originals:
+                return _Token, (self.token_of(self.originals[id(value)]),)
+            return tensors.build, tuple(tensors.take_apart(value))
+        if kind is GeneratorType:
+            return iter, (_generated(value),)
+        if kind in _VIEWS or kind is MappingProxyType:
+            return (list, (list(value),)) if kind in _VIEWS else (dict, (dict(value),))
         if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return _named_tuple, (type(value).__name__, value._fields, tuple(value))
-        if dataclasses.is_dataclass(type(value)) and not callable(value):
+            return _named_tuple, (kind.__name__, value._fields, tuple(value))
+        if _goes_by_copy(value):
+            return NotImplemented
+        if dataclasses.is_dataclass(kind) and not callable(value):
             return _record, (_public_members(value),)
         return _Token, (self.token_of(value),)
 
 
-def _copies_well(value: Any, named: bool, package: str) -> bool:
-    if named:
+def _generated(generator: Any) -> list[Any]:
+    items = list(islice(generator, _MOST_GENERATED + 1))
+    if len(items) > _MOST_GENERATED:
+        raise pickle.PicklingError(f"a generator is sent as its items, and this has over {_MOST_GENERATED:,}")
+    return items
+
+
+def _goes_by_copy(value: Any) -> bool:
+    if isinstance(value, partial | MethodType):
+        # These hold the tests' own things, unless a library made them as part of a frame or a figure.
+        inner = value.func if isinstance(value, partial) else value.__func__
+        module = _module(inner)
+        return module.startswith(("pandas.core.internals", "matplotlib.")) and _goes_by_copy(inner)
+    is_named = callable(value) and isinstance(getattr(value, "__qualname__", None), str)
+    module = _module(value if is_named and hasattr(value, "__module__") else type(value))
+    package = module.partition(".")[0]
+    if module in _OURS or package not in _BY_COPY:
+        return module in _OURS
+    if is_named:
         return "<" not in value.__qualname__  # lambdas and local functions cannot be found by name
-    return package == "numpy" or not callable(
-        value
-    )  # a partial or a bound method holds the tests' own things
+    return package in _LIBRARIES or not callable(value)
+
+
+def _module(value: Any) -> str:
+    return getattr(value, "__module__", None) or ""
 
 
 def _public_members(value: Any) -> dict[str, Any]:
