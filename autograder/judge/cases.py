@@ -1,27 +1,35 @@
 """Runs one test on one student: replays its recorded inputs, or lets Hypothesis drive it."""
 
+import errno
 import pickle
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
+from fractions import Fraction
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from autograder.errors import AssignmentError, AutograderError
+from autograder.errors import AssignmentError, AutograderError, WorkerFault
 from autograder.judge import explain, hypothesis_driver
+from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.jobs import Case
-from autograder.judge.pytest_driver import CollectedTest, Suite
+from autograder.judge.pytest_driver import CollectedTest
+from autograder.judge.tester import Tester
 from autograder.remote.connection import Stop
 from autograder.remote.conversation import NOTHING
+from autograder.remote.errors import StudentError, clean
 from autograder.remote.proxies import Handle
 from autograder.remote.session import Session
-from autograder.results import Failure, Kind
+from autograder.results import Failure, Kind, Place
 from autograder.runner.randomness import reseed
+from autograder.testing.credit import Credit, collecting_credit
 from autograder.testing.values import AnyOrder, Mismatch
 
 _SHRINK_CALLS = 120
 _SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (Limit: `question_seconds`.)")
+_LARGE_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too much memory. (Limit: `memory_mb`.)")
+_HOSTS_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
 
 
 class CaseFailure(NamedTuple):
@@ -30,6 +38,7 @@ class CaseFailure(NamedTuple):
     failure: Failure
     outputs: list[Any]
     any_order: bool = False
+    share: Fraction = Fraction(0)  # of the points, where the test gave partial credit
 
 
 class _Enough(BaseException):
@@ -41,12 +50,12 @@ class _Missed(Exception):
 
 
 class TestRun:
-    """Raises `AssignmentError` where the test is at fault."""
+    """One run of one test on one session. Raises `AssignmentError` where the test is at fault."""
 
     def __init__(
         self,
-        suite: Suite,
-        check: CollectedTest,
+        tester: Tester,
+        collected: CollectedTest,
         session: Session,
         seconds_left: float,
         *,
@@ -54,37 +63,59 @@ class TestRun:
     ) -> None:
         self.misses: dict[int, CaseFailure] = {}  # by the case's number
         self.seconds = 0.0
-        self._suite, self._check, self._session = suite, check, session
+        self._tester, self._suite = tester, tester.suite
+        self._collected, self._session = collected, session
         self._seconds_left, self._notice_changes = seconds_left, notice_changes
         self._conversation = session.conversation
         self._number = 0
+        self._lowest_credit: tuple[int, CaseFailure] | None = None
 
     def run(
         self, cases: Iterable[tuple[int, Case]], *, to_the_end: bool = False, shrink: bool = False
     ) -> None:
         """Stops at the first miss, unless `to_the_end`."""
         self._to_the_end, self._shrink = to_the_end, shrink
-        self._suite.student = self._session.student
+        self._student = self._tester.begin_test(self._session, self._collected)
+        self._suite.fixtures.while_sharing = self._sharing
         self._conversation.begin_test(
-            self._seconds_left, may_change_arguments=self._check.may_change_arguments
+            self._seconds_left, may_change_arguments=self._collected.may_change_arguments
         )
         self.evidence = self._conversation.evidence
         reseed()
-        with suppress(_Enough), time_limit(max(self._seconds_left, 10), self._session):
-            for item, group in groupby(cases, key=lambda pair: pair[1].item):
-                self._run_item(item, list(group))
+        self.names_used = self._session.names_used = set[str]()
+        try:
+            with suppress(_Enough), time_limit(max(self._seconds_left, 10)):
+                for item, group in groupby(cases, key=lambda pair: pair[1].item):
+                    self._run_item(item, list(group))
+        except OutOfTime as error:
+            self.misses[self._number] = self._miss(error)
         try:
             self.seconds = self._conversation.end_test()
         except Stop as stop:
             self.misses[self._number] = CaseFailure(stop.failure, [])
         if not self.misses and not self.evidence.touched and not to_the_end:
-            raise AssignmentError(f"{self._check.where}: this test never uses `student`.")
+            raise AssignmentError(f"{self._collected.where}: this test never uses `student`.")
+        if self._lowest_credit and not self.misses:
+            self.misses.update([self._lowest_credit])
+
+    @contextmanager
+    def _sharing(self, fixture: str) -> Iterator[None]:
+        """Later tests get this fixture ready-made, and must be credited with what it saw."""
+        try:
+            with self._conversation.lasting():
+                yield
+        finally:
+            self._student.shared[fixture] = deepcopy(self.evidence), set(self.names_used)
 
     def _run_item(self, item: int, cases: list[tuple[int, Case]]) -> None:
         self._number = cases[0][0]
         self._conversation.begin_case()
+        for fixture in self._student.shared.keys() & self._collected.items[item].fixturenames:
+            evidence, names = self._student.shared[fixture]
+            self.evidence.include(evidence)
+            self.names_used |= names
         try:
-            self._suite.run(self._check.items[item], partial(self._body, cases))
+            self._suite.run(self._collected.items[item], partial(self._body, cases))
         except (_Enough, KeyboardInterrupt, AutograderError):
             raise
         except BaseException as error:  # from a fixture, or from Hypothesis itself
@@ -121,7 +152,7 @@ class TestRun:
                 raise _Missed
 
         try:
-            name = self._check.items[case.item].name
+            name = self._collected.items[case.item].name
             hypothesis_driver.generate(function, fixtures, name, visit, shrink=self._shrink)
         except Exception:
             if not self._shrink:
@@ -130,7 +161,8 @@ class TestRun:
     def _attempt(self, body: Callable[[], None], *, may_reject: bool = False) -> CaseFailure | None:
         self._suite.comparison = None
         try:
-            body()
+            with collecting_credit() as credits:
+                body()
         except (KeyboardInterrupt, AutograderError, hypothesis_driver.StopTest):
             raise
         except BaseException as error:
@@ -145,49 +177,60 @@ class TestRun:
             return self._miss(self._conversation.verdict)
         calls = self._conversation.calls
         if self._notice_changes and (call := next((call for call in calls if call.changed), None)):
-            place = self._session.place_of(self._check.question)
+            place = self._place()
             return CaseFailure(explain.changed_argument(call, calls, place), [call.changed])
+        return self._partly_right(min(credits)) if credits and not self._shrink else None
+
+    def _partly_right(self, credit: Credit) -> CaseFailure | None:
+        """The other cases still run: one may earn less, or fail."""
+        summary = f"Your answer earned {float(credit.share) * 100:.4g}% of this test's points."
+        kind = Kind.PARTIAL if credit.share else Kind.WRONG
+        failure = Failure(kind, summary, clean(credit.message), place=self._place())
+        miss = CaseFailure(failure, self._outputs(), share=credit.share)
+        if self._to_the_end:
+            return miss
+        if self._lowest_credit is None or credit.share < self._lowest_credit[1].share:
+            self._lowest_credit = self._number, miss
         return None
 
     def _miss(self, error: BaseException) -> CaseFailure:
+        if limit := self._judges_limit(error):
+            self._session.close()  # the runner may be in the middle of a call
+            return CaseFailure(limit, [])
         error = self._conversation.verdict or error
         if explain.is_fault_of_test(error, self.evidence.touched):
-            where = self._suite.locate(error, self._check.where)
+            where = self._suite.locate(error, self._collected.where)
             raise AssignmentError(f"{where}: the test itself failed. {type(error).__name__}: {error}")
-        calls = self._conversation.calls
-        place = self._session.place_of(self._check.question)
-        outputs = [
+        any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
+        shown = () if self._to_the_end else self._conversation.calls  # such misses are compared, never shown
+        failure = explain.explain(error, shown, self._suite.comparison, self._place())
+        return CaseFailure(failure, self._outputs(), any_order)
+
+    def _judges_limit(self, error: BaseException) -> Failure | None:
+        """Raises `WorkerFault` if the judge ran into a limit of the machine's, which must cost no points."""
+        if isinstance(error, StudentError):
+            return None
+        is_memory = isinstance(error, MemoryError)
+        if (is_memory and self._suite.memory.hosts_is_lower()) or (
+            isinstance(error, OSError) and error.errno in _HOSTS_ERRORS
+        ):
+            where = self._suite.locate(error, self._collected.where)
+            raise WorkerFault(f"{where}: this machine could not run the test. {error!r}")
+        return _LARGE_TO_CHECK if is_memory else _SLOW_TO_CHECK if isinstance(error, OutOfTime) else None
+
+    def _outputs(self) -> list[Any]:
+        return [
             type(call.error).__name__ if call.result is NOTHING else call.result
-            for call in calls
+            for call in self._conversation.calls
             if not isinstance(call.result, Handle)
         ]
-        any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
-        shown = () if self._to_the_end else calls  # such misses are compared, never shown
-        return CaseFailure(explain.explain(error, shown, self._suite.comparison, place), outputs, any_order)
+
+    def _place(self) -> Place | None:
+        names = self._session.loaded.load.names_of(self._collected.question)
+        return next(filter(None, map(self._session.place_of, names)), None)
 
     def _note(self, miss: CaseFailure | None) -> None:
         if miss:
             self.misses[self._number] = miss
             if not self._to_the_end or miss.failure.kind in (Kind.LIMIT, Kind.CRASHED):
                 raise _Enough
-
-
-@contextmanager
-def time_limit(seconds: float, session: Session | None = None) -> Iterator[None]:
-    """Bounds the judge's own CPU time: a result can be built to keep a test busy."""
-    if not hasattr(signal, "setitimer"):
-        yield
-        return
-
-    def interrupt(*_: object) -> None:
-        if session is None:
-            raise TimeoutError(f"it ran for more than {seconds:g} seconds")
-        session.close()
-        raise Stop(_SLOW_TO_CHECK)
-
-    signal.signal(signal.SIGPROF, interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -22,16 +22,29 @@ _MOST_CALLS = 4
 
 
 def is_fault_of_test(error: BaseException, touched: bool) -> bool:
-    """No result of a student's can make a name undefined, or fail a test that has not yet used it."""
+    """No result of a student's can make a name undefined, or fail a test that has not yet used it.
+
+    A result can leave a variable of the test's unset, though: by an empty list to loop over, say.
+    """
     if isinstance(error, Stop | StudentError):
         return False
-    return not touched or isinstance(error, NameError | ImportError)
+    is_undefined = isinstance(error, NameError) and "is not defined" in str(error)
+    return not touched or is_undefined or isinstance(error, ImportError)
 
 
 def explain(
     error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None, place: Place | None
 ) -> Failure:
     """`place` is where the question's answer is defined."""
+    try:
+        return _explain(error, calls, comparison, place)
+    except Exception:  # a result too strange to show is wrong all the same
+        return error.failure if isinstance(error, Stop) else Failure(Kind.WRONG, WRONG, place=place)
+
+
+def _explain(
+    error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None, place: Place | None
+) -> Failure:
     culprit = _culprit(error, calls, comparison)
     failure = _describe(error, culprit, comparison)
     shown = [culprit] if culprit else list(calls[-_MOST_CALLS:])

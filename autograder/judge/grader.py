@@ -9,11 +9,15 @@ from msgspec.structs import replace
 from autograder.course import Assignment
 from autograder.errors import AssignmentError, HostError
 from autograder.judge.jobs import reference_job
+from autograder.limits import Limits, Needs
 from autograder.results import Question, Result, Status
+from autograder.sandbox.host import reference_limits
 from autograder.sandbox.process import Confinement
-from autograder.workers.grader import Job
+from autograder.workers.deaths import Overrun
 from autograder.workers.local import LocalGrader
 from autograder.workers.pool import WorkerSetup
+
+_LIMITS = "limits"  # their key in `recorded`, beside the tests' ids
 
 
 class AssignmentGrader(LocalGrader):
@@ -28,6 +32,7 @@ class AssignmentGrader(LocalGrader):
         public_only: bool = False,
         only: Collection[str] | None = None,
         recorded: dict[str, Any] | None = None,  # another grader's inputs, in place of new ones
+        trust_recorded: bool = False,  # it was made on a machine like this: do not try the reference again
     ) -> None:
         if missing := [name for name in assignment.config.packages.allowed if find_spec(name) is None]:
             raise HostError(
@@ -36,35 +41,54 @@ class AssignmentGrader(LocalGrader):
             )
         self._assignment = assignment
         self._public_only = public_only or assignment.config.released is not None
-        self._reference = None if self._public_only else reference_job(assignment)
+        self._solution = None if self._public_only else assignment.solution  # raises if there is none
         arguments = assignment, self._public_only, only
         setup = WorkerSetup("autograder.judge.judge", arguments, "autograder.runner.entry", confinement)
         super().__init__(setup, jobs)
-        self._recorded = recorded or {}
+        self._recorded = dict(recorded or {})
+        self._is_trusted = trust_recorded and _LIMITS in self._recorded
 
     @property
     def recorded(self) -> dict[str, Any]:
-        """The tests' inputs, to be pickled for a grader on another machine."""
+        """The tests' inputs and the limits, to be pickled for a grader on another machine."""
         self._prepared.result()
         return self._recorded
 
+    @property
+    def limits(self) -> Limits:
+        """What students get: the assignment's, with the defaults raised to suit the reference."""
+        limits: Limits = self.recorded.get(_LIMITS, self._assignment.config.limits)
+        return limits
+
     def _prepare(self) -> tuple[Question, ...]:
-        questions = super()._prepare()
-        if self._reference is not None and not self._recorded:
-            tests = [test.id for question in questions for test in question.tests]
-            recordings = [self._pool.submit("record", test) for test in tests]
-            self._recorded = {test: one.result() for test, one in zip(tests, recordings, strict=True)}
-        self._pool.share("use_cases", self._recorded)
-        if self._reference is not None:
-            self._grade_reference(self._reference, [question.id for question in questions])
+        try:
+            questions = super()._prepare()
+            uses_reference = bool(questions) and not self._public_only
+            if uses_reference and not self._recorded:
+                tests = [test.id for question in questions for test in question.tests]
+                recordings = [self._pool.submit("record", test) for test in tests]
+                self._recorded = {test: one.result() for test, one in zip(tests, recordings, strict=True)}
+            self._pool.share("use_cases", {k: v for k, v in self._recorded.items() if k != _LIMITS})
+            if uses_reference and not self._is_trusted:
+                needs = self._grade_reference([question.id for question in questions])
+                self._recorded.setdefault(_LIMITS, self._assignment.config.limits.fitted(needs))
+        except Overrun as error:
+            raise AssignmentError(str(error)) from None
+        if _LIMITS in self._recorded:
+            self._pool.share("use_limits", self._recorded[_LIMITS])
         return questions
 
-    def _grade_reference(self, reference: Job, questions: list[str]) -> None:
+    def _grade_reference(self, questions: list[str]) -> Needs:
         """A test that only fails across the wire, or under the limits, would be every student's zero."""
         shares = [tuple(questions[start :: self._jobs]) for start in range(min(self._jobs, len(questions)))]
-        jobs = [replace(reference, questions=share, diagnose=False, shrink=False) for share in shares]
-        for future in [self._pool.submit("grade", job) for job in jobs]:
-            result: Result = future.result()
+        limits = reference_limits(self._assignment.config.limits)
+        job = replace(reference_job(self._assignment), limits=limits, diagnose=False, shrink=False)
+        jobs = [replace(job, questions=share, follow_through=False) for share in shares]
+        needs = Needs()
+        for future in [self._pool.submit("measure", job) for job in jobs]:
+            result: Result
+            result, used = future.result()
+            needs |= used
             if result.status is Status.FAULT:
                 raise AssignmentError(result.reason)
             problems = [result.reason] if result.reason else []
@@ -79,6 +103,5 @@ class AssignmentGrader(LocalGrader):
             ]
             if problems:
                 text = "\n".join(problems[:5])
-                raise AssignmentError(
-                    f"{self._assignment.solution}:1: graded as a submission, this fails.\n{text}"
-                )
+                raise AssignmentError(f"{self._solution}:1: graded as a submission, this fails.\n{text}")
+        return needs

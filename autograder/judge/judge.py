@@ -2,30 +2,35 @@
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import PurePosixPath
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+from msgspec.structs import replace
 
 from autograder.course import Assignment, Variant
 from autograder.errors import AssignmentError, Unreadable
 from autograder.judge import hypothesis_driver
-from autograder.judge.cases import time_limit
-from autograder.judge.feedback.flags import flags_for
+from autograder.judge.bounds import preparation_seconds
+from autograder.judge.feedback.flags import flags_for, manual_flags
 from autograder.judge.feedback.mistakes import KnownMistakes, behaviour
 from autograder.judge.feedback.shrinking import shrink_counterexamples
+from autograder.judge.follow_through import FollowThrough
 from autograder.judge.jobs import Case, reference_job
-from autograder.judge.preparation import record, unrecorded
+from autograder.judge.loaded_reference import LoadedReference
+from autograder.judge.manual import with_figures
+from autograder.judge.opening import Opened, Opener
+from autograder.judge.preparation import record
 from autograder.judge.pytest_driver import Suite
-from autograder.judge.questions import TestOutcome, run_tests, verdicts
-from autograder.limits import Limits
-from autograder.remote.loading import BrokenScript
+from autograder.judge.questions import QuestionRun
+from autograder.judge.submission_run import SubmissionRun
+from autograder.judge.tester import Tester
+from autograder.limits import Limits, Needs
 from autograder.remote.session import Session
-from autograder.results import Diagnosis, Question, QuestionResult, Result, Status
+from autograder.results import Diagnosis, ManualAnswer, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
-from autograder.submission.choice import Code, modules_to_warm, read_code
-from autograder.testing.reference import Reference
-from autograder.wire.loading import Load
+from autograder.submission.choice import Code
+from autograder.submission.manual import find_manual_answers
+from autograder.testing.reference import use_modules_of, value_of
 from autograder.workers.grader import Job
 
 
@@ -39,6 +44,7 @@ def open_judge(
     """Collect the tests, and call `use` from inside pytest, where they can be rerun."""
     sys.dont_write_bytecode = True  # the course is not ours to write in
     os.chdir(assignment.folder)
+    use_modules_of(assignment)
     hypothesis_driver.make_steady()
     suite = Suite(assignment, public_only, only)
     suite.open(lambda: use(Judge(assignment, suite, launcher, public_only)))
@@ -46,111 +52,159 @@ def open_judge(
 
 class Judge:
     def __init__(self, assignment: Assignment, suite: Suite, launcher: Launcher, public_only: bool) -> None:
-        self._assignment, self._suite, self._launcher = assignment, suite, launcher
-        self._data = assignment.data_files()
-        self._cases = {check.test.id: unrecorded(check) for check in suite.checks}
-        released = assignment.config.released
-        self._variables = released.variables if released else ()
-        mistakes = []
-        if assignment.reference_folder is not None:
-            self._load_reference()
-            mistakes = [] if public_only else assignment.mistakes(suite.all_questions)
-        seconds = assignment.config.limits.question_seconds
-        self._mistakes_known = KnownMistakes(suite, self._cases, mistakes, self._load_variant, seconds)
+        self._assignment, self._suite, self._public_only = assignment, suite, public_only
+        self._limits = assignment.config.limits
+        self._outline = outline = assignment.outline(tuple({one.question: 0 for one in suite.all_tests}))
+        has_reference = assignment.reference_folder is not None and bool(suite.all_tests)
+        self._reference = reference = LoadedReference(assignment, outline, suite) if has_reference else None
+        if unanswered := next((one for one in suite.tests if one.question not in outline.ids), None):
+            home = assignment.solution if has_reference else "the assignment"
+            raise AssignmentError(f"{unanswered.where}: {home} does not define {unanswered.question}.")
+        suite.save_state(reference and reference.at_end)
+        self._opener = Opener(assignment, outline, launcher, suite.memory)
+        self._tester = Tester(suite, reference.at if reference else lambda _: None)
+        mistakes = assignment.mistakes(outline.ids) if reference and not public_only else []
+        self._known_mistakes = KnownMistakes(self._tester, mistakes, self._load_variant)
+        self._starter = assignment.starter_cells()
+        self._needs = Needs()
 
     def questions(self) -> tuple[Question, ...]:
-        return self._suite.questions
+        """In the reference's order."""
+        tests = {id: tuple(one.test for one in self._tester.tests_of(id)) for id in self._outline.ids}
+        return tuple(Question(id, tests[id]) for id in tests if tests[id])
 
     def record(self, test: str) -> list[Case]:
-        with time_limit(max(self._assignment.config.limits.question_seconds, 120)):
-            return record(self._suite, next(check for check in self._suite.checks if check.test.id == test))
+        assert self._reference
+        collected = next(one for one in self._suite.tests if one.test.id == test)
+        reference = self._reference.at(collected.question)
+        with self._suite.memory.applied():
+            return record(self._suite, collected, reference, preparation_seconds(self._limits))
 
     def use_cases(self, cases: dict[str, list[Case]]) -> None:
-        self._cases.update(cases)
+        self._tester.cases.update(cases)
+
+    def use_limits(self, limits: Limits) -> None:
+        self._limits = limits
+        self._suite.memory.allow_for(limits.memory_mb)
+
+    def measure(self, job: Job) -> tuple[Result, Needs]:
+        """Grade, and say how much time and memory the code needed."""
+        return self.grade(job), self._needs
 
     def grade(self, job: Job) -> Result:
         try:
-            code = read_code(job.files, job.entry, self._assignment.name, self._suite.all_questions)
+            code = self._opener.read(job)
         except Unreadable as error:
-            return Result(Status.UNREADABLE, reason=str(error), flags=(str(error),))
+            return self._without_code(job, str(error))
         try:
             return self.grade_code(job, code)
         except Unreadable as error:
-            problems = (error.problem,) if isinstance(error, BrokenScript) else ()
             flags = (*code.flags, str(error))
-            return Result(Status.UNREADABLE, code.entry, str(error), (), problems, code.notes, flags)
+            unread = Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)
+            return replace(unread, manual=self._manual_answers(job, code.entry))
         except AssignmentError as error:
             return Result(Status.FAULT, code.entry, str(error), flags=(str(error),))
 
     def grade_code(self, job: Job, code: Code) -> Result:
-        limits = job.limits or self._assignment.config.limits
-        checks = [c for c in self._suite.checks if job.questions is None or c.question in job.questions]
-        with closing(self._load(job, code, limits)) as session:
-            seconds = limits.question_seconds
-            outcomes = run_tests(
-                self._suite, checks, self._cases, session, seconds, stop_early=job.stop_early
-            )
-            calls = session.conversation.call_count
-            named = {
-                question: self._diagnose(session, results) if job.diagnose else ()
-                for question, results in outcomes.items()
-            }
+        limits = (job.limits or self._limits).with_room_for(job.files)
+        self._tester.seconds = limits.question_seconds
+        with self._suite.memory.applied(), ExitStack() as stack:
+            stack.callback(self._tester.release)
+            opened = self._opener.open(job, code, limits)
+            run, manual = self._test(job, code, opened, opened.session, stack)
+            if run.has_failed or any(answer.code for answer in manual):
+                with suppress(Unreadable):
+                    if roomier := run.session.with_more_room():
+                        second = self._test(job, code, opened, roomier, stack)
+                        run, manual = second if second[0].earned >= run.earned else (run, manual)
+            self._needs = run.session.needs
+            result = self._result(job, code, opened, run)
+        return replace(result, manual=manual, flags=(*result.flags, *manual_flags(manual)))
+
+    def _test(
+        self, job: Job, code: Code, opened: Opened, session: Session, stack: ExitStack
+    ) -> tuple[SubmissionRun, tuple[ManualAnswer, ...]]:
+        run = stack.enter_context(closing(SubmissionRun(self._tester, self._outline, session, opened.code)))
+        if reference := self._reference:
+            names = opened.left_to_reference
+            self._tester.staff_functions = {name: value_of(reference.at_end, name) for name in names}
+        manual = with_figures(self._manual_answers(job, code.entry), session)  # before any hidden input
+        wanted = {one.id for one in self.questions() if job.questions is None or one.id in job.questions}
+        run.run_tests([one for one in self._outline.questions if one.id in wanted], stop_early=job.stop_early)
+        return run, manual
+
+    def _result(self, job: Job, code: Code, opened: Opened, run: SubmissionRun) -> Result:
+        calls = sum(session.conversation.call_count for session in run.sessions)
+        at_fault = self._follow_slips(job, opened, run)
         if job.shrink:
-            shrink_counterexamples(self._suite, self._cases, outcomes, session, limits)
+            shrink_counterexamples(self._tester, [one.own for one in run.judged if one.better is None])
         questions = tuple(
-            QuestionResult(question, verdicts(results), named[question], behaviour(results))
-            for question, results in outcomes.items()
+            QuestionResult(
+                one.outline.id, one.verdicts(), *at_fault.get(one.outline.id, ((), "")), one.stood_in
+            )
+            for one in run.judged
         )
-        loaded = session.loaded
+        loaded = run.session.loaded
+        replaced = [
+            f"{name} differs from the one that was given. The staff's was used." for name in opened.replaced
+        ]
+        notes = (*code.notes, *loaded.notes, *replaced, *(note for one in run.judged for note in one.notes))
+        doubts = (
+            *code.doubts,
+            *replaced,
+            *(doubt for one in run.judged if one.has_failed for doubt in one.doubts),
+        )
         return Result(
             Status.PARTIAL if loaded.problems else Status.GRADED,
             code.entry,
             questions=questions,
             load_problems=tuple(loaded.problems),
-            notes=(*code.notes, *loaded.notes),
-            flags=(*code.flags, *flags_for(loaded, questions)),
+            notes=tuple(dict.fromkeys(notes)),
+            flags=tuple(dict.fromkeys((*code.flags, *flags_for(loaded, questions, job.files, doubts)))),
             calls=calls,
-            slowest_call=session.conversation.slowest_call,
+            slowest_call=max(session.conversation.slowest_call for session in run.sessions),
         )
 
-    def _load_reference(self) -> None:
-        solution = self._assignment.solution
-        try:
-            self._suite.reference = reference = Reference(solution)
-        except Exception as error:
-            where = self._suite.locate(error, f"{solution}:1")
-            raise AssignmentError(
-                f"{where}: {type(error).__name__}: {getattr(error, 'msg', error)}"
-            ) from None
-        for check in self._suite.checks:
-            if not hasattr(reference, check.question):
-                raise AssignmentError(f"{check.where}: {solution} does not define {check.question}.")
-        names = self._suite.all_questions
-        self._variables = tuple(name for name in names if not callable(getattr(reference, name, callable)))
+    def _follow_slips(
+        self, job: Job, opened: Opened, run: SubmissionRun
+    ) -> dict[str, tuple[tuple[Diagnosis, ...], str]]:
+        """For each question that is itself at fault, its known mistakes and the digest of its behaviour."""
+        config = self._assignment.config
+        found: dict[str, tuple[tuple[Diagnosis, ...], str]] = {}
 
-    def _load(self, job: Job, code: Code, limits: Limits) -> Session:
-        packages = self._assignment.config.packages
-        home = PurePosixPath(code.entry).parent
-        files = job.files | {str(home / name): content for name, content in self._data.items()}
-        if code.entry.lower().endswith(".ipynb"):
-            files.pop(code.entry, None)  # its cells are sent, and its outputs may be large
-        load = Load(
-            files, code.entry, code.cells, self._suite.all_questions, self._variables, packages.forbidden
+        def diagnose(own_fault: QuestionRun) -> None:
+            mistakes = self._known_mistakes.diagnose(own_fault) if job.diagnose else []
+            named = tuple(
+                Diagnosis(one.id, one.title, one.hint, config.hints_need_reveal) for one in mistakes
+            )
+            found[own_fault.question] = named, behaviour(own_fault.outcomes)
+
+        is_on = config.follow_through and job.follow_through and not job.stop_early
+        if is_on and self._reference and not self._public_only:
+            with closing(FollowThrough(self._tester, run.session, opened.code, self._reference)) as follow:
+                run.follow_slips(follow, diagnose)
+        else:
+            run.follow_slips(None, diagnose)
+            if is_on:
+                run.suggest_earlier_causes()
+        return found
+
+    def _manual_answers(self, job: Job, entry: str) -> tuple[ManualAnswer, ...]:
+        questions = list(self._assignment.config.manual)
+        return (
+            find_manual_answers(questions, self._starter, job.files, entry) if questions and job.files else ()
         )
-        warm = modules_to_warm(job.files, code, packages.allowed)
-        return Session(partial(self._launcher.start, limits, warm), load, limits)
+
+    def _without_code(self, job: Job, reason: str) -> Result:
+        """A notebook of prose alone answers an assignment that is all marked by hand."""
+        entry = job.entry or min(job.files, key=lambda path: (not path.endswith(".ipynb"), path), default="")
+        manual = self._manual_answers(job, entry)
+        if not self._suite.all_tests and any(answer.cells for answer in manual):
+            return Result(Status.GRADED, entry, flags=tuple(manual_flags(manual)), manual=manual)
+        return Result(Status.UNREADABLE, reason=reason, flags=(reason,), manual=manual)
 
     @contextmanager
     def _load_variant(self, variant: Variant) -> Iterator[Session]:
         job = reference_job(self._assignment, variant)
-        try:
-            session = self._load(job, read_code(job.files, job.entry, "", ()), self._assignment.config.limits)
-        except Unreadable as error:
-            raise AssignmentError(f"{variant.path}:1: {error}") from None
-        with closing(session):
+        with closing(self._opener.open(job, self._opener.read(job), self._limits).session) as session:
             yield session
-
-    def _diagnose(self, session: Session, outcomes: Sequence[TestOutcome]) -> tuple[Diagnosis, ...]:
-        withheld = self._assignment.config.hints_need_reveal
-        mistakes = self._mistakes_known.diagnose(session, outcomes)
-        return tuple(Diagnosis(mistake.id, mistake.title, mistake.hint, withheld) for mistake in mistakes)

@@ -1,36 +1,39 @@
 """Runs a test on the reference, and records the inputs that every student will then get."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import cloudpickle
 
 from autograder.errors import AssignmentError
 from autograder.judge import hypothesis_driver
+from autograder.judge.bounds import describe_fault, time_limit
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
 from autograder.judge.python_text import show
 from autograder.runner.randomness import reseed
 
 
-def unrecorded(check: CollectedTest) -> list[Case]:
-    return [Case(item) for item in range(len(check.items))]
-
-
-def record(suite: Suite, check: CollectedTest) -> list[Case]:
-    suite.student = suite.reference
+def record(suite: Suite, collected: CollectedTest, reference: object, seconds: float) -> list[Case]:
+    """`reference` holds the variables as they stand for the test's question."""
+    suite.use(reference)
+    suite.arrays_may_differ = True
+    suite.fixtures.reference = reference
+    suite.fixtures.while_sharing = nullcontext
     cases = []
-    for number, item in enumerate(check.items):
+    for number, item in enumerate(collected.items):
         recorder = _Recorder(number, item.name)
         try:
             reseed()
-            suite.run(item, recorder.run)
+            with time_limit(seconds, count_sleep=True):
+                suite.run(item, recorder.run)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            text = f"{type(error).__name__}: {error}".strip()[:2000]
+            text = describe_fault(error, suite.memory)
             given = f"\nThe input: {show(recorder.last)}" if recorder.last else ""
-            where = suite.locate(error, check.where)
+            where = suite.locate(error, collected.where)
             raise AssignmentError(
                 f"{where}: {item.name} does not pass on the reference. {text}{given}"
             ) from None

@@ -1,13 +1,12 @@
 """Collects an assignment's tests once, with pytest itself, and reruns any of them on demand."""
 
 import os
+import sys
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from inspect import getdoc
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from types import ModuleType
 from typing import Any
 
 import pytest
@@ -16,7 +15,10 @@ from autograder.course import Assignment
 from autograder.course.assignment import HIDDEN_TESTS, PUBLIC_TESTS
 from autograder.course.variants import split_docstring
 from autograder.errors import AssignmentError
-from autograder.results import Question, Test
+from autograder.judge.bounds import MemoryLimit, describe_fault, preparation_seconds, time_limit
+from autograder.judge.fixtures import Fixtures
+from autograder.judge.saved_state import SavedState
+from autograder.results import Test
 
 Body = Callable[[Any, dict[str, Any]], None]  # given the test function and its fixtures
 
@@ -39,48 +41,103 @@ class Suite:
     """A pytest plugin. `open` runs its argument in place of pytest's loop over the tests."""
 
     def __init__(self, assignment: Assignment, public_only: bool, only: Collection[str] | None) -> None:
-        self.checks: list[CollectedTest] = []
-        self.all_questions: tuple[str, ...] = ()
-        self.student: Any = None
-        self.reference: Any = None
+        self.tests: list[CollectedTest] = []
+        self.all_tests: list[CollectedTest] = []  # whatever `only` says
+        self.fixtures = Fixtures()
+        self.memory = MemoryLimit(assignment.config.limits.memory_mb)
         self.comparison: tuple[str, Any, Any] | None = None  # the last one in a failed `assert`
+        self.arrays_may_differ = False  # from the saved ones, which the next change of student puts back
         self._assignment, self._only = assignment, only
         names = [PUBLIC_TESTS] if public_only else [PUBLIC_TESTS, HIDDEN_TESTS]
         self._files = [assignment.folder / name for name in names if (assignment.folder / name).is_file()]
         self._error: BaseException | None = None
-
-    @property
-    def questions(self) -> tuple[Question, ...]:
-        names = dict.fromkeys(check.question for check in self.checks)
-        return tuple(Question(n, tuple(c.test for c in self.checks if c.question == n)) for n in names)
+        self._saved = SavedState(())
+        self._parameters: dict[pytest.Function, SavedState] = {}
+        self._last_item: pytest.Function | None = None
 
     def open(self, use: Callable[[], None]) -> None:
         folder = self._assignment.folder
+        if not self._files and self._assignment.config.manual:
+            use()
+            return
         if not self._files:
             raise AssignmentError(f"{folder} has no {PUBLIC_TESTS}.")
         self._use, self._collected = use, False
         options = [*_OPTIONS, f"--rootdir={folder}", f"--confcutdir={folder}", "--disable-plugin-autoload"]
         options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
-        pytest.main([*options, *map(str, self._files)], plugins=[self, _fixtures(self)])
+        pytest.main(
+            [*options, *map(str, self._files)], plugins=[self, self.fixtures, self.fixtures.definitions()]
+        )
         if self._error:
             raise self._error
         if not self._collected:
             raise AssignmentError(f"pytest could not start in {folder}. Run `pytest` there to see why.")
 
+    def save_state(self, reference: object) -> None:
+        """Remember the data of the tests and the reference, before any test has run."""
+        own = {name: one for name, one in sys.modules.copy().items() if self._is_own(_file_of(one))}
+        items = [item for collected in self.tests for item in collected.items]
+        examples = [
+            (example.args, example.kwargs)
+            for item in items
+            for example in getattr(item.obj, "hypothesis_explicit_examples", ())
+        ]
+        self._saved = SavedState([*own.values(), reference, *examples], own.keys())
+        self._parameters = {
+            item: SavedState(item.callspec.params.values(), own.keys())
+            for item in items
+            if hasattr(item, "callspec")
+        }
+
+    def use(self, student: object) -> None:
+        """Run tests on `student` from now on, with nothing left over from the one before."""
+        if student is not self.fixtures.student:
+            self.drop_fixtures()
+            self._saved.restore(arrays=self.arrays_may_differ)
+            self.fixtures.student, self.arrays_may_differ = student, False
+
+    def drop_fixtures(self) -> None:
+        """Tear down the fixtures that outlive a test. The next test to ask builds them again."""
+        self._leave(None)
+
     def run(self, item: pytest.Function, body: Body) -> None:
-        """Set up the item's fixtures, run `body`, and tear them down. Raises what any of these raise."""
+        """Set up the item's fixtures, run `body`, and tear down its own. Raises what any of these raise."""
         self._body = body
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if self._last_item and self._last_item.parent is not item.parent:
+            self._leave(item)
+        self._last_item = item
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        finally:
+            if item in self._parameters:
+                self._parameters[item].restore()
 
     def locate(self, error: BaseException, default: str) -> str:
         """The innermost line of the course's own files in a traceback."""
-        folders = (self._assignment.folder, self._assignment.reference_folder)
         if isinstance(error, SyntaxError) and error.filename:
             return f"{error.filename}:{error.lineno}"
         for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-            if Path(frame.f_code.co_filename).parent in folders:
+            if self._is_own(frame.f_code.co_filename):
                 return f"{frame.f_code.co_filename}:{line}"
         return default
+
+    def _is_own(self, file: str) -> bool:
+        folders = (self._assignment.folder, self._assignment.reference_folder)
+        # A student's environment may lie inside the assignment's folder.
+        return "site-packages" not in file and file.startswith(tuple(f"{f}{os.sep}" for f in folders if f))
+
+    def _leave(self, next_item: pytest.Function | None) -> None:
+        """Tear down the fixtures that `next_item` does not share. Their tests have their verdicts."""
+        item, self._last_item = self._last_item, None
+        if item:
+            with suppress(BaseExceptionGroup, Exception, pytest.fail.Exception):
+                item.session._setupstate.teardown_exact(next_item)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, Any, Any]:
+        seconds = preparation_seconds(self._assignment.config.limits)
+        with self.memory.applied(), time_limit(seconds, count_sleep=True):
+            return (yield)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "question: the question that a test counts towards")
@@ -90,7 +147,7 @@ class Suite:
             error = call.excinfo.value
             error = error.__cause__ or error if isinstance(error, node.CollectError) else error
             where = self.locate(error, f"{node.path}:1")
-            self._error = AssignmentError(f"{where}: {type(error).__name__}: {getattr(error, 'msg', error)}")
+            self._error = AssignmentError(f"{where}: {describe_fault(error, self.memory)}")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
@@ -116,41 +173,44 @@ class Suite:
             item.ihook.pytest_runtest_setup(item=item)
             self._body(item.obj, {name: item.funcargs[name] for name in item._fixtureinfo.argnames})
         finally:
-            item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
+            # With its parent as the next item, only the test's own fixtures end.
+            item.ihook.pytest_runtest_teardown(item=item, nextitem=item.parent)
         return True
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         self.comparison = op, left, right
 
     def _gather(self, items: list[pytest.Item]) -> None:
-        checks: dict[tuple[str, int], CollectedTest] = {}
+        tests: dict[tuple[str, int], CollectedTest] = {}
         for item in items:
             where = f"{item.path}:{(item.location[1] or 0) + 1}"
             mark = _question_mark(item, where)
             assert isinstance(item, pytest.Function)
             name = item.nodeid.partition("[")[0]
-            if (name, id(mark)) not in checks:
+            if (name, id(mark)) not in tests:
                 title, hint = split_docstring(getdoc(item.obj))
                 title = title or item.originalname.removeprefix("test_").replace("_", " ").capitalize()
-                twins = sum(other == name for other, _ in checks)  # parameters may carry their own marks
+                twins = sum(other == name for other, _ in tests)  # parameters may carry their own marks
                 hidden = item.path.name != PUBLIC_TESTS
                 test = Test(
                     f"{name}#{twins + 1}" if twins else name, title, mark.kwargs["points"], hidden, hint
                 )
-                checks[name, id(mark)] = CollectedTest(
+                tests[name, id(mark)] = CollectedTest(
                     test, mark.args[0], mark.kwargs["may_change_arguments"], where
                 )
-            checks[name, id(mark)].items.append(item)
-        self.all_questions = tuple(dict.fromkeys(check.question for check in checks.values()))
-        if not checks:
+            tests[name, id(mark)].items.append(item)
+        self.all_tests = list(tests.values())
+        if not tests and not self._assignment.config.manual:
             raise AssignmentError(f"{self._files[0]}:1: there are no tests.")
-        if unknown := [name for name in self._only or () if name not in self.all_questions]:
-            raise AssignmentError(
-                f"There is no question {unknown[0]}. There are: {', '.join(self.all_questions)}."
-            )
-        self.checks = [
-            check for check in checks.values() if self._only is None or check.question in self._only
-        ]
+        questions = dict.fromkeys(collected.question for collected in self.all_tests)
+        if unknown := [name for name in self._only or () if name not in questions]:
+            raise AssignmentError(f"There is no question {unknown[0]}. There are: {', '.join(questions)}.")
+        self.tests = [one for one in self.all_tests if self._only is None or one.question in self._only]
+
+
+def _file_of(module: object) -> str:
+    """Without `getattr`, which would make a lazy module import itself."""
+    return str(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def _question_mark(item: pytest.Item, where: str) -> pytest.Mark:
@@ -168,23 +228,3 @@ def _question_mark(item: pytest.Item, where: str) -> pytest.Mark:
     if item.path.name == PUBLIC_TESTS and "reference" in item.fixturenames:
         raise AssignmentError(f"{where}: {item.name} is public, and students do not have the reference.")
     return marks[0]
-
-
-def _fixtures(suite: Suite) -> ModuleType:
-    @pytest.fixture(scope="session")
-    def student() -> Any:
-        return suite.student
-
-    @pytest.fixture(scope="session")
-    def reference() -> Any:
-        return suite.reference
-
-    @pytest.fixture
-    def tmp_path() -> Iterator[Path]:
-        """pytest's own needs the test reports that are not made here."""
-        with TemporaryDirectory() as folder:
-            yield Path(folder)
-
-    plugin = ModuleType("autograder_fixtures")
-    vars(plugin).update(student=student, reference=reference, tmp_path=tmp_path)
-    return plugin

@@ -38,9 +38,7 @@ def partial_credit(fraction: SupportsFloat, message: str = "") -> None:
         return
     collected = _collected.get()
     if collected is None:
-        raise AssertionError(
-            f"The reference must earn all of a test's points, and partial_credit gave it {number:.4g}. {message}"
-        )
+        raise AssertionError(f"The reference must earn full credit, but it got {number:.4g}. {message}")
     collected.append(Credit(share, str(message)))
 
 

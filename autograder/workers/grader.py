@@ -21,6 +21,7 @@ class Job(Struct, frozen=True):
     diagnose: bool = True  # name known mistakes
     shrink: bool = True  # search for smaller counterexamples
     stop_early: bool = False  # after the first failed test, mark the others as not run
+    follow_through: bool = True  # if the assignment has it on
 
 
 class Grader(Protocol):
@@ -28,7 +29,7 @@ class Grader(Protocol):
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        """In the order of the tests. Raises `AssignmentError` if those are broken or fail the reference."""
+        """In the assignment's order. Raises `AssignmentError` if tests are broken or fail the reference."""
 
     def grade(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Result]]:
         """Results as they finish. Takes from `jobs` lazily, in the caller's thread. May be called again."""

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Self
+
+from msgspec.structs import replace
 
 from autograder.errors import WorkerFault
 from autograder.results import Question, Result, Status
@@ -32,11 +35,21 @@ class LocalGrader:
 
     def grade(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Result]]:
         self._prepared.result()
-        for key, future in self._pool.map("grade", jobs):
+        for (key, job), future in self._pool.map("grade", (((key, job), job) for key, job in jobs)):
             try:
                 yield key, future.result()
             except WorkerFault as fault:
-                yield key, Result(Status.FAULT, reason=str(fault), flags=(str(fault),))
+                yield key, self._grade_plainly(job, fault)
+
+    def _grade_plainly(self, job: Job, fault: WorkerFault) -> Result:
+        """The fault may lie in the steps that follow the tests, and there is a grade without those."""
+        plain = replace(job, diagnose=False, shrink=False, follow_through=False)
+        if plain != job:
+            with suppress(WorkerFault):
+                result: Result = self._pool.submit("grade", plain).result()
+                flag = f"This was graded without hints or follow-through, after a fault of ours. {fault}"
+                return replace(result, flags=(*result.flags, flag))
+        return Result(Status.FAULT, reason=str(fault), flags=(str(fault),))
 
     def _prepare(self) -> tuple[Question, ...]:
         """Runs in the background, while the caller does its own start-up."""

@@ -1,6 +1,7 @@
-"""A worker's life: open the launcher, open the judge, and serve the pool's calls."""
+"""The worker process: it opens the launcher and the judge, and then serves the pool's calls."""
 
 import _thread
+import faulthandler
 import gc
 import os
 import pickle
@@ -27,6 +28,11 @@ class PoolConnection:
 
     def __init__(self) -> None:
         self._channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+        # The pool reads this if the process dies. A judge's last resort against a hang is this timer.
+        log = os.dup(2)
+        faulthandler.enable(log)
+        if hasattr(signal, "SIGVTALRM"):
+            faulthandler.register(signal.SIGVTALRM, log, chain=True)
         # Tests may print, and what they print may be a student's text.
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
@@ -67,19 +73,21 @@ def _result_of(function: Callable[..., Any], *args: Any) -> Any:
         return function(*args)
     except AutograderError as error:
         return error
-    except Exception:
+    except KeyboardInterrupt:
+        raise
+    except BaseException:
         return WorkerFault(f"The grader failed:\n{traceback.format_exc(limit=-8)}")
 
 
-def _work(line: PoolConnection, setup: WorkerSetup) -> None:
+def _work(connection: PoolConnection, setup: WorkerSetup) -> None:
     def serve(judge: object) -> None:
         gc.freeze()
         gc.enable()
-        line.serve(judge)
+        connection.serve(judge)
 
     gc.disable()  # importing makes much that stays, and little garbage
     if not setup.runner:
-        import_module(setup.judge).open_judge(line, serve, *setup.arguments)
+        import_module(setup.judge).open_judge(connection, serve, *setup.arguments)
         return
     # Opened first, so that it warms up while the judge is imported.
     with closing(open_launcher(setup.runner, setup.confinement)) as launcher:
@@ -89,11 +97,11 @@ def _work(line: PoolConnection, setup: WorkerSetup) -> None:
 def _main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has it ignored
     with suppress(KeyboardInterrupt, BrokenPipeError):
-        line = PoolConnection()
-        error = _result_of(_work, line, line.read())
+        connection = PoolConnection()
+        error = _result_of(_work, connection, connection.read())
         while True:  # it could not start, which is the answer to every call
-            line.write(error)
-            line.read()
+            connection.write(error)
+            connection.read()
     os._exit(0)
 
 

@@ -13,14 +13,16 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from queue import SimpleQueue
+from tempfile import TemporaryFile
 from threading import Lock
-from typing import Any, BinaryIO, NamedTuple, TypeVar, cast
+from typing import IO, Any, BinaryIO, NamedTuple, TypeVar, cast
 
 import psutil
 
 from autograder.errors import AutograderError, WorkerFault
 from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement
 from autograder.wire.frames import Channel
+from autograder.workers.deaths import Overrun, explain_death
 
 Key = TypeVar("Key")
 
@@ -47,12 +49,15 @@ def _our_cores() -> list[int]:
     return process.cpu_affinity() if hasattr(process, "cpu_affinity") else []
 
 
-def start_worker(setup: WorkerSetup) -> tuple["subprocess.Popen[bytes]", Channel]:
+def start_worker(
+    setup: WorkerSetup, log: IO[bytes] | None = None
+) -> tuple["subprocess.Popen[bytes]", Channel]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "autograder.workers.main"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        stderr=log,
         env=environment | dict(STEADY_ENVIRONMENT),
     )
     channel = Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin))
@@ -76,16 +81,22 @@ def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
         cast(BinaryIO, process.stdout).close()
 
 
+class _Worker(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    channel: Channel
+    log: IO[bytes]  # what Python says as the process dies
+
+
 class Pool:
     def __init__(self, setup: WorkerSetup, jobs: int) -> None:
         self.jobs = jobs
         self._setup = setup
         self._shared: list[bytes] = []
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._workers: list[_Worker] = []
         self._lock, self._closed = Lock(), False
         self._threads = ThreadPoolExecutor(jobs)
         # Each with the core that it keeps to, and the number of shared calls that it has had.
-        self._idle: SimpleQueue[tuple[Channel | None, int | None, int]] = SimpleQueue()
+        self._idle: SimpleQueue[tuple[_Worker | None, int | None, int]] = SimpleQueue()
         # A judge and its runner take turns, and waking each other on another core costs more than the call.
         # With fewer workers than cores, none is pinned: two such runs would crowd the same cores.
         cores = _our_cores()
@@ -119,34 +130,41 @@ class Pool:
         with self._lock:
             self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
-        end_workers(self._processes)
+        end_workers(worker.process for worker in self._workers)
+        for worker in self._workers:
+            worker.log.close()
 
-    def _start(self, core: int | None) -> Channel:
+    def _start(self, core: int | None) -> _Worker:
         with self._lock:
             if self._closed:
                 raise WorkerFault("Grading was stopped.")
-            process, channel = start_worker(self._setup)
-            self._processes.append(process)
+            log = TemporaryFile()  # noqa: SIM115 (`close` closes it)
+            worker = _Worker(*start_worker(self._setup, log), log)
+            self._workers.append(worker)
         if core is not None:
             with suppress(psutil.Error):
-                psutil.Process(process.pid).cpu_affinity([core])
-        return channel
+                psutil.Process(worker.process.pid).cpu_affinity([core])
+        return worker
 
     def _call(self, request: bytes) -> Any:
-        channel, core, shared = self._idle.get()
+        worker, core, shared = self._idle.get()
         try:
             for _ in range(2):  # the system may have killed it for reasons of its own
+                worker = worker or self._start(core)
                 try:
-                    channel = channel or self._start(core)
                     while shared < len(self._shared):
-                        _ask(channel, self._shared[shared])
+                        _ask(worker.channel, self._shared[shared])
                         shared += 1
-                    return _ask(channel, request)
+                    return _ask(worker.channel, request)
                 except (EOFError, OSError, ValueError):
-                    channel, shared = None, 0
-            raise WorkerFault("The judge's process died, twice.")
+                    dead, worker, shared = worker, None, 0
+                    end_workers([dead.process])
+                    fault = explain_death(dead.process.returncode, dead.log)
+                    if isinstance(fault, Overrun):
+                        break
+            raise fault
         finally:
-            self._idle.put((channel, core, shared))
+            self._idle.put((worker, core, shared))
 
 
 def _ask(channel: Channel, request: bytes) -> Any:

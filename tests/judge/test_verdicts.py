@@ -77,7 +77,7 @@ COSTS_ITS_QUESTION = {
         "not_installed",
     ),
     "forbidden by importlib": (
-        right_unless("importlib.import_module('scipy.stats').tmean(xs)", "import importlib"),
+        right_unless("importlib.import_module('scipy.constants').value('electron mass')", "import importlib"),
         Kind.FORBIDDEN,
         "scipy",
     ),
@@ -157,7 +157,7 @@ def test_one_problem_costs_one_question(results, name):
     assert scores(results[name]) == FULL | {"mean": 0}
     first = failures(results[name], "mean")[0]
     assert first.kind is kind and words in first.summary
-    assert bool(results[name].flags) == (kind is Kind.FORBIDDEN)
+    assert bool(results[name].flags) == (kind in (Kind.FORBIDDEN, Kind.LIMIT, Kind.UNUSABLE, Kind.CRASHED))
 
 
 @pytest.mark.parametrize("name", HARMLESS)

@@ -1,16 +1,15 @@
 """Names a known mistake when a student's answer behaves just as that mistake does."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 from autograder.course import Variant
 from autograder.judge.cases import CaseFailure, TestRun
-from autograder.judge.jobs import Case
-from autograder.judge.pytest_driver import Suite
 from autograder.judge.python_text import show
-from autograder.judge.questions import TestOutcome, run_tests
+from autograder.judge.questions import QuestionRun, TestOutcome
+from autograder.judge.tester import Tester
 from autograder.remote.session import Session
 from autograder.results import Kind
 from autograder.testing.values import any_order, same
@@ -26,23 +25,27 @@ class KnownMistakes:
 
     def __init__(
         self,
-        suite: Suite,
-        cases: Mapping[str, list[Case]],
+        tester: Tester,
         mistakes: Sequence[Variant],
-        seat: Callable[[Variant], AbstractContextManager[Session]],
-        seconds: float,
+        load_variant: Callable[[Variant], AbstractContextManager[Session]],
     ) -> None:
-        self._suite, self._cases, self._mistakes = suite, cases, mistakes
-        self._seat, self._seconds = seat, seconds
+        self._tester, self._mistakes, self._load_variant = tester, mistakes, load_variant
         self._misses: dict[str, Misses] = {}
         self._probed: dict[str, dict[str, Probed]] = {}
 
-    def diagnose(self, session: Session, outcomes: Sequence[TestOutcome]) -> list[Variant]:
+    def diagnose(self, run: QuestionRun) -> list[Variant]:
+        """Nothing that goes wrong here may cost the grade, which is already known."""
+        try:
+            return self._diagnose(run.session, run.outcomes)
+        except Exception:
+            return []
+
+    def _diagnose(self, session: Session, outcomes: Sequence[TestOutcome]) -> list[Variant]:
         """One mistake that accounts for all the failed tests, or several that each account for their own."""
         misses = _misses(outcomes)
         if not misses or any(one.miss and one.miss.failure.kind in _NO_BEHAVIOUR for one in misses.values()):
             return []
-        question = outcomes[0].check.question
+        question = outcomes[0].collected.question
         found = [
             one for one in self._mistakes if one.question == question and self._starts_alike(one, misses)
         ]
@@ -58,10 +61,11 @@ class KnownMistakes:
 
     def _starts_alike(self, mistake: Variant, student: Misses) -> bool:
         if mistake.id not in self._misses:
-            checks = [check for check in self._suite.checks if check.question == mistake.question]
-            with self._seat(mistake) as session:
-                outcomes = run_tests(self._suite, checks, self._cases, session, self._seconds)
-            self._misses[mistake.id] = _misses(outcomes[mistake.question])
+            with self._load_variant(mistake) as session:
+                run = QuestionRun(self._tester, mistake.question, session)
+                run.run_public()
+                run.run_hidden()
+            self._misses[mistake.id] = _misses(run.outcomes)
         known = self._misses[mistake.id]
         return bool(known) and all(
             test in student and student[test].case == one.case and _alike(student[test].miss, one.miss)
@@ -70,7 +74,7 @@ class KnownMistakes:
 
     def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed]) -> bool:
         if mistake.id not in self._probed:
-            with self._seat(mistake) as session:
+            with self._load_variant(mistake) as session:
                 misses = self._misses[mistake.id]
                 self._probed[mistake.id] = {test: self._probe(session, misses[test]) for test in misses}
         return all(
@@ -80,11 +84,13 @@ class KnownMistakes:
 
     def _probe(self, session: Session, outcome: TestOutcome) -> Probed:
         """The misses after the first, at which the test itself stopped."""
-        later = list(enumerate(self._cases[outcome.check.test.id]))[outcome.case + 1 :]
+        later = list(enumerate(self._tester.cases[outcome.collected.test.id]))[outcome.case + 1 :]
         kind = outcome.miss.failure.kind if outcome.miss else None
         if not later or kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
             return {}
-        test_run = TestRun(self._suite, outcome.check, session, self._seconds, notice_changes=False)
+        test_run = TestRun(
+            self._tester, outcome.collected, session, self._tester.seconds, notice_changes=False
+        )
         test_run.run(later, to_the_end=True)
         return test_run.misses
 
@@ -92,16 +98,25 @@ class KnownMistakes:
 def behaviour(outcomes: Sequence[TestOutcome]) -> str:
     """A digest that is equal for answers which first fail on the same inputs with the same outputs."""
     parts = [
-        (test, one.case, one.miss.failure.kind.value, show(one.miss.outputs, rough=True))
+        (test, one.case, one.miss.failure.kind.value, _roughly(one.miss.outputs))
         for test, one in _misses(outcomes).items()
         if one.miss
     ]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16] if parts else ""
 
 
+def _roughly(outputs: list[Any]) -> str:
+    try:
+        return show(outputs, rough=True)
+    except Exception:  # too strange to show
+        return ""
+
+
 def _misses(outcomes: Sequence[TestOutcome]) -> Misses:
     return {
-        one.check.test.id: one for one in outcomes if one.miss and one.miss.failure.kind is not Kind.NOT_RUN
+        one.collected.test.id: one
+        for one in outcomes
+        if one.miss and one.miss.failure.kind is not Kind.NOT_RUN
     }
 
 

@@ -1,55 +1,51 @@
 """Searches for smaller counterexamples, once the verdicts are in."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 
-from autograder.errors import AssignmentError, Unreadable
 from autograder.judge import hypothesis_driver
 from autograder.judge.cases import TestRun
 from autograder.judge.jobs import Case
-from autograder.judge.pytest_driver import Suite
-from autograder.judge.questions import TestOutcome
-from autograder.limits import Limits
+from autograder.judge.questions import QuestionRun, TestOutcome
+from autograder.judge.tester import Tester
 from autograder.remote.session import Session
 from autograder.results import Kind
 
 _SMALL_CALL = 240  # characters
+_ABOUT_VALUES = (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
+_SECONDS = 10  # behind the bound on the number of calls
 
 
-def shrink_counterexamples(
-    suite: Suite,
-    cases: Mapping[str, list[Case]],
-    outcomes: dict[str, list[TestOutcome]],
-    session: Session,
-    limits: Limits,
-) -> None:
-    """Changes `outcomes`. A fresh runner takes the public tests first, so no hidden input can reach them."""
-    wanted = [outcome for results in outcomes.values() if (outcome := _worth_shrinking(results, cases))]
-    if not wanted:
-        return
-    with suppress(Unreadable, AssignmentError), closing(session.again()) as fresh:
-        for outcome in sorted(wanted, key=lambda outcome: outcome.check.test.hidden):
-            check = outcome.check
-            test_run = TestRun(suite, check, fresh, limits.call_seconds * 2, notice_changes=False)
-            test_run.run([(0, cases[check.test.id][outcome.case])], shrink=True)
-            miss = test_run.misses.get(0)
-            if (
-                miss
-                and outcome.miss
-                and len(miss.failure.call) <= max(len(outcome.miss.failure.call), _SMALL_CALL)
-            ):
-                smaller = outcome._replace(miss=outcome.miss._replace(failure=miss.failure))
-                results = outcomes[check.question]
-                results[:] = [smaller if one is outcome else one for one in results]
+def shrink_counterexamples(tester: Tester, runs: Iterable[QuestionRun]) -> None:
+    """Changes the runs' outcomes. Fresh runners take the public tests first, so no hidden input is shown."""
+    wanted = [(run, outcome) for run in runs if (outcome := _worth_shrinking(run.outcomes, tester.cases))]
+    fresh: dict[Session, Session] = {}
+    with ExitStack() as stack:
+        for run, outcome in sorted(wanted, key=lambda pair: pair[1].collected.test.hidden):
+            with suppress(Exception):  # the counterexample that was found will do
+                if run.session not in fresh:
+                    fresh[run.session] = stack.enter_context(closing(run.session.again()))
+                smaller = _shrunk(tester, outcome, fresh[run.session])
+                run.outcomes = [smaller if one is outcome else one for one in run.outcomes]
+
+
+def _shrunk(tester: Tester, outcome: TestOutcome, session: Session) -> TestOutcome:
+    test_run = TestRun(tester, outcome.collected, session, _SECONDS, notice_changes=False)
+    test_run.run([(0, tester.cases[outcome.collected.test.id][outcome.case])], shrink=True)
+    old, new = outcome.miss, test_run.misses.get(0)
+    if not old or not new or new.failure.kind not in _ABOUT_VALUES:
+        return outcome
+    is_smaller = len(new.failure.call) <= max(len(old.failure.call), _SMALL_CALL)
+    return outcome._replace(miss=old._replace(failure=new.failure)) if is_smaller else outcome
 
 
 def _worth_shrinking(outcomes: Sequence[TestOutcome], cases: Mapping[str, list[Case]]) -> TestOutcome | None:
     """A question's first failed property, unless replay or a fixed case has found a small input."""
     failed = [(one, one.miss.failure) for one in outcomes if one.miss]
-    failed = [pair for pair in failed if pair[0].check.test.hidden == failed[0][0].check.test.hidden]
-    wrong = (one for one, failure in failed if failure.kind in (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR))
-    first = next((one for one in wrong if hypothesis_driver.is_property(one.check.items[0].obj)), None)
+    failed = [pair for pair in failed if pair[0].collected.test.hidden == failed[0][0].collected.test.hidden]
+    wrong = (one for one, failure in failed if failure.kind in _ABOUT_VALUES)
+    first = next((one for one in wrong if hypothesis_driver.is_property(one.collected.items[0].obj)), None)
     if first is None or any(failure.kind is Kind.LIMIT for _, failure in failed):
         return None
-    leads_and_ran_live = first is failed[0][0] and cases[first.check.test.id][first.case].inputs is None
+    leads_and_ran_live = first is failed[0][0] and cases[first.collected.test.id][first.case].inputs is None
     return first if leads_and_ran_live or all(len(one.call) > _SMALL_CALL for _, one in failed) else None

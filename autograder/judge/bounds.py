@@ -1,0 +1,113 @@
+"""Limits the time and memory of the judge itself, where the tests and the reference run."""
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+
+from autograder.limits import MEGABYTE, Limits
+
+_TICK = 0.5
+_IDLE = 0.002  # CPU seconds in a tick: a process that only waits for a core still gets more
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, which a test or Hypothesis could catch."""
+
+
+def preparation_seconds(limits: Limits) -> float:
+    """For loading the tests or the reference, or recording one test. Generating inputs is slow."""
+    return max(limits.question_seconds, 120)
+
+
+@contextmanager
+def time_limit(seconds: float, *, count_sleep: bool = False) -> Iterator[bool]:
+    """Raise `OutOfTime` in the running line after `seconds` of CPU time.
+
+    Gives whether it applies: inside another limit, only that one does.
+    A loop inside C code takes no exception. A second timer then ends the process, and the pool says where.
+    """
+    if not hasattr(signal, "setitimer") or signal.getitimer(signal.ITIMER_PROF)[0]:
+        yield False
+        return
+    asleep, cpu_seconds = 0.0, time.process_time()
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime(f"it ran for more than {seconds:g} seconds (raise `question_seconds` if it must)")
+
+    def tick(*_: object) -> None:
+        nonlocal asleep, cpu_seconds
+        before, cpu_seconds = cpu_seconds, time.process_time()
+        asleep += _TICK if cpu_seconds - before < _IDLE else 0
+        if asleep > seconds:
+            interrupt()
+
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, _TICK)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1.5 * seconds + 1)
+    if count_sleep:
+        signal.signal(signal.SIGALRM, tick)
+        signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+    try:
+        yield True
+    finally:
+        for timer in (signal.ITIMER_PROF, signal.ITIMER_VIRTUAL, signal.ITIMER_REAL):
+            signal.setitimer(timer, 0)
+
+
+class MemoryLimit:
+    """Makes an allocation past the limit raise `MemoryError`. Only Linux enforces it."""
+
+    def __init__(self, student_megabytes: int) -> None:
+        self.allow_for(student_megabytes)
+        self._process = psutil.Process()
+        self._enforced = hasattr(psutil, "RLIMIT_DATA")
+        self._hosts = self._process.rlimit(psutil.RLIMIT_DATA) if self._enforced else (0, 0)
+
+    def allow_for(self, student_megabytes: int) -> None:
+        """The judge may hold the reference's result, the student's, and copies made in comparing them."""
+        self.megabytes = 2 * student_megabytes + 1024
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Allow `megabytes` more than the judge holds now."""
+        with self._set(self._process.memory_info().data + self.megabytes * MEGABYTE if self._enforced else 0):
+            yield
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """For starting a process, which would inherit the limit."""
+        with self._set(self._hosts[0]):
+            yield
+
+    def hosts_is_lower(self) -> bool:
+        """Whether `ulimit -v` or `ulimit -d` leaves the judge less than its limit."""
+        if not self._enforced:
+            return False
+        used = self._process.memory_info()
+        limits = {self._hosts[0]: used.data, self._process.rlimit(psutil.RLIMIT_AS)[0]: used.vms}
+        return any(0 <= limit < size + self.megabytes * MEGABYTE for limit, size in limits.items())
+
+    @contextmanager
+    def _set(self, size: int) -> Iterator[None]:
+        if not self._enforced:
+            yield
+            return
+        before = self._process.rlimit(psutil.RLIMIT_DATA)
+        soft, hard = self._hosts
+        self._process.rlimit(psutil.RLIMIT_DATA, (size if soft < 0 else min(size, soft), hard))
+        try:
+            yield
+        finally:
+            self._process.rlimit(psutil.RLIMIT_DATA, before)
+
+
+def describe_fault(error: BaseException, memory: MemoryLimit) -> str:
+    """What went wrong in the tests or the reference, for their author."""
+    if isinstance(error, MemoryError) and memory.hosts_is_lower():
+        return "MemoryError: it needed more memory than this machine's `ulimit` allows."
+    if isinstance(error, MemoryError):
+        return f"MemoryError: it needed more than {memory.megabytes} MB (raise `memory_mb` if it must)."
+    return f"{type(error).__name__}: {getattr(error, 'msg', error)}".strip()[:2000]

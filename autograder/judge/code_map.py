@@ -1,0 +1,202 @@
+"""Reads from a submission's text which names each statement binds and uses. Nothing is run.
+
+Where it cannot tell, it errs towards "uses": that costs a second run of some tests, never a point.
+"""
+
+import ast
+import builtins
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from autograder.submission.code import Source
+from autograder.text import source_text
+from autograder.wire.messages import WirePlace
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_ONLY_LOOK = ("check", "display", "print")
+_TOP_LEVEL_LINE = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
+_BINDING = re.compile(r"(?:def|class) +(\w+)|([\w, ]+?) *[-+*/]?=(?!=)")
+
+
+class CodeStatement(NamedTuple):
+    cell: int | None
+    line: int
+    binds: frozenset[str]
+    uses: frozenset[str]
+    alters: frozenset[str] = frozenset()  # objects that it may change in place
+    acts: bool = True  # it may do more than bind its names
+    checks: frozenset[str] = frozenset()  # the questions of a `check(...)`
+    node: ast.stmt | None = None  # None where the text does not parse
+
+
+class CodeMap:
+    """A name in a module is known by its last part. The text is parsed only once something is asked."""
+
+    def __init__(self, cells: Sequence[Source], other_files: Mapping[str, bytes]) -> None:
+        self._cells = cells
+        self._files = {path: content for path, content in other_files.items() if path.endswith(".py")}
+
+    def used_by(self, question: str, names: Collection[str]) -> set[str]:
+        """All that the names' code uses, directly or not. With no names, all that a question's cells use."""
+        found = {last_part(name) for name in names} or self._used_before_check(question)
+        waiting = list(found)
+        while waiting:
+            new = self._uses[waiting.pop()] - found
+            found |= new
+            waiting += new
+        return found
+
+    def may_differ_after(self, place: WirePlace) -> bool:
+        """Whether code after the statement at `place` can change anything that was there by then."""
+        start = (place.cell or 0, place.line)
+        earlier = self.entry[: 1 + sum((one.cell or 0, one.line) < start for one in self.entry)]
+        known = {*dir(builtins), *(name for one in earlier for name in one.binds | one.uses)}
+        return any(one.acts or one.binds & known for one in self.entry[len(earlier) :])
+
+    def bindings_of(self, name: str) -> list[CodeStatement]:
+        return [one for one in self._statements if last_part(name) in one.binds]
+
+    @cached_property
+    def entry(self) -> list[CodeStatement]:
+        return [one for cell, text in self._cells for one in _statements(cell, text, self._modules)]
+
+    @cached_property
+    def _statements(self) -> list[CodeStatement]:
+        texts = map(source_text, self._files.values())
+        return [*self.entry, *(one for text in texts for one in _statements(None, text, self._modules))]
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        """The names under which the student's own modules may go. `_statements` adds aliases."""
+        return {part for path in self._files for part in PurePosixPath(path).with_suffix("").parts}
+
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        nodes = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
+        fixed = {name for one in self._statements if isinstance(one.node, nodes) for name in one.binds}
+        uses: dict[str, set[str]] = defaultdict(set)
+        for one in self._statements:
+            for name in one.binds | (one.alters - fixed - vars(builtins).keys()):
+                uses[name] |= one.uses
+        return uses
+
+    def _used_before_check(self, question: str) -> set[str]:
+        used: set[str] = set()
+        stretch: set[str] = set()
+        for one in self.entry:
+            used |= stretch if question in one.checks else set()
+            stretch = set() if one.checks else stretch | one.uses
+        return used or stretch
+
+
+def last_part(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _statements(cell: int | None, text: str, modules: set[str]) -> Iterator[CodeStatement]:
+    if (body := _parse(text)) is not None:
+        yield from (_describe(cell, node.lineno, node, modules) for node in body)
+        return
+    line = 1
+    for chunk in _TOP_LEVEL_LINE.split(text):  # a magic, or a slip, spoils only its own chunk
+        if (body := _parse(chunk)) is not None:
+            yield from (_describe(cell, line + node.lineno - 1, node, modules) for node in body)
+        else:
+            words = frozenset(re.findall(r"\w+", chunk))
+            bound = _BINDING.match(chunk)
+            binds = frozenset(re.findall(r"\w+", bound[1] or bound[2]) if bound else ())
+            yield CodeStatement(cell, line, binds, words, frozenset() if bound else words)
+        line += chunk.count("\n")
+
+
+def _parse(text: str) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _describe(cell: int | None, line: int, node: ast.stmt, modules: set[str]) -> CodeStatement:
+    binds: set[str] = set()
+    alters: set[str] = set()
+    checks: set[str] = set()
+    acts = not isinstance(node, (*_DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Expr, ast.Import))
+    uses = _uses(node, modules)
+    for part in _run_now(node):
+        match part:
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                binds.add(name)
+            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+                binds.add(name)
+            case ast.alias(name=name, asname=alias):
+                binds.add(alias or name.partition(".")[0])
+                uses |= {name} if alias else set()
+                if alias and last_part(name) in modules:
+                    modules.add(alias)
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                alters |= _names(part.value)
+                acts = True
+            case ast.Call(func=ast.Name(id="check"), args=args):
+                checks |= {str(arg.value) for arg in args if isinstance(arg, ast.Constant)}
+            case ast.Call(func=ast.Name(id=name)) if name in _ONLY_LOOK:
+                pass
+            case ast.Call(func=function, args=args):
+                # `model.fit(X)` may change `model`, and `train(model, X)` its arguments.
+                changed = [function.value] if isinstance(function, ast.Attribute) else args
+                alters |= {name for one in changed for name in _names(one)}
+                acts = True
+    found = frozenset(binds), frozenset(uses), frozenset(alters)
+    return CodeStatement(cell, line, *found, acts, frozenset(checks), node)
+
+
+def _run_now(node: ast.AST) -> Iterator[ast.AST]:
+    """The parts of a statement, less the insides of its functions and classes."""
+    waiting = [node]
+    while waiting:
+        yield (part := waiting.pop())
+        if not isinstance(part, (*_SCOPES, ast.ClassDef)):
+            waiting += ast.iter_child_nodes(part)
+
+
+def _uses(node: ast.AST, modules: Collection[str]) -> set[str]:
+    """The global names that code reads. A function's local `mse` is not the answer of that name."""
+    uses: set[str] = set()
+    waiting: list[tuple[ast.AST, frozenset[str]]] = [(node, frozenset())]
+    while waiting:
+        part, local = waiting.pop()
+        children: Iterable[ast.AST] = ast.iter_child_nodes(part)
+        if isinstance(part, _SCOPES):
+            # Defaults are read outside, as in `def cross_validate(loss=loss)`.
+            waiting += [(one, local) for one in (*part.args.defaults, *part.args.kw_defaults) if one]
+            local |= _locals(part)
+        elif isinstance(part, ast.Name) and part.id not in local and isinstance(part.ctx, ast.Load):
+            uses.add(part.id)
+        elif isinstance(part, ast.Attribute) and _last_name(part.value) in modules:
+            uses.add(part.attr)
+        waiting += [(child, local) for child in children]
+    return uses
+
+
+def _locals(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> set[str]:
+    parts = [part for child in ast.iter_child_nodes(function) for part in _run_now(child)]
+    stored = {one.id for one in parts if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
+    shared = {name for one in parts if isinstance(one, ast.Global) for name in one.names}
+    return (stored | {one.arg for one in parts if isinstance(one, ast.arg)}) - shared
+
+
+def _names(node: ast.expr) -> set[str]:
+    """The variable at the root of `df.loc[0].x`, if there is one."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _last_name(node: ast.expr) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""

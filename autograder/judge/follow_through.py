@@ -1,0 +1,116 @@
+"""Charges a slip once: a question that used an earlier wrong answer is judged again with a right one.
+
+Only earlier questions stand in, or two answers that call each other would both pass. A run with stand-ins has
+held the reference's values, so only its verdicts are kept, and none of its text.
+"""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from autograder.course.outline import QuestionOutline
+from autograder.judge.code_map import CodeMap, last_part
+from autograder.judge.loaded_reference import LoadedReference
+from autograder.judge.moments import Moments
+from autograder.judge.questions import QuestionRun
+from autograder.judge.stand_ins import StandIns
+from autograder.judge.tester import Tester
+from autograder.remote.session import Session
+from autograder.results import Failure, Kind, Verdict
+from autograder.wire.loading import Found
+
+# The judge alone words the summaries of these.
+_OUR_WORDS = {Kind.CHANGED_ARGUMENT, Kind.FORBIDDEN, Kind.LIMIT, Kind.NON_ANSWER, Kind.NOT_RUN, Kind.PARTIAL}
+
+
+@dataclass
+class JudgedQuestion:
+    """What is known of one question so far."""
+
+    outline: QuestionOutline
+    own: QuestionRun  # on the student's code alone
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    better: QuestionRun | None = None  # with stand-ins, if that earned more
+    stood_in: tuple[str, ...] = ()
+
+    @property
+    def has_failed(self) -> bool:
+        return (self.better or self.own).has_failed
+
+    def verdicts(self) -> tuple[Verdict, ...]:
+        own = self.own.verdicts()
+        if self.better is None:
+            return own
+        pairs = zip(self.better.verdicts(), own, strict=True)
+        return tuple(_without_text(verdict, mine, self.stood_in) for verdict, mine in pairs)
+
+
+def answers_used(judged: JudgedQuestion, earlier: Sequence[QuestionOutline], code: CodeMap) -> list[str]:
+    """The questions among `earlier` whose answers this one's code or tests use."""
+    question = judged.outline
+    found = judged.own.session.loaded.answers
+    functions = [name for name in question.names if name not in question.variables]
+    if not earlier or (
+        functions and all(name in found and found[name].found is Found.STUB for name in functions)
+    ):
+        return []
+    used = code.used_by(question.id, question.names)
+    if asked := judged.own.names_used - set(question.names):
+        used |= code.used_by(question.id, asked)
+    return [one.id for one in earlier if used & set(map(last_part, (*one.names, *one.also_sets)))]
+
+
+class FollowThrough:
+    """Judges a submission's questions again, in order. One runner serves until the stand-ins change."""
+
+    def __init__(self, tester: Tester, session: Session, code: CodeMap, reference: LoadedReference) -> None:
+        self._tester, self._session, self._code, self._reference = tester, session, code, reference
+        self._open = ExitStack()
+        self._standing_in: Sequence[QuestionOutline] = ()
+
+    def close(self) -> None:
+        self._standing_in = ()
+        self._open.close()
+
+    def applies_to(self, judged: JudgedQuestion) -> bool:
+        """Not to a quiz: `q2 = "A" if q1 is None else "B"` would be two guesses."""
+        return not self._reference.is_quiz_question(judged.outline)
+
+    def judge_again(
+        self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline], used: Sequence[str]
+    ) -> QuestionRun:
+        """Gives the run with `wrong` standing in, and keeps it in `judged` if it is the better one."""
+        if wrong != self._standing_in:
+            self._load(wrong)
+        self._stand_ins.called = set(self._called_in_loading)
+        run = self._moments.choose(judged.outline).run
+        self._moments.end.expose()
+        run.run_hidden()
+        if run.score > judged.own.score:
+            values = {one.id for one in wrong if one.variables or one.also_sets}
+            reached = self._stand_ins.called | values
+            named = [question for question in used if question in reached]
+            judged.stood_in = tuple(named or [one.id for one in wrong if one.id in self._stand_ins.called])
+            judged.better = run if judged.stood_in else None
+        return run
+
+    def _load(self, wrong: Sequence[QuestionOutline]) -> None:
+        self.close()
+        self._stand_ins = StandIns(self._reference, wrong)
+        session = self._open.enter_context(closing(self._session.with_stand_ins(self._stand_ins.by_name)))
+        self._moments = Moments(self._tester, session, self._code, shown=False)
+        self._open.callback(self._moments.close)
+        self._called_in_loading = set(self._stand_ins.called)
+        self._standing_in = list(wrong)
+
+
+def _without_text(verdict: Verdict, own: Verdict, stood_in: Sequence[str]) -> Verdict:
+    if verdict.failure is None:
+        return verdict
+    if verdict.failure.kind in _OUR_WORDS:
+        return Verdict(verdict.test, Failure(verdict.failure.kind, verdict.failure.summary), verdict.share)
+    if own.failure and own.failure.kind not in _OUR_WORDS:
+        return own
+    summary = f"This test fails even with a right {' and '.join(stood_in)} in place of yours."
+    return Verdict(verdict.test, Failure(Kind.WRONG, summary))

@@ -1,0 +1,70 @@
+"""Puts a submission together with the staff's files, and loads it in a runner."""
+
+from functools import partial
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from autograder.course import Assignment
+from autograder.course.outline import Outline
+from autograder.judge import given_code
+from autograder.judge.bounds import MemoryLimit
+from autograder.judge.code_map import CodeMap
+from autograder.limits import Limits
+from autograder.remote.session import Session
+from autograder.sandbox.data import SharedData
+from autograder.sandbox.process import Launcher, Process
+from autograder.submission.choice import Code, modules_to_warm, read_code
+from autograder.wire.loading import Load
+from autograder.workers.grader import Job
+
+
+class Opened(NamedTuple):
+    session: Session
+    code: CodeMap
+    replaced: tuple[str, ...]  # given files and functions that the student had changed
+    left_to_reference: tuple[str, ...]  # those functions that tests must take from the reference
+
+
+class Opener:
+    def __init__(self, assignment: Assignment, outline: Outline, launcher: Launcher, memory: MemoryLimit):
+        self._assignment, self._outline, self._launcher, self._memory = assignment, outline, launcher, memory
+        self._given = assignment.given_files()
+
+    def read(self, job: Job) -> Code:
+        """Raises `Unreadable`."""
+        return read_code(job.files, job.entry, self._assignment.name, self._outline.names, tuple(self._given))
+
+    def open(self, job: Job, code: Code, limits: Limits) -> Opened:
+        """Raises `Unreadable`."""
+        outline, packages = self._outline, self._assignment.config.packages
+        home = PurePosixPath(code.entry).parent
+        given = {str(home / name): content for name, content in self._given.items()}
+        files = job.files | given
+        code_map = CodeMap(code.cells, {path: files[path] for path in files if path != code.entry})
+        # A live notebook has no files, and its definitions are not ours to replace.
+        functions = outline.given_functions if job.files else ()
+        changed = [one for one in functions if given_code.is_changed(one, code_map)]
+        # Where it can, the student's own code keeps the version that it was written for.
+        in_runner = [one for one in changed if one.uses_answers or not self._assignment.reference_folder]
+        cells = given_code.restore(in_runner, code.cells, files, code.entry, code_map)
+        warm = modules_to_warm(files, code, packages.allowed)
+        if code.is_notebook:
+            files.pop(code.entry, None)  # its cells are sent, and its outputs may be large
+        data = SharedData(folder=self._assignment.folder / "data", at=str(home / "data"))
+        load = Load(
+            data.without_own(files),
+            code.entry,
+            cells,
+            outline.ids,
+            outline.variables,
+            packages.forbidden,
+            names={question.id: question.names for question in outline.questions},
+            modules=outline.modules,
+        )
+        session = Session(partial(self._start, limits, warm, data), load, limits)
+        replaced = (*given_code.changed_files(given, job.files), *(one.name for one in changed))
+        return Opened(session, code_map, replaced, tuple(one.name for one in changed if one not in in_runner))
+
+    def _start(self, limits: Limits, warm: list[str], data: SharedData) -> Process:
+        with self._memory.lifted():
+            return self._launcher.start(limits, warm, data)

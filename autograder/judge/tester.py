@@ -1,0 +1,72 @@
+"""What every run of a test needs: the collected tests, their inputs, and the `student` fixture."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from autograder.judge.jobs import Case
+from autograder.judge.pytest_driver import CollectedTest, Suite
+from autograder.remote.evidence import Evidence
+from autograder.remote.proxies import StudentModule
+from autograder.remote.session import Session
+
+
+class Tester:
+    """One for each judge. `reference_for` gives the reference as it stands for a question."""
+
+    def __init__(self, suite: Suite, reference_for: Callable[[str], object]) -> None:
+        self.suite = suite
+        self.seconds = float("inf")  # for each question, which the judge sets from the job's limits
+        self.cases = {one.test.id: [Case(item) for item in range(len(one.items))] for one in suite.tests}
+        self.staff_functions: Mapping[str, Any] = {}  # tests get these in place of the student's edited ones
+        self._reference_for = reference_for
+        self._current: StudentInUse | None = None
+
+    def tests_of(self, question: str) -> list[CollectedTest]:
+        return [one for one in self.suite.tests if one.question == question]
+
+    def begin_test(self, session: Session, collected: CollectedTest) -> "StudentInUse":
+        if self._current is None or self._current.session is not session:
+            self._current = StudentInUse(session, self.staff_functions)
+        elif session.conversation.runner_lost:  # and with it the objects that fixtures hold
+            self.suite.drop_fixtures()
+            self._current.shared.clear()
+        self.suite.use(self._current.fixture)
+        self.suite.arrays_may_differ |= collected.may_change_arguments
+        self.suite.fixtures.reference = self._reference_for(collected.question)
+        return self._current
+
+    def release(self) -> None:
+        """Let go of a submission."""
+        self.suite.drop_fixtures()
+        self.suite.arrays_may_differ = True
+        self._current, self.staff_functions = None, {}
+
+
+class StudentInUse:
+    """A session, for as long as tests run on it and on no other."""
+
+    def __init__(self, session: Session, staff_functions: Mapping[str, Any]) -> None:
+        self.session = session
+        self.shared: dict[str, tuple[Evidence, set[str]]] = {}  # what each longer-lived fixture saw and used
+        wrapped = _StudentFixture(self._look_up, session.student, "")
+        self.fixture = wrapped if staff_functions else session.student
+        self._staff_functions = staff_functions
+
+    def _look_up(self, module: StudentModule, prefix: str, name: str) -> Any:
+        if prefix + name in self._staff_functions:
+            self.session.conversation.evidence.touched = True
+            return self._staff_functions[prefix + name]
+        value = getattr(module, name)
+        is_module = type(value) is StudentModule
+        return _StudentFixture(self._look_up, value, f"{prefix}{name}.") if is_module else value
+
+
+class _StudentFixture:
+    def __init__(self, look_up: Callable[[StudentModule, str, str], Any], module: Any, prefix: str) -> None:
+        self.__look_up, self.__module, self.__prefix = look_up, module, prefix
+
+    def __getattr__(self, name: str) -> Any:
+        return self.__look_up(self.__module, self.__prefix, name)
+
+    def __repr__(self) -> str:
+        return repr(self.__module)

@@ -1,0 +1,225 @@
+"""One slip costs one question: later answers that use a wrong one are judged with a right one."""
+
+import pytest
+from support import notebook
+from tiny_course import failures, grade_all, scores, write_course
+
+from autograder.results import Kind, for_student, to_json
+
+CONFIG = 'title = "Errors"\n[limits]\ncall_seconds = 0.5\n'
+
+READ = "def read(path):\n    return open(path).read()\n"
+MSE = "def mse(xs):\n    return sum(x * x for x in xs) / len(xs)\n"
+RMSE = "def rmse(xs):\n    return mse(xs) ** 0.5\n"
+WORST = "def worst(lists):\n    return max(rmse(xs) for xs in lists)\n"
+VALUES = "scale = rmse([123457, 123457])\ndoubled = 2 * scale\nchoice = 'B'\n"
+RIGHT = READ + MSE + RMSE + WORST + VALUES
+FULL = {"read": 1, "mse": 2, "rmse": 3, "worst": 1, "scale": 1, "doubled": 2, "choice": 1}
+
+PUBLIC = """
+from autograder import assert_same, question
+
+@question("read")
+def test_read(student):
+    assert student.read("data/one.txt") == "1"
+
+@question("mse")
+def test_mse(student):
+    assert_same(student.mse([2, 2]), 4.0)
+
+@question("rmse")
+def test_rmse(student):
+    assert_same(student.rmse([3, 3]), 3.0)
+
+@question("rmse")
+def test_rmse_leaves_its_argument(student):
+    student.rmse([2, 1])
+
+@question("worst")
+def test_worst(student):
+    assert_same(student.worst([[1, 1], [3, 3]]), student.rmse([3, 3]))
+    assert_same(student.worst([[5, 5]]), 5.0)
+
+@question("doubled")
+def test_doubled(student):
+    assert student.doubled > 200_000
+"""
+
+HIDDEN = """
+from autograder import assert_same, question
+
+@question("mse")
+def test_mse(student):
+    assert_same(student.mse([1, 7]), 25.0)
+
+@question("rmse")
+def test_rmse(student):
+    assert_same(student.rmse([1, 7]), 5.0)
+
+@question("scale")
+def test_scale(student, reference):
+    assert_same(student.scale, reference.scale)
+
+@question("doubled")
+def test_doubled(student, reference):
+    assert_same(student.doubled, reference.doubled)
+
+@question("choice")
+def test_choice(student):
+    assert student.choice == "B"
+"""
+
+HALF_MSE = MSE.replace("/ len(xs)", "/ len(xs) / 2")
+MISTAKES = {
+    "halved": f'"""Halved"""\n{HALF_MSE}',
+    "no_root": '"""No root"""\ndef rmse(xs):\n    return sum(x * x for x in xs) / len(xs)\n',
+    "halved_inside": '"""Halved"""\ndef rmse(xs): return (sum(x * x for x in xs) / len(xs) / 2) ** 0.5\n',
+}
+
+
+def changed(*pairs):
+    source = RIGHT
+    for old, new in pairs:
+        assert old in source
+        source = source.replace(old, new)
+    return source
+
+
+HALVED = (MSE, HALF_MSE)
+BLANK = (MSE, "def mse(xs):\n    raise NotImplementedError\n")
+SUBMISSIONS = {
+    "right": RIGHT,
+    "halved": changed(HALVED),
+    "in a notebook": notebook("%time x = 1", READ, HALF_MSE, RMSE, WORST, VALUES),
+    "in a module": {
+        "hw.py": "from errors import mse, rmse\n" + READ + WORST + VALUES,
+        "errors.py": HALF_MSE + RMSE,
+    },
+    "blank": changed(BLANK),
+    "missing": changed((MSE, "")),
+    "hangs": changed((MSE, "def mse(xs):\n    while len(xs) and xs[0] < 99: pass\n")),
+    "through a table": changed(HALVED, (RMSE, "TABLE = [mse]\ndef rmse(xs): return TABLE[0](xs) ** 0.5\n")),
+    "two slips": changed(HALVED, (RMSE, "def rmse(xs): return mse(xs)\n")),
+    "only a local name": changed(HALVED, (RMSE, "def rmse(xs):\n    mse = 4\n    return mse + len(xs)\n")),
+    "circle": changed((MSE, "def mse(xs): return rmse(xs) ** 2\n")),
+    "calls a later one": changed(
+        (MSE, "def mse(xs): return rmse(xs) ** 2\n"), (RMSE, "def rmse(xs): pass\n")
+    ),
+    "only calls": changed(BLANK, (RMSE, "def rmse(xs):\n    mse(xs)\n")),
+    "wrong value": changed(("scale = rmse([123457, 123457])", "scale = 5")),
+    "copies the value": changed(
+        ("scale = rmse([123457, 123457])", "scale = 5"),
+        ("doubled = 2 * scale", "print(scale)\ndoubled = 1.9 * scale"),
+    ),
+    "raises the value": changed(
+        ("scale = rmse([123457, 123457])", "scale = 5"),
+        ("doubled = 2 * scale", "doubled = 300_000 if scale > 5 else 0\nraise ValueError(scale)"),
+    ),
+    "two guesses": changed(
+        BLANK, ("choice = 'B'", "choice = 'A'\ntry: choice = 'B' if mse([1]) else 'A'\nexcept: pass")
+    ),
+    "reads the course": changed(
+        (READ, "def read(path): raise OSError\n"),
+        (WORST, "def worst(lists):\n    read('{hidden}')\n    return max(rmse(xs) for xs in lists)\n"),
+    ),
+    "reads the data": changed(
+        (READ, "def read(path): raise OSError\n"),
+        (WORST, "def worst(lists):\n    return max(rmse(xs) for xs in lists) * int(read('data/one.txt'))\n"),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def assignment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    return write_course(
+        folder, config=CONFIG, solution=RIGHT, public=PUBLIC, hidden=HIDDEN, mistakes=MISTAKES
+    )
+
+
+@pytest.fixture(scope="module")
+def results(assignment):
+    nosy = SUBMISSIONS["reads the course"].replace("{hidden}", str(assignment / "test_hidden.py"))
+    return grade_all(assignment, SUBMISSIONS | {"reads the course": nosy})
+
+
+def stood_in(result):
+    return {question.id: question.stood_in for question in result.questions if question.stood_in}
+
+
+def mistakes(result):
+    return {one.id: [mistake.id for mistake in one.mistakes] for one in result.questions if one.mistakes}
+
+
+def test_right_work_needs_no_stand_in(results):
+    assert (scores(results["right"]), stood_in(results["right"]), results["right"].flags) == (FULL, {}, ())
+
+
+@pytest.mark.parametrize(
+    "name", ["halved", "in a notebook", "in a module", "blank", "missing", "hangs", "through a table"]
+)
+def test_one_slip_costs_one_question(results, name):
+    assert scores(results[name]) == FULL | {"mse": 0}
+    assert stood_in(results[name]) == dict.fromkeys(["rmse", "worst", "scale", "doubled"], ("mse",))
+
+
+def test_only_the_question_at_fault_has_its_mistake_named(results):
+    assert mistakes(results["halved"]) == {"mse": ["halved"]}
+    assert results["halved"].flags == ()
+
+
+def test_a_callers_own_slip_is_charged_and_named(results):
+    assert scores(results["two slips"]) == FULL | {"mse": 0, "rmse": 1}
+    assert mistakes(results["two slips"]) == {"mse": ["halved"], "rmse": ["no_root"]}
+
+
+def test_a_local_variable_is_not_the_earlier_answer(results):
+    assert stood_in(results["only a local name"])["worst"] == ("rmse",)
+
+
+def test_two_answers_that_only_call_each_other_do_not_both_pass(results):
+    assert scores(results["circle"]) == FULL | {"mse": 0}
+    assert scores(results["calls a later one"]) == FULL | {"mse": 0, "rmse": 0}
+
+
+def test_merely_calling_an_earlier_answer_earns_nothing(results):
+    assert scores(results["only calls"])["rmse"] == 0
+
+
+def test_a_variable_follows_from_an_earlier_one(results):
+    assert scores(results["wrong value"]) == FULL | {"scale": 0}
+    assert stood_in(results["wrong value"]) == {"doubled": ("scale",)}
+
+
+@pytest.mark.parametrize("name", ["copies the value", "raises the value"])
+def test_no_reference_value_reaches_the_student(results, name):
+    assert scores(results[name]) == FULL | {"scale": 0, "doubled": 1}
+    shown = to_json(for_student(results[name], reveal=False)).decode()
+    assert "123457" not in shown and "234568" not in shown
+    [failure] = failures(results[name], "doubled")
+    assert failure.kind is Kind.WRONG and failure.actual in ("9.5", "0")
+
+
+def test_a_quiz_gets_one_guess(results):
+    assert scores(results["two guesses"])["choice"] == 0
+
+
+def test_a_stand_in_reads_the_data_and_nothing_else_of_the_course(results):
+    assert scores(results["reads the data"]) == FULL | {"read": 0}
+    assert scores(results["reads the course"]) == FULL | {"read": 0, "worst": 0}
+
+
+def test_without_a_reference_a_note_points_to_the_earlier_answer(assignment):
+    [result] = grade_all(assignment, {"halved": SUBMISSIONS["halved"]}, public_only=True).values()
+    assert scores(result)["rmse"] == 1
+    assert any(note.startswith("rmse uses your mse, so its failure may") for note in result.notes)
+    assert not any(note.startswith("mse") for note in result.notes)
+
+
+def test_it_can_be_turned_off(tmp_path):
+    config = "follow_through = false\n" + CONFIG
+    folder = write_course(
+        tmp_path, config=config, solution=RIGHT, public=PUBLIC, hidden=HIDDEN, mistakes=MISTAKES
+    )
+    [result] = grade_all(folder, {"halved": SUBMISSIONS["halved"]}).values()
+    assert (scores(result)["rmse"], stood_in(result), mistakes(result)) == (1, {}, {"mse": ["halved"]})

@@ -1,0 +1,154 @@
+"""Notebooks reuse names: which state of a submission each question is judged in."""
+
+import pytest
+from support import notebook, write_files
+from tiny_course import grade_all, scores
+
+START = "import numpy as np\nfrom autograder import check"
+MEAN = "def mean(xs):\n    return np.sum(xs) / len(xs)"
+ROWS = "rows = [1, 2, 3]"
+MORE = "rows = rows + [10]"
+CENTRE = "centre = mean(rows)"
+QUIZ = 'quiz = "B"'
+CELLS = [
+    START,
+    *(MEAN, 'check("1a")'),
+    *(ROWS, 'check("1b")'),
+    *(MORE, 'check("2 (i)")'),
+    *(CENTRE, 'check("q3")'),
+    *(QUIZ, 'check("q4")'),
+]
+FULL = {"1a": 2, "1b": 1, "2 (i)": 1, "q3": 1, "q4": 2}
+
+PUBLIC = """
+from autograder import assert_same, question
+
+@question("q4")
+def test_quiz(student):
+    assert student.quiz in ("A", "B")
+
+@question("1a")
+def test_mean(student):
+    assert_same(student.mean([1, 3]), 2.0)
+
+@question("1b")
+def test_rows(student):
+    assert student.rows == [1, 2, 3]
+
+@question("q3")
+def test_centre(student):
+    assert_same(student.centre, 4.0)
+"""
+
+HIDDEN = """
+from autograder import assert_same, question
+
+@question("1a")
+def test_mean(student):
+    assert_same(student.mean([4242, 0]), 2121.0)
+
+@question("2 (i)")
+def test_more(student, reference):
+    assert student.rows == reference.rows == [1, 2, 3, 10]
+
+@question("q4")
+def test_quiz(student):
+    assert student.quiz == "B"
+"""
+
+
+def work(*later, **changes):
+    names = {"mean": MEAN, "rows": ROWS, "more": MORE, "centre": CENTRE, "quiz": QUIZ}
+    swapped = {names[name]: source for name, source in changes.items()}
+    return notebook(*(swapped.get(cell, cell) for cell in CELLS), *later)
+
+
+BREAKERS = {
+    "builtin": "len = 200",
+    "import": "np = 2",
+    "deleted": "del np",
+    "unseen": "exec('np' + ' = None')",
+}
+SUBMISSIONS = {
+    "right": work(),
+    **{
+        name: work("x = 1\nprint(x)", f"y = abs(x)\n{line}\nz = abs(y)", "w = abs(z)")
+        for name, line in BREAKERS.items()
+    },
+    "changed in place": work("rows.append(7)"),
+    "right, then wrong": work('quiz = "A"'),
+    "wrong, then right": work('quiz = "B"', quiz='quiz = "A"'),
+    "both before the check": work(quiz='quiz = "B"\nquiz = "A"'),
+    "no checks": notebook(START, MEAN, QUIZ, 'quiz = "A"'),
+    "redefined wrongly": work("def mean(xs):\n    return 2"),
+    "helper below": work(
+        "def size(xs): return len(xs)", "len = 5", mean=MEAN.replace("len", "size"), centre="centre = 4"
+    ),
+    "wrong rows": work(rows="rows = [1, 2]"),
+    "both rows wrong": work(rows="rows = [1, 2]", more="rows = rows + [11]"),
+    "second rows blank": work(rows="rows = [1, 2]", more="pass"),
+}
+
+
+@pytest.fixture(scope="module")
+def assignment(tmp_path_factory):
+    marked = [f"# BEGIN SOLUTION\n{cell}\n# END SOLUTION" if "check" not in cell else cell for cell in CELLS]
+    files = {
+        "assignments/reuse/assignment.toml": 'title = "Reuse"',
+        "assignments/reuse/test_public.py": PUBLIC,
+        "assignments/reuse/test_hidden.py": HIDDEN,
+        "reference/reuse/solution.ipynb": notebook(*marked),
+    }
+    return write_files(tmp_path_factory.mktemp("course"), files) / "assignments/reuse"
+
+
+@pytest.fixture(scope="module")
+def results(assignment):
+    return grade_all(assignment, SUBMISSIONS)
+
+
+def test_questions_have_any_id_and_the_references_order(results):
+    assert list(scores(results["right"]).items()) == list(FULL.items())
+    assert (results["right"].notes, results["right"].flags) == ((), ())
+
+
+@pytest.mark.parametrize("name", BREAKERS)
+def test_a_later_line_costs_nothing_and_is_named(results, name):
+    assert (scores(results[name]), results[name].flags) == (FULL, ())
+    [note] = results[name].notes
+    assert f"cell 13, line 2 (`{BREAKERS[name]}`) breaks it" in note
+
+
+@pytest.mark.parametrize("name", ["changed in place", "right, then wrong", "helper below"])
+def test_what_the_student_saw_in_check_is_graded(results, name):
+    assert (scores(results[name]), results[name].flags) == (FULL, ())
+
+
+def test_a_later_value_is_noted_with_both_lines(results):
+    [note] = results["right, then wrong"].notes
+    assert "cell 11, line 1" in note and "cell 12, line 1" in note
+
+
+def test_hidden_tests_get_no_second_guess(results):
+    for name in ("wrong, then right", "both before the check", "no checks"):
+        assert scores(results[name])["q4"] == 1
+    assert any("changes later" in flag for flag in results["wrong, then right"].flags)
+
+
+def test_a_function_is_its_last_definition(results):
+    assert scores(results["redefined wrongly"]) == FULL | {"1a": 1}
+
+
+def test_a_reused_name_follows_through(results):
+    assert scores(results["wrong rows"]) == FULL | {"1b": 0}
+    assert scores(results["both rows wrong"]) == FULL | {"1b": 0, "2 (i)": 0}
+    assert scores(results["second rows blank"]) == FULL | {"1b": 0, "2 (i)": 0}
+
+
+def test_check_reaches_the_same_verdicts_without_fork(assignment, results):
+    from autograder.sandbox.process import Mode
+
+    chosen = {name: SUBMISSIONS[name] for name in ("builtin", "changed in place")}
+    for name, result in grade_all(assignment, chosen, mode=Mode.SPAWNED, public_only=True).items():
+        assert all(verdict.passed for question in result.questions for verdict in question.verdicts)
+        assert set(result.notes) <= set(results[name].notes)
