@@ -24,6 +24,7 @@ Body = Callable[[Any, dict[str, Any]], None]  # given the test function and its 
 
 _OPTIONS = ["-qq", "--capture=no", "--import-mode=prepend", f"--config-file={os.devnull}"]
 _UNUSED_PLUGINS = ["cacheprovider", "faulthandler", "logging", "threadexception", "unraisableexception"]
+_UNUSED_PLUGINS += ["junitxml", "pastebin", "setuponly", "setupplan", "stepwise"]  # these only slow the start
 
 
 @dataclass

@@ -49,10 +49,37 @@ def _our_cores() -> list[int]:
     return process.cpu_affinity() if hasattr(process, "cpu_affinity") else []
 
 
-def start_worker(
-    setup: WorkerSetup, log: IO[bytes] | None = None
-) -> tuple["subprocess.Popen[bytes]", Channel]:
+class _Worker(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    channel: Channel
+    log: IO[bytes]  # what Python says as the process dies
+
+
+_started_ahead: list[_Worker] = []
+
+
+def start_worker_ahead() -> None:
+    """Start the next worker's interpreter now, so that it imports while this process does."""
+    _started_ahead.append(_start_interpreter())
+
+
+def start_worker(setup: WorkerSetup) -> tuple["subprocess.Popen[bytes]", Channel]:
+    """For a caller that talks to one worker itself, without a pool."""
+    worker = _open_worker(setup)
+    worker.log.close()
+    return worker.process, worker.channel
+
+
+def _open_worker(setup: WorkerSetup) -> _Worker:
+    worker = _started_ahead.pop() if _started_ahead else _start_interpreter()
+    with suppress(OSError):  # the first call will find it dead
+        worker.channel.write(pickle.dumps(setup))
+    return worker
+
+
+def _start_interpreter() -> _Worker:
     environment = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
+    log = TemporaryFile()  # noqa: SIM115 (it lives as long as the worker)
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "autograder.workers.main"],
         stdin=subprocess.PIPE,
@@ -60,10 +87,7 @@ def start_worker(
         stderr=log,
         env=environment | dict(STEADY_ENVIRONMENT),
     )
-    channel = Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin))
-    with suppress(OSError):  # the first call will find it dead
-        channel.write(pickle.dumps(setup))
-    return process, channel
+    return _Worker(process, Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin)), log)
 
 
 def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
@@ -79,12 +103,6 @@ def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
             process.kill()
             process.wait()
         cast(BinaryIO, process.stdout).close()
-
-
-class _Worker(NamedTuple):
-    process: "subprocess.Popen[bytes]"
-    channel: Channel
-    log: IO[bytes]  # what Python says as the process dies
 
 
 class Pool:
@@ -138,8 +156,7 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise WorkerFault("Grading was stopped.")
-            log = TemporaryFile()  # noqa: SIM115 (`close` closes it)
-            worker = _Worker(*start_worker(self._setup, log), log)
+            worker = _open_worker(self._setup)
             self._workers.append(worker)
         if core is not None:
             with suppress(psutil.Error):
