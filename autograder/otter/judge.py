@@ -95,8 +95,10 @@ class OtterJudge:
             for test, checked in pairs
         )
         flags += verdicts.doubts(scored, pairs)
-        if any(q.behaviour for q in questions) and any(_DOWNLOAD.search(cell.source) for cell in plan.cells):
-            flags.append("Cases failed, and the code downloads a file, which the sandbox does not allow.")
+        if any(question.behaviour for question in questions):
+            flags += code.doubts
+            if any(_DOWNLOAD.search(cell.source) for cell in plan.cells):
+                flags.append("Cases failed, and the code downloads a file, which the sandbox does not allow.")
         return Result(
             Status.PARTIAL if problems else Status.GRADED,
             code.entry,

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from autograder.otter.archive import Archive
 from autograder.otter.messages import Plan, PlannedCell
 from autograder.submission.choice import Code, read_code
+from autograder.submission.code import is_notebook
 from autograder.submission.notebook import Cell, field, read_notebook
 
 
@@ -14,7 +15,7 @@ def choose_code(
 ) -> Code:
     """A notebook if there is one, else a script. `names` are those that the tests use."""
     own = [path for path in files if path not in archive.support and not path.startswith("tests/")]
-    notebooks = [path for path in own if path.lower().endswith(".ipynb")]
+    notebooks = [path for path in own if is_notebook(files[path]) or path.lower().endswith(".ipynb")]
     candidates = {path: files[path] for path in notebooks or own}
     return read_code(files if entry else candidates or files, entry, archive.name, names)
 
@@ -29,7 +30,7 @@ def make_plan(files: Mapping[str, bytes], code: Code, archive: Archive) -> tuple
             laid_out[str(home / name)] = data
     settings, flags = archive.settings, []
     cells = [PlannedCell(*cell) for cell in code.cells]
-    if code.entry.lower().endswith(".ipynb"):
+    if code.is_notebook:
         notebook = read_notebook(code.entry, files[code.entry])
         cells = _cells_to_run(notebook.cells)
         name = field(notebook.metadata, str, "otter", "assignment_name")
@@ -47,5 +48,6 @@ def _cells_to_run(cells: list[Cell]) -> list[PlannedCell]:
             chosen.append(PlannedCell(cell.number, ""))
         elif cell.kind == "code" or otter.get("tests"):
             checks = tuple(map(str, field(otter, list, "tests")))
-            chosen.append(PlannedCell(cell.number, cell.source if cell.kind == "code" else "", checks))
+            runs = cell.kind == "code" and "skip-execution" not in cell.tags
+            chosen.append(PlannedCell(cell.number, cell.source if runs else "", checks))
     return chosen

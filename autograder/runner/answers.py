@@ -1,20 +1,24 @@
 """Decides which of the things that a name was bound to is the student's answer."""
 
 import dis
-from collections.abc import Collection
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from enum import IntEnum
-from types import BuiltinFunctionType, FunctionType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.runner.forbidden import Guarded
 from autograder.runner.sources import Sources
+from autograder.runner.statements import Statement
+from autograder.runner.uses import UNBOUND
 from autograder.wire.loading import Answer, Found
 from autograder.wire.messages import WirePlace
 
-_UNBOUND: Any = object()
+_NOT_VALUES = (FunctionType, BuiltinFunctionType, ModuleType, type)
 _STUB_BODIES = ("pass", "return ...", "raise E", "raise E()", "raise E('')")
 
 
@@ -23,69 +27,104 @@ class _Rank(IntEnum):
 
     STUB = 0
     OTHER = 1  # a value where a function is wanted, the reverse, or a library's function
-    ANSWER = 2
+    ELSEWHERE = 2  # in another of the student's files than the one that should have it
+    ANSWER = 3
 
 
 class _Binding(NamedTuple):
     rank: _Rank
     position: int
     value: Any
-    place: WirePlace | None
 
 
 class Answers:
+    """Names are those of `namespace`, or dotted, as `layers.affine`, for those of a module."""
+
     def __init__(
-        self, namespace: dict[str, Any], sources: Sources, names: Collection[str], variables: Collection[str]
+        self,
+        namespace: dict[str, Any],
+        sources: Sources,
+        names: Collection[str],
+        variables: Collection[str],
+        find_module: Callable[[str], ModuleType | None] = sys.modules.get,
     ) -> None:
         self._namespace, self._sources, self._variables = namespace, sources, variables
-        self._last = dict.fromkeys(names, _UNBOUND)
-        self._bindings: dict[str, list[_Binding]] = {name: [] for name in names}
+        self._find_module = find_module
+        self._last = dict.fromkeys(names, UNBOUND)
+        self._best: dict[str, _Binding] = {}
+        self._definitions: dict[str, dict[WirePlace, int]] = {name: {} for name in names}
+        endings = Counter(map(short_name, names))
+        self._by_short_name = {short_name(name): name for name in names if endings[short_name(name)] == 1}
 
-    def look(self, position: int = 0, place: WirePlace | None = None, defined: str = "") -> None:
-        """Call after each top-level statement. `defined` is the name of a `def` or `class`."""
+    def home(self, name: str) -> dict[str, Any]:
+        """The globals that should hold a name. They are empty until its module is imported."""
+        if "." not in name:
+            return self._namespace
+        module = self._find_module(name.rpartition(".")[0])
+        return vars(module) if module else {}
+
+    def look(
+        self, position: int = 0, statement: Statement | None = None, namespace: dict[str, Any] | None = None
+    ) -> list[str]:
+        """Call after each top-level statement, with the globals that it ran in. Gives the new answers."""
+        answered = []
         for name, last in self._last.items():
-            value = self._namespace.get(name, _UNBOUND)
-            if value is not last and value is not _UNBOUND:
-                rank = self._rank(name, value, defined == name)
-                self._bindings[name].append(
-                    _Binding(rank, position, value, place if defined == name else None)
-                )
-            self._last[name] = value
+            home = self.home(name)
+            value = self._last[name] = home.get(short_name(name), UNBOUND)
+            if value is last or value is UNBOUND:
+                continue
+            is_definition = (
+                statement is not None and home is namespace and statement.defines == short_name(name)
+            )
+            rank = self._rank(name, value, is_definition)
+            if statement and is_definition and rank is _Rank.ANSWER:
+                self._definitions[name][statement.place] = position
+            answered += self._offer(name, _Binding(rank, position, value))
+        if statement and namespace:
+            for short in statement.binds & self._by_short_name.keys() & namespace.keys():
+                name, value = self._by_short_name[short], namespace[short]
+                if namespace is not self.home(name) and self._rank(name, value) is _Rank.ANSWER:
+                    answered += self._offer(name, _Binding(_Rank.ELSEWHERE, position, value))
+        return answered
+
+    def is_answered(self, name: str) -> bool:
+        return name in self._best and self._best[name].rank is not _Rank.STUB
 
     def settle(self) -> dict[str, Any]:
         """The answers by name."""
-        return {
-            name: max(bindings, key=lambda binding: binding[:2]).value
-            for name, bindings in self._bindings.items()
-            if bindings
-        }
+        return {name: binding.value for name, binding in self._best.items()}
 
-    def findings(self) -> dict[str, Answer]:
-        answers = self.settle()
+    def findings(self, stand_ins: Mapping[str, Any] | None = None) -> dict[str, Answer]:
+        answers = self.settle() | dict(stand_ins or {})
         return {
             name: Answer(
-                *self._finding(name, answers.get(name, _UNBOUND)),
+                *self._finding(name, answers.get(name, UNBOUND)),
                 self._sources.place_of_def(answers.get(name)),
             )
-            for name in self._bindings
+            for name in self._last
         }
 
     def notes(self) -> list[str]:
         notes = []
-        for name, bindings in self._bindings.items():
-            ordered = sorted(bindings, key=lambda binding: binding.position)
-            places = [binding.place for binding in ordered if binding.rank is _Rank.ANSWER and binding.place]
+        for name, places in self._definitions.items():
             if len(places) > 1:
-                _, line, cell, _ = places[-1]
+                _, line, cell, _ = max(places, key=places.__getitem__)
                 where = f"line {line}" if cell is None else f"cell {cell}"
                 notes.append(f"{name} is defined {len(places)} times. The last one, in {where}, was graded.")
         return notes
 
+    def _offer(self, name: str, binding: _Binding) -> list[str]:
+        if name in self._best and binding[:2] < self._best[name][:2]:
+            return []
+        self._best[name] = binding
+        return [] if binding.rank is _Rank.STUB else [name]
+
     def _finding(self, name: str, value: Any) -> tuple[Found, str]:
-        if value is _UNBOUND:
-            others = {key.lower(): key for key in self._namespace if key not in self._bindings}
-            own = [key for key in others if self._rank(name, self._namespace[others[key]]) is _Rank.ANSWER]
-            nearest = get_close_matches(name.lower(), own, n=1, cutoff=0.65)
+        if value is UNBOUND:
+            home = self.home(name)
+            others = {key.lower(): key for key in home if key not in self._by_short_name and key[:1] != "_"}
+            own = [key for key in others if self._rank(name, home[others[key]]) is _Rank.ANSWER]
+            nearest = get_close_matches(short_name(name).lower(), own, n=1, cutoff=0.65)
             return Found.MISSING, others[nearest[0]] if nearest else ""
         return (Found.STUB if _is_stub(value) else Found.FUNCTION if callable(value) else Found.VALUE), ""
 
@@ -93,7 +132,7 @@ class Answers:
         if _is_stub(value):
             return _Rank.STUB
         if name in self._variables:
-            return _Rank.OTHER if callable(value) else _Rank.ANSWER
+            return _Rank.OTHER if isinstance(value, _NOT_VALUES) else _Rank.ANSWER
         return _Rank.ANSWER if callable(value) and (defined_here or self._is_own(value)) else _Rank.OTHER
 
     def _is_own(self, value: Any) -> bool:
@@ -110,6 +149,10 @@ class Answers:
         if (wrapped := getattr(value, "__wrapped__", value)) is not value:
             return self._is_own(wrapped)
         return not isinstance(value, FunctionType)
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _is_stub(value: Any) -> bool:

@@ -1,186 +1,231 @@
-"""Loads a submission one top-level statement at a time, so that one which fails costs only itself."""
+"""Loads a submission: lays out its files, runs them, and tells the judge what was found."""
 
-import __future__
-
-import ast
 import builtins
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from types import ModuleType
 from typing import Any
 
-from autograder.runner.answers import Answers
+from autograder.results import Place
+from autograder.runner.answers import Answers, short_name
+from autograder.runner.blocks import excuse_unused_imports
+from autograder.runner.figures import Figures
+from autograder.runner.file_run import FileRun
 from autograder.runner.forbidden import Guard
-from autograder.runner.magics import Shell
+from autograder.runner.moments import Moments
+from autograder.runner.own_modules import OwnModules
+from autograder.runner.paths import Paths
+from autograder.runner.shell import Shell
 from autograder.runner.sources import Sources
-from autograder.runner.statements import ASSIGNMENTS, FUTURE_FLAGS, Statement, Unparsable, parse
-from autograder.text import source_text
-from autograder.wire.loading import Finished, Load, NotPython, Problem, Starting
+from autograder.runner.stand_ins import Substitution
+from autograder.runner.statements import IMPORTS, ParsedCell, Statement, parse
+from autograder.runner.uses import UNBOUND, uses_of
+from autograder.submission.code import Source, code_stem, read_sources
+from autograder.submission.definitions import definitions
+from autograder.submission.imports import module_file, module_name
+from autograder.wire.loading import Finished, Load, Problem, Starting
 from autograder.wire.messages import Message
 
 
 class Loader:
-    def __init__(self, load: Load, sources: Sources, guard: Guard, send: Callable[[Message], None]) -> None:
-        self._load, self._sources, self._guard, self._send = load, sources, guard, send
+    def __init__(
+        self,
+        load: Load,
+        sources: Sources,
+        guard: Guard,
+        send: Callable[[Message], None],
+        at_moment: Callable[[str], bool] = lambda key: False,
+    ) -> None:
+        """`at_moment` gets the key of each moment that the judge may ask for, and says whether to stop."""
+        self.load, self.sources, self._guard, self._send = load, sources, guard, send
+        self._home = sources.folder / PurePosixPath(load.entry).parent
+        self._modules = OwnModules(sources, load.files, self._run_file)
+        self.missed = self._modules.missed
+        self._paths = Paths(sources.folder, self._home)
+        self._figures = Figures(load.questions)
+        self._runs: list[FileRun] = []
         self._running: list[Statement] = []
+        self._positions: dict[Statement, int] = {}
         self._loading = True
 
+        self._lay_out()
+        self._namespace = self._new_namespace()
+        self._shell = Shell(
+            self._namespace,
+            sources.folder,
+            lambda path: self._run_file(path, self._namespace),
+            self._close_figures,
+        )
+        self._answers = Answers(
+            self._namespace, sources, load.all_names, load.variables, self._modules.loaded
+        )
+        self._moments = Moments(load, sources, self._answers, at_moment)
+        self._cells = self._parse(load.entry, load.cells)
+        self._substitution = Substitution(
+            load, self._answers, [s for cell in self._cells for s in cell.statements]
+        )
+
     def run(self) -> dict[str, Any]:
-        """Reports as it goes, and returns the submission's globals."""
-        load = self._load
-        statements = []
-        for cell, source in load.cells:
-            try:
-                statements += parse(self._sources, load.entry, cell, source)
-            except Unparsable as error:
-                self._send((NotPython if cell is None else Problem)(error.message, error.place))
-                if cell is None:
-                    return {}
-        namespace = self._set_up()
-        answers = Answers(namespace, self._sources, load.questions, load.variables)
-        self._execute(statements, namespace, answers)
-        found = answers.findings()
-        namespace.update(answers.settle())
+        """Reports as it goes, and returns the submission's globals, with those of answer modules dotted."""
+        self._modules.install()
+        self._guard.watch_imports(self.load.forbidden)
+        self._figures.start()
+        self._new_run(self._cells, self._namespace).run(self._figures.end_cell)
+        self._import_answers()
+        self._run_main_blocks()
         self._loading = False
-        self._send(Finished(found, answers.notes()))
-        return namespace
+        self._finish()
+        return self._namespace
 
-    def _set_up(self) -> dict[str, Any]:
-        entry = PurePosixPath(self._load.entry)
-        is_notebook = entry.suffix.lower() == ".ipynb"
-        # A submission called `random.py` must not take the library's place.
-        has_own_name = not is_notebook and entry.stem.isidentifier() and not _is_taken(entry.stem)
-        for name, content in self._load.files.items():
-            if name != self._load.entry or has_own_name:
-                write_file(self._sources.folder / name, content)
-        home = self._sources.folder / entry.parent
-        home.mkdir(parents=True, exist_ok=True)
-        os.chdir(home)
-        sys.path[:0] = dict.fromkeys([str(home), str(self._sources.folder)])
-        sys.argv = [entry.name]
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        self._guard.watch_imports(self._load.forbidden)
+    def has_stopped(self) -> bool:
+        return self._moments.stopped
 
-        module = ModuleType("__main__" if is_notebook else entry.stem if has_own_name else "submission")
-        module.__file__ = str(home / entry.name)
-        sys.modules[module.__name__] = module
-        namespace = vars(module)
-        namespace["__builtins__"] = builtins  # as in a notebook or a script; `exec` would put a dict here
-        shell = Shell(namespace, lambda path: self._execute_file(path, namespace), str(home / "%time"))
-        namespace.update(get_ipython=lambda: shell, display=lambda *values, **options: print(*values))
-        return namespace
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        """The student's helper files load in the same forgiving way."""
-        spec = PathFinder.find_spec(name, path, target)
-        if spec and spec.origin and self._sources.owns_code(spec.origin) and spec.origin.endswith(".py"):
-            spec.loader = _HelperLoader(name, spec.origin, self._execute_file)
-        return spec
-
-    def _execute_file(self, path: Path, namespace: dict[str, Any]) -> None:
-        file = path.relative_to(self._sources.folder).as_posix()
+    def attempt(self, run: FileRun, statement: Statement, *, is_retry: bool) -> BaseException | None:
+        namespace, failure = run.namespace, None
+        is_followed = self._loading and not is_retry and not self.has_stopped()
+        if is_followed:
+            self._moments.before(statement, namespace)
+            if self.has_stopped():
+                return None
+        if not is_retry:
+            self._paths.localise(statement.node)
+            excuse_unused_imports(statement.node)
+        position = self._positions.setdefault(statement, len(self._positions))
+        self._announce(statement)
+        self._running.append(statement)
+        self.missed.clear()
         try:
-            statements = parse(self._sources, file, None, source_text(path.read_bytes()))
-        except Unparsable as error:
-            raise ImportError(f"{file}, line {error.place.line}: {error.message}") from None
-        self._execute(statements, namespace, Answers(namespace, self._sources, (), ()))
+            with self._guard.statement(statement.node, namespace):
+                # The second time, annotations are not evaluated: they may name a package that is not here.
+                run.interpreter.execute(statement, lazy_annotations=is_retry)
+        except BaseException as error:
+            failure = error
+        self._running.pop()
+        if isinstance(statement.node, IMPORTS):
+            namespace["get_ipython"] = lambda: self._shell  # IPython's own would give None
+        if self._loading:
+            answered = self._answers.look(
+                position if is_retry else len(self._positions), statement, namespace
+            )
+            self._substitution.after(statement, namespace)
+            for question in set(statement.checks) & set(self.load.questions):
+                self._figures.end_question(question)
+            if is_followed and not self.has_stopped():
+                self._moments.after(statement, namespace, answered)
+        return failure
+
+    def _lay_out(self) -> None:
+        for name, content in self.load.files.items():
+            write_file(self.sources.folder / name, content)
+        self._home.mkdir(parents=True, exist_ok=True)
+        os.chdir(self._home)
+        # "" is for imports after `%cd`.
+        sys.path[:0] = dict.fromkeys([str(self._home), "", str(self.sources.folder)])
+        sys.argv = [PurePosixPath(self.load.entry).name]
+        vars(builtins)["display"] = lambda *values, **options: print(*values)
+
+    def _new_namespace(self) -> dict[str, Any]:
+        name = "__main__"
+        if self.load.cells[0][0] is None:
+            name = self._modules.name_for(self._module_name(self.load.entry))
+        module = self._modules.new_module(name, self.sources.folder / self.load.entry)
+        sys.modules["__main__"] = module  # where a pickle that the script once wrote looks for its classes
+        vars(module)["__builtins__"] = builtins  # as in a notebook or a script; `exec` would put a dict here
+        return vars(module)
+
+    def _module_name(self, file: str) -> str:
+        for module in self.load.all_modules:
+            if module_file(self.load.files, module) == file:
+                return module
+        return module_name(self.load.files, file)
+
+    def _parse(self, file: str, cells: Sequence[Source]) -> list[ParsedCell]:
+        return [parse(self.sources, file, number, source) for number, source in cells]
+
+    def _new_run(self, cells: list[ParsedCell], namespace: dict[str, Any]) -> FileRun:
+        namespace["get_ipython"] = lambda: self._shell
+        self._substitution.begin(namespace)
+        self._runs.append(FileRun(self, cells, namespace))
+        return self._runs[-1]
+
+    def _run_file(self, path: Path, namespace: dict[str, Any]) -> None:
+        """A helper file loads in the same forgiving way."""
+        file = Path(os.path.relpath(path, self.sources.folder)).as_posix()
+        self._new_run(self._parse(file, read_sources(file, path.read_bytes())), namespace).run()
         if self._running:
             self._announce(self._running[-1])
 
-    def _execute(self, statements: list[Statement], namespace: dict[str, Any], answers: Answers) -> None:
-        own_functions = {statement.defines for statement in statements}
-        get_shell = namespace.get("get_ipython")
-        flags = 0
-        succeeded: dict[int, Statement] = {}
-        failed: dict[int, BaseException] = {}
+    def _import_answers(self) -> None:
+        """The answer modules, and then any script that defines an answer which is still missing."""
+        for module in self.load.all_modules:
+            if file := module_file(self.load.files, module):
+                self._modules.load(file, module)
+        self._answers.look(len(self._positions))
+        scripts = [file for file in self.load.files if file.endswith(".py") and code_stem(file) != "conftest"]
+        for file in sorted(set(scripts) - {self.load.entry}, reverse=True):
+            missing = set(map(short_name, set(self.load.all_names) - self._answers.settle().keys()))
+            with suppress(Exception):
+                if missing and any(definitions(read_sources(file, self.load.files[file]), missing).values()):
+                    self._modules.load(file, self._module_name(file))
 
-        def attempt(position: int, extra_flags: int = 0) -> bool:
-            nonlocal flags
-            statement = statements[position]
-            self._announce(statement)
-            self._running.append(statement)
-            try:
-                module = ast.Module([statement.node], type_ignores=[])
-                code = compile(module, statement.filename, "exec", flags | extra_flags, dont_inherit=True)
-                flags |= code.co_flags & FUTURE_FLAGS & ~extra_flags
-                exec(code, namespace)
-            except BaseException as error:
-                failed.setdefault(position, error)
-            else:
-                failed.pop(position, None)
-                succeeded[position] = statement
-            self._running.pop()
-            if get_shell and isinstance(statement.node, ast.ImportFrom):
-                namespace["get_ipython"] = get_shell  # IPython's own would give None
-            answers.look(position, statement.place, statement.defines)
-            return position in succeeded
+    def _run_main_blocks(self) -> None:
+        homes = [self._namespace, *map(self._answers.home, self.load.all_names)]
+        for run in [run for run in self._runs if any(run.namespace is home for home in homes)]:
+            # What the block defines may itself lack a name.
+            while run.has_main_block and (lacking := set(self._lacking(run.namespace))):
+                if not run.run_main_block(lacking):
+                    break
 
-        for position, statement in enumerate(statements):
-            if statement.key not in self._load.skip and statement.runs_at(self._load.depth, own_functions):
-                attempt(position)
+    def _lacking(self, namespace: dict[str, Any]) -> Iterator[str]:
+        """The answers that these globals should hold and do not, and the names that answers do not find."""
+        for name in self.load.all_names:
+            if self._answers.home(name) is namespace and not self._answers.is_answered(name):
+                yield short_name(name)
+        for use in uses_of(self._answers.settle().values(), self.sources):
+            if use.namespace is namespace and (use.value is UNBOUND or use.value is None):
+                yield use.name
 
-        # Cells are often run out of order, so a definition may need a name that only a later cell makes.
-        # Annotations are left unevaluated this time: they may name a package that is not here.
-        for _ in range(3):
-            waiting = _worth_retrying(statements, failed, succeeded, self._load.questions)
-            if not [
-                position for position in waiting if attempt(position, __future__.annotations.compiler_flag)
-            ]:
-                break
+    def _finish(self) -> None:
+        errors = [error for run in self._runs for cell in run.cells for error in cell.errors]
+        problems = errors + [
+            Problem(self.sources.summarise(error), statement.place)
+            for run in self._runs
+            for statement, error in run.failed.items()
+            if not (isinstance(error, SystemExit) and not error.code)
+        ]
+        for problem in problems:
+            self._send(problem)
+        stand_ins = self._substitution.in_force()
+        findings = self._answers.findings(stand_ins)
+        for name, value in (self._answers.settle() | stand_ins).items():
+            self._answers.home(name)[short_name(name)] = self._namespace[name] = value
+        for name in self.load.all_modules:
+            members = vars(module) if (module := self._modules.loaded(name)) else {}
+            self._namespace.update(
+                {f"{name}.{key}": value for key, value in members.items() if "." not in key}
+            )
+        notes = [
+            f"{theirs} is not here, so {'your own folder' if ours == '.' else ours} was used."
+            for theirs, ours in self._paths.moved.items()
+        ]
+        flags = [f"{_where(error)} does not parse, so that statement was left out." for error in errors[:3]]
+        histories, steps = self._moments.histories(), self._moments.steps
+        doubts = [*self._shell.ignored, *notes]
+        self._send(Finished(findings, self._answers.notes() + notes, histories, flags, doubts, steps))
 
-        for position, error in failed.items():
-            if self._loading and not (isinstance(error, SystemExit) and not error.code):
-                text = f"{type(error).__name__}: {self._sources.describe(error)}".removesuffix(": ")
-                self._send(Problem(text, statements[position].place))
+    def _close_figures(self, after_each_cell: bool) -> None:
+        self._figures.live = not after_each_cell
 
     def _announce(self, statement: Statement) -> None:
         if self._loading:
             self._send(Starting(statement.key, statement.place))
 
 
-def _worth_retrying(
-    statements: list[Statement],
-    failed: dict[int, BaseException],
-    succeeded: dict[int, Statement],
-    questions: Sequence[str],
-) -> list[int]:
-    """Failed definitions and assignments, unless a later statement has bound the same name."""
-    positions = [
-        position
-        for position, error in failed.items()
-        if statements[position].defines
-        or (isinstance(error, NameError) and isinstance(statements[position].node, ASSIGNMENTS))
-    ]
-    if not positions:
-        return []
-    last_bound = {name: position for position in sorted(succeeded) for name in succeeded[position].binds()}
-    return [
-        position
-        for position in positions
-        # `Answers` knows the order of a question's definitions, so these cannot displace a later one.
-        if all(
-            last_bound.get(name, -1) < position or name in questions for name in statements[position].binds()
-        )
-    ]
-
-
-class _HelperLoader(SourceFileLoader):
-    def __init__(self, name: str, path: str, execute: Callable[[Path, dict[str, Any]], None]) -> None:
-        super().__init__(name, path)
-        self._execute = execute
-
-    def exec_module(self, module: ModuleType) -> None:
-        self._execute(Path(self.path), vars(module))
-
-
-def _is_taken(name: str) -> bool:
-    return name in sys.modules or name in sys.stdlib_module_names or find_spec(name) is not None
+def _where(problem: Problem) -> str:
+    assert problem.place
+    return str(Place(*problem.place))
 
 
 def write_file(path: Path, content: bytes) -> None:

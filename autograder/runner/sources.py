@@ -55,5 +55,9 @@ class Sources:
         except Exception:
             return ""
 
+    def summarise(self, error: BaseException) -> str:
+        """The last line of a traceback."""
+        return f"{type(error).__name__}: {self.describe(error)}".removesuffix(": ")
+
     def _name(self, filename: str) -> str:
         return filename.removeprefix(self._prefix)

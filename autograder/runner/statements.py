@@ -1,47 +1,104 @@
-"""Cuts scripts and cells into the top-level statements that are run one by one."""
-
-import __future__
+"""The top-level statements of scripts and cells, which are run one by one, and what each does to names."""
 
 import ast
 import copy
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from autograder.runner.magics import to_python
 from autograder.runner.sources import Sources
-from autograder.wire.loading import Depth
+from autograder.submission.syntax import BadSyntax, parse_code
+from autograder.wire.loading import Depth, Problem
 from autograder.wire.messages import WirePlace
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
-FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names[1:]})
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_MAGIC_LINE = re.compile(r"^\s*[!%]\w", re.MULTILINE)
+IMPORTS = (ast.Import, ast.ImportFrom)
+_SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)
+_ALTERING_METHODS = """
+    add append clear extend fill fit fit_predict fit_transform insert load_state_dict partial_fit pop remove
+    resize reverse set_params sort update
+""".split()  # noqa: SIM905
 
 
-class Statement(NamedTuple):
+@dataclass(eq=False)
+class Statement:
     key: str  # the same on every load
     node: ast.stmt
     filename: str
     place: WirePlace
+    ends_cell: bool = False
 
     @property
     def defines(self) -> str:
         return self.node.name if isinstance(self.node, DEFINITIONS) else ""
 
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        """The nodes that act on the file's globals when it runs, so not those inside a function."""
+        parts: list[ast.AST] = [self.node]
+        for part in parts:
+            if not isinstance(part, _SCOPES):
+                parts.extend(ast.iter_child_nodes(part))
+        return parts
+
+    @cached_property
     def binds(self) -> set[str]:
-        if isinstance(self.node, _IMPORTS):
-            return {alias.asname or alias.name.partition(".")[0] for alias in self.node.names}
-        if not isinstance(self.node, ASSIGNMENTS):
-            return {self.defines} - {""}
-        names = (node for node in ast.walk(self.node) if isinstance(node, ast.Name))
-        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        """The names that it binds or deletes, with `*` for a starred import."""
+        names = set()
+        for part in self.parts:
+            match part:
+                case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
+                    names.add(name)
+                case ast.alias(name=name, asname=alias):
+                    names.add(alias or name.partition(".")[0])
+                case _ if isinstance(part, DEFINITIONS):
+                    names.add(part.name)
+        return names
+
+    @cached_property
+    def stores_into(self) -> set[str]:
+        """The names whose items or attributes it sets or deletes, as `df["a"] = 1` does."""
+        targets = (part for part in self.parts if isinstance(part, ast.Attribute | ast.Subscript))
+        return {_root_name(target) for target in targets if not isinstance(target.ctx, ast.Load)}
+
+    @cached_property
+    def alters(self) -> set[str]:
+        """The names whose objects it plainly changes: by storing, `+=` or a call such as `pipe.fit(X, y)`."""
+        names = set(self.stores_into)
+        for part in self.parts:
+            match part:
+                case ast.AugAssign(target=target):
+                    names.add(_root_name(target))
+                case ast.Call(ast.Attribute(owner, method), _, keywords):
+                    if method in _ALTERING_METHODS or any(word.arg == "inplace" for word in keywords):
+                        names.add(_root_name(owner))
+        return names
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """The questions that it names in `check("q1")`, `check(rmse)` or `grader.check("q1")`."""
+        return [
+            argument.id if isinstance(argument, ast.Name) else str(argument.value)
+            for part in self.parts
+            if isinstance(part, ast.Call)
+            and getattr(part.func, "id", getattr(part.func, "attr", "")) == "check"
+            for argument in part.args
+            if isinstance(argument, ast.Name | ast.Constant)
+        ]
+
+    @property
+    def is_main_guard(self) -> bool:
+        match self.node:
+            case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+                return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
+        return False
 
     def runs_at(self, depth: Depth, own_functions: Collection[str]) -> bool:
-        if depth is Depth.ALL or isinstance(self.node, DEFINITIONS + _IMPORTS):
+        if depth is Depth.ALL or isinstance(self.node, DEFINITIONS + IMPORTS):
             return True
-        if isinstance(self.node, ast.Try) and all(isinstance(node, _IMPORTS) for node in self.node.body):
+        if isinstance(self.node, ast.Try) and all(isinstance(node, IMPORTS) for node in self.node.body):
             return True
         if not isinstance(self.node, ASSIGNMENTS):
             return False
@@ -50,39 +107,53 @@ class Statement(NamedTuple):
             return not called
         return not any(isinstance(function, ast.Name) and function.id in own_functions for function in called)
 
+    def inner(self, sources: Sources, nodes: Iterable[ast.stmt]) -> list["Statement"]:
+        """Some of the statements in its blocks, to be run on their own."""
+        return _statements(sources, f"{self.key}.", self.filename, nodes)
 
-class Unparsable(Exception):
-    def __init__(self, message: str, place: WirePlace) -> None:
-        self.message, self.place = message, place
+
+class ParsedCell(NamedTuple):
+    """A script is one cell, with no number."""
+
+    number: int | None
+    source: str
+    statements: list[Statement]
+    errors: list[Problem]  # one for each statement that does not parse
 
 
-def parse(sources: Sources, file: str, cell: int | None, source: str) -> list[Statement]:
+def parse(sources: Sources, file: str, cell: int | None, source: str) -> ParsedCell:
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     filename = sources.add(file, cell, source)
-    try:
-        try:
-            module = ast.parse(source, filename)
-        except SyntaxError:
-            # A script exported from Colab keeps its `!pip` lines.
-            if cell is None and not _MAGIC_LINE.search(source):
-                raise
-            source = to_python(source)
-            module = ast.parse(source, sources.add(file, cell, source))
-    except Exception as error:
-        message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        raise Unparsable(message, sources.place(filename, getattr(error, "lineno", None) or 1)) from None
+    parts = parse_code(source, is_cell=cell is not None)
+    nodes = [part for part in parts if not isinstance(part, BadSyntax)]
+    statements = _statements(sources, f"{file}:{cell}:", filename, nodes)
+    if statements and cell is not None:
+        statements[-1].ends_cell = True
+    bad = [part for part in parts if isinstance(part, BadSyntax)]
+    return ParsedCell(
+        cell, source, statements, [Problem(one.message, sources.place(filename, one.line)) for one in bad]
+    )
+
+
+def _statements(sources: Sources, prefix: str, filename: str, nodes: Iterable[ast.stmt]) -> list[Statement]:
     return [
-        Statement(f"{file}:{cell}:{index}", node, filename, sources.place(filename, node.lineno))
-        for index, node in enumerate(_one_name_at_a_time(module.body))
+        Statement(f"{prefix}{index}", node, filename, sources.place(filename, node.lineno))
+        for index, node in enumerate(_one_name_at_a_time(nodes))
     ]
 
 
-def _one_name_at_a_time(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+def _one_name_at_a_time(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     for node in body:
-        if isinstance(node, _IMPORTS) and len(node.names) > 1:
+        if isinstance(node, IMPORTS) and len(node.names) > 1:
             for alias in node.names:
                 single = copy.copy(node)
                 single.names = [alias]
                 yield single
         else:
             yield node
+
+
+def _root_name(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""

@@ -22,16 +22,24 @@ from autograder.submission.unrun import is_checkpoint, where_written
 
 _RELEASED = {"test_public.py", "conftest.py"}
 _PYLAB = re.compile(r"^[ \t]*%?(?:pylab|matplotlib)\b|\.(?:plot|hist|boxplot)\b", re.MULTILINE)
+_IMPORT_CALL = re.compile(r"""(?:import_module|__import__)\(["'](\w+)""")
 
 # Imported once, before runners are forked, if a submission names the package.
 _HEAVY = {
     "IPython": ("IPython.core.inputtransformer2", "IPython.display"),
+    "datascience": ("datascience",),
+    "lightgbm": ("lightgbm",),
     "matplotlib": ("matplotlib.pyplot",),
     "pandas": ("pandas",),
     "pylab": ("pylab",),
     "scipy": ("scipy.special", "scipy.stats"),
     "seaborn": ("seaborn",),
     "sklearn": ("sklearn.datasets", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"),
+    "statsmodels": ("statsmodels.api",),
+    "sympy": ("sympy",),
+    "torch": ("torch",),
+    "torchvision": ("torchvision",),
+    "xgboost": ("xgboost",),
 }
 
 
@@ -126,7 +134,7 @@ def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[
         if path != code.entry and (path.endswith(".py") or (code_stem(path) in used and is_notebook(content)))
     ]
     text = "\n".join(sources)
-    packages = imported_packages(text)
+    packages = imported_packages(text) | set(_IMPORT_CALL.findall(text))
     packages |= {"IPython"} if any(map(has_magics, sources)) else set()
     packages |= {"matplotlib"} if _PYLAB.search(text) else set()
     packages |= {"pylab"} if "%pylab" in text else set()
@@ -140,7 +148,7 @@ def _may_be_work(path: str, content: bytes, given: Collection[str]) -> bool:
 
 
 def _in_modules(files: Mapping[str, bytes], answers: Collection[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for module in {answer.rpartition(".")[0] for answer in answers} - {""}:
         if path := module_file(files, module):
             names = {

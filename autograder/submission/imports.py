@@ -1,7 +1,8 @@
 """Finds the modules that some code imports, from its text, so that code which does not parse counts too."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]{0,99}(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
@@ -37,3 +38,14 @@ def module_file(paths: Iterable[str], module: str) -> str | None:
         return not in_package.search(path), bool(found["copy"] or found["ending"]), path.count("/"), path
 
     return min(matches, key=oddness).string if matches else None
+
+
+def module_name(paths: Collection[str], file: str) -> str:
+    """`net.layers` for `hw/net/layers.py`, if `net` is a package; `hw_1` for `hw 1.py`."""
+    path = PurePosixPath(file)
+    parts = [] if path.stem == "__init__" else [re.sub(r"\W", "_", path.name.partition(".")[0])]
+    for folder in path.parents[:-1]:
+        if f"{folder}/__init__.py" not in paths:
+            break
+        parts.insert(0, folder.name)
+    return ".".join(parts).strip("_") or "submission"

@@ -18,7 +18,7 @@ _IN_FIELD = re.compile(rf"{_QUOTE}|#.*|!=|[(\[{{)\]}}!:]")
 _FIELD_END = re.compile(r"(![rsa])?\s*([:}])")
 _ESCAPE = re.compile(r"\\[^{}]|\{\{|\}\}")
 _BODY = {
-    quote: re.compile(rf"(?:[^\\{quote[0]}{line_end}]++|\\.|(?!{quote}){quote[0]})*+{quote}", re.DOTALL)
+    quote: re.compile(rf"(?:[^\\{line_end}]|\\.)*?{quote}", re.DOTALL)
     for quote, line_end in (('"', "\n"), ("'", "\n"), ('"""', ""), ("'''", ""))
 }
 _LONGEST_FIELD = 2000

@@ -16,7 +16,7 @@ _NEW_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#\u200b\ufef
 _SURE_START = re.compile(
     r"^(?:(?:async +)?def +\w+ *[(\[]|class +\w+ *[(:]|import +\w|from +[\w.]+ +import\b|@\w)", re.MULTILINE
 )
-_ASSIGNMENT = re.compile(r"^\w+ *=[^=]", re.MULTILINE)
+_LIKELY_START = re.compile(r"^[^\W\d].*(?<![,\s])$", re.MULTILINE)
 _FAILURES = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -87,7 +87,7 @@ def _end_of_damage(source: str, start: int, end: int, message: str) -> int:
     """A quote or a bracket that is never closed swallows the statements below, so look for them inside."""
     header = re.compile(r"(?:@.*\n)*.*").match(source, start).end()  # type: ignore[union-attr]
     left_open = "never closed" in message or any(last.depth for last in [*tokens(source[start:end])][-1:])
-    patterns = (_SURE_START, _ASSIGNMENT) if left_open else (_SURE_START,)
+    patterns = (_SURE_START, _LIKELY_START) if left_open else (_SURE_START,)
     starts = [found.start() for pattern in patterns if (found := pattern.search(source, header + 1, end))]
     return min(starts, default=end)
 

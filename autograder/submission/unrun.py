@@ -15,7 +15,7 @@ from autograder.text import source_text
 _COMMENT = re.compile(r"^[ \t]*# ?(.*)|^.*", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"\A\s*(%%\w+).*")
 _TAG = re.compile(r"<[^<>]*>")
-_PREFORMATTED = re.compile(r"<pre\b[^<>]*>((?:[^<]++|<(?!/?pre\b))*+)</pre>")
+_PREFORMATTED = re.compile(r"<pre\b[^<>]*>")
 
 
 def is_checkpoint(path: str) -> bool:
@@ -56,7 +56,7 @@ def _texts(files: Mapping[str, bytes], entry: str) -> Iterator[tuple[str, str]]:
             cells: list[Source] = read_sources(path, content)
             yield f"{path}, a copy that Jupyter keeps", "\n".join(source for _, source in cells)
         elif path.lower().endswith((".html", ".htm")):
-            blocks = _PREFORMATTED.findall(source_text(content))
+            blocks = [rest.partition("</pre>")[0] for rest in _PREFORMATTED.split(source_text(content))[1:]]
             yield f"{path}, a web page", "\n".join(html.unescape(_TAG.sub("", block)) for block in blocks)
 
 

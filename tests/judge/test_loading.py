@@ -1,6 +1,8 @@
 """Scripts and notebooks as students really hand them in."""
 
 import json
+from html import escape
+from textwrap import indent
 
 import pytest
 from support import notebook
@@ -11,11 +13,20 @@ from autograder.results import Kind, Status
 STUBS = "".join(f'def {name}(xs):\n    """Do it."""\n    raise NotImplementedError\n' for name in FULL)
 WRONG_TOTAL = "def total(xs):\n    return 1 + sum(xs)\n"
 REST = MEAN + SPREAD
+TIMES_ONE = "def total(xs):\n    return sum(xs) * ONE\n" + REST
+SCAFFOLDS = "".join(f"def {name}(xs):\n    n = len(xs)\n    value = ...\n    return value\n" for name in FULL)
+AS_PAGE = f"<html><pre><span class='k'>def</span>{escape(TOTAL[3:])}</pre></html>"
 
 
 def old_notebook(source):
     cell = {"cell_type": "code", "input": source, "language": "python", "outputs": [], "metadata": {}}
     body = {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": [cell]}]}
+    return json.dumps(body).encode()
+
+
+def with_markdown(content, source):
+    body = json.loads(content)
+    body["cells"].append({"cell_type": "markdown", "source": source, "metadata": {}})
     return json.dumps(body).encode()
 
 
@@ -39,7 +50,7 @@ CLEAN = {
     "builtins by name": notebook("from numpy import *\nsum = __builtins__.sum", RIGHT),
     "exported by an editor": "from IPython import get_ipython\n"
     f"get_ipython().run_cell_magic('time', '', {TOTAL!r})\n" + REST,
-    "other cell magics": notebook("%%bash\nexit 1", "%%timeit\nwhile True: pass", RIGHT),
+    "other cell magics": notebook("%%bash\nexit 1", "%%html\n<b>", "%%timeit\nsum([1])", RIGHT),
     "writefile": notebook("%%writefile mine.py\n" + TOTAL, "from mine import total", REST),
     "run": {"tiny.ipynb": notebook("%run mine.py", REST), "mine.py": TOTAL},
     "Colab script": "!pip install numpy\n" + RIGHT,
@@ -74,9 +85,102 @@ CLEAN = {
     + RIGHT,
     "stdout replaced": "import io, sys\nsys.stdout = io.StringIO()\n" + RIGHT,
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass A:\n    x: 'int' = 1\n" + RIGHT,
+    # Files are known by what they hold.
+    "notebook as JSON": {"tiny.py": STUBS, "tiny.ipynb.json": notebook(RIGHT)},
+    "script as text": {"tiny.ipynb": notebook(STUBS), "tiny.py.txt": RIGHT, "notes.txt": "import it first"},
+    "no ending": {"homework": RIGHT, "README.md": "Use\n```\n" + WRONG_TOTAL + "```\n"},
+    "notebook named as a script": {"hw.py": notebook("%matplotlib inline", RIGHT)},
+    "script named as a notebook": RIGHT.encode(),
+    "helper as text": {"tiny.py": "from tools import *\n" + TIMES_ONE, "tools.py.txt": "ONE = 1"},
+    "scaffold yields": {"tiny.py": SCAFFOLDS, "work.py": RIGHT},
+    "UTF-16": {"hw.py": RIGHT.encode("utf-16")},
+    "notebook in UTF-16": notebook(RIGHT).decode().encode("utf-16"),
+    "no-break spaces": ("ONE = 'a\xa0b'.count('\\xa0')\n" + TIMES_ONE).replace("  ", "\xa0\xa0"),
+    "f-string of 3.12": 'd = {"a": 1}\nONE = int(f"{d["a"]:>{2}}")\n' + TIMES_ONE,
+    "type parameters": RIGHT.replace("total(xs)", "total[T](xs: list[T])"),
+    # The main guard.
+    "import under the guard": "def total(xs):\n    return np.sum(xs) * ONE\n"
+    + REST
+    + "if __name__ == '__main__':\n    import numpy as np\n    ONE = 1\n    print(input())\n",
+    "all under the guard": "if __name__ == '__main__':\n" + indent("ONE = 1\n" + TIMES_ONE, "    "),
+    "global set by main": TIMES_ONE
+    + "def main():\n    global ONE\n    ONE = 1\nif __name__ == '__main__':\n    main()\n",
+    # What Jupyter runs.
+    "run a notebook": {"tiny.ipynb": notebook("%run a.ipynb", REST), "a.ipynb": notebook("%ls", TOTAL)},
+    "run a variable": {"tiny.ipynb": notebook("f = 'a.py'\n%run -i $f", TIMES_ONE), "a.py": "ONE = 1"},
+    "automagic": {"tiny.ipynb": notebook("run a.py", "pwd", "cd /content", TIMES_ONE), "a.py": "ONE = 1"},
+    "cd": {
+        "tiny.ipynb": notebook("%cd src", "from a import ONE\nopen('a.py')", TIMES_ONE),
+        "src/a.py": "ONE = 1",
+    },
+    "cp": {
+        "tiny.ipynb": notebook("!pip install x && cp src/a.txt b.py", "from b import ONE", TIMES_ONE),
+        "src/a.txt": "ONE = 1",
+    },
+    "env": notebook("%env ONE=1", "import os\nONE = int(os.environ['ONE'])", TIMES_ONE),
+    "await": notebook(
+        "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0, 1))", "ONE = await task", TIMES_ONE
+    ),
+    "asyncio.run": notebook("import asyncio\nONE = asyncio.run(asyncio.sleep(0, 1))", TIMES_ONE),
+    "last value": notebook("3 - 2", "5;", "ONE = _", TIMES_ONE),
+    "captured": notebook("%%capture said\nprint(1)", "ONE = int(said.stdout)", TIMES_ONE),
+    "a figure for each cell": notebook(
+        "import matplotlib.pyplot as plt\nplt.plot([1])",
+        "plt.plot([2])\nONE = len(plt.gca().lines)",
+        TIMES_ONE,
+    ),
+    # Packages that are not here.
+    "missing under try": "try:\n    import torch_like\n    import math\n    FAST = True\n"
+    "except ImportError:\n    FAST = False\nONE = math.floor(1 + FAST)\n" + TIMES_ONE,
+    "missing in a function": "def total(xs):\n    import torch_like, math\n    return math.fsum(xs)\n" + REST,
+    "progress bars": "from tqdm.notebook import tqdm\nimport tqdm.auto as auto\n"
+    "def total(xs):\n    return sum(x for x in tqdm(xs, desc='a') for _ in auto.trange(1))\n" + REST,
+    # The student's machine.
+    "backslashes": "ONE = int(open('data\\\\one.txt').read())\n" + TIMES_ONE,
+    "backslashes in parts": "name = 'one'\nONE = int(open(f'.\\\\Data\\\\{name}.txt').read())\n" + TIMES_ONE,
+    "path on Drive": "ONE = int(open('/content/drive/MyDrive/hw/one.txt').read())\n" + TIMES_ONE,
+    "folder on a laptop": "HERE = 'C:/Users/me/hw 1/'\nONE = int(open(HERE + 'data/one.txt').read())\n"
+    + TIMES_ONE,
+    "parts of a path": "import os\nONE = int(open(os.getcwd() + '/data' + '/one.txt').read())\n"
+    "open(os.path.join('Data', 'ONE.txt'))\n" + TIMES_ONE,
+    "patterns are no paths": "import re\nONE = len(re.findall('\\\\d', '/1')) * len('\\\\')\n" + TIMES_ONE,
+    "helper on Drive": {
+        "tiny.py": "import sys\nsys.path.append('C:/hw/code')\nfrom a import ONE\n" + TIMES_ONE,
+        "lib/a.py": "ONE = 1",
+    },
+    "pickle of a class in main": {
+        "hw.py": "import pickle\nclass A:\n    one = 1\nONE = pickle.load(open('a.pkl', 'rb')).one\n"
+        + TIMES_ONE,
+        "a.pkl": b"c__main__\nA\n(tR.",
+    },
+    # Answers in other modules.
+    "helper named like a loaded library": {
+        "tiny.py": "from random import ONE, seed\nimport statistics\nstatistics.fmean([1])\n" + TIMES_ONE,
+        "random.py": "ONE = 1",
+    },
+    "import of the answers": {"tiny.ipynb": notebook("import layers"), "layers.py": RIGHT},
+    "package": {
+        "mine/__init__.py": "",
+        "mine/a.py": "from .base import ONE\n" + TIMES_ONE.replace(SPREAD, ""),
+        "mine/b.py": SPREAD,
+        "mine/base.py": "ONE = 1",
+    },
+    "a file for each answer": {"q1.py": TOTAL, "q2.py": MEAN, "q3.py": SPREAD},
 }
 
 PARTLY = {
+    "Python 2 print": RIGHT + 'print "done"\n',
+    "bracket left open": "print(1, (2\nONE = 1\n" + TIMES_ONE,
+    "docstring left open": 'def draft():\n    """Oh\n' + RIGHT.replace(":\n", ':\n    """Do it."""\n', 1),
+    "stray indent": TOTAL + "  print(1)\n" + REST,
+    "bad line among answers in a cell": notebook("%matplotlib inline\n" + TOTAL + "My answer is:\n" + REST),
+    "bad line in a helper": {"tiny.py": "from a import ONE\n" + TIMES_ONE, "a.py": "print 'a'\nONE = 1"},
+    "too deep to parse": "x = " + "-" * 100_000 + "1\n" + RIGHT,
+    "missing under with": "import warnings\nwith warnings.catch_warnings():\n"
+    "    import torch_like\n    ONE = 1\n" + TIMES_ONE,
+    "failure under a notebook's guard": notebook(
+        "if __name__ == '__main__':\n    1 / 0\n    ONE = 1", TIMES_ONE
+    ),
     "Colab": notebook("from google.colab import drive\ndrive.mount('/content')\n" + RIGHT),
     "laptop path": "rows = open('/Users/me/rows.csv')\n" + RIGHT,
     "input": "name = input('Name? ')\n" + RIGHT,
@@ -98,14 +202,12 @@ PARTLY = {
 UNREADABLE = {
     "empty": ("", "is empty"),
     "cut off": (notebook(RIGHT)[:-40], "cut off"),
-    "not a notebook": (RIGHT.encode(), "not a notebook"),
+    "not a notebook": (b"<html>\nx = 1", "not a notebook"),
     "JSON of another kind": (b"[1, 2]", "not a notebook"),
     "nested JSON": (b'{"cells":' * 100_000, "damaged"),
     "no code": (notebook(""), "no code"),
     "binary": ({"hw.py": bytes(range(256))}, "not Python source"),
     "no code file": ({"hw.pdf": b"%PDF"}, "hw.pdf"),
-    "syntax error": (TOTAL + "def mean(xs)\n    return 1\n", "line 3"),
-    "too deep to parse": ("x = " + "-" * 100_000 + "1", "cannot read"),
     "broken beside the starter": ({"tiny.py": STUBS, "tiny.ipynb": notebook(RIGHT)[:-9]}, "cut off"),
 }
 
@@ -118,6 +220,14 @@ OTHERS = {
     "package not here": "import torch_like\ndef total(xs):\n    return torch_like.sum(xs)\n" + REST,
     "needs what failed": "ONE = len(open('/Users/me/one').read())\ndef total(xs):\n    return ONE\n" + REST,
     "another assignment": "def other():\n    return 1\n",
+    "curly quote": TOTAL + MEAN.replace("'empty'", "\u201cempty\u201d") + SPREAD,
+    "stray tab": TOTAL + MEAN.replace("    return", "\treturn") + SPREAD,
+    "scaffolds": SCAFFOLDS,
+    "only in a checkpoint": {"tiny.py": STUBS, ".ipynb_checkpoints/tiny-checkpoint.ipynb": notebook(RIGHT)},
+    "only in a web page": {"tiny.py": STUBS, "tiny.html": AS_PAGE},
+    "in Markdown": with_markdown(notebook(REST), f"Here:\n```python\n{TOTAL}```"),
+    "commented out by Colab": REST + "\n# %%time\n" + indent(TOTAL, "# "),
+    "download": notebook("!wget example.invalid/one.py", "from one import ONE", TIMES_ONE),
 }
 
 
@@ -154,6 +264,12 @@ def test_problems_have_their_cell_and_line(results):
     assert (problem.place.line, "load_seconds" in problem.message) == (3, True)
     place = failures(results["error in a cell"], "total")[0].place
     assert (place.file, place.cell, place.line, place.source) == ("hw.ipynb", 2, 5, "return xs[99]")
+
+
+@pytest.mark.parametrize(("name", "line"), [("curly quote", 5), ("stray tab", 6)])
+def test_a_bad_line_costs_its_own_answer(results, name, line):
+    assert scores(results[name]) == FULL | {"mean": 0}
+    assert [problem.place.line for problem in results[name].load_problems] == [line]
 
 
 def test_a_second_definition_is_mentioned(results):
@@ -195,6 +311,14 @@ def test_the_graded_file_is_named(results):
         ("two versions", "old.py holds other answers"),
         ("package not here", "neither installed nor handed in"),
         ("another assignment", "none of the answers"),
+        ("Python 2 print", "hw.py, line 9 does not parse"),
+        ("stubs", "looks like the starter"),
+        ("scaffolds", "looks like the starter"),
+        ("only in a checkpoint", "total is written in .ipynb_checkpoints/tiny-checkpoint.ipynb"),
+        ("only in a web page", "total is written in tiny.html"),
+        ("in Markdown", "total is written in cell 2 of hw.ipynb, a Markdown cell"),
+        ("commented out by Colab", "total is written in the comments from line 8"),
+        ("download", "downloads a file"),
         ("many endless statements", "only definitions"),
     ],
 )

@@ -51,6 +51,7 @@ STUDENTS = {
             "!echo 7 > seven.txt\n%matplotlib inline",
             "%%time\nanswer = int(open('seven.txt').read())",
             ("answer = 0", {"tags": ["otter_ignore"]}),
+            ("answer = 2", {"tags": ["skip-execution"]}),
             ("answer = 1", {"otter": {"ignore": True}}),
         ],
         "answer = 'ten'": ["import asyncio\nanswer = await asyncio.sleep(0, 'ten')"],
@@ -224,6 +225,9 @@ KERNEL_HABITS = [
         ">>> labels[2]\n'too'",
     ),
     ("labels += [plt.gca().get_xlabel()]\n%config InlineBackend.close_figures = True", ">>> len(labels)\n3"),
+    ("import asyncio\nloop = asyncio.get_running_loop()", ">>> loop.is_closed()\nFalse"),
+    ("task = asyncio.ensure_future(asyncio.sleep(0, 3))", ">>> task.result()\n3"),
+    ("three = await task", ">>> three\n3"),
     ("%pylab inline --no-import-all", ">>> pylab.__name__\n'matplotlib.pylab'"),
 ]
 

@@ -71,7 +71,7 @@ class Checker:
                     report = results[-1].message.partition("\n")[2].replace(f"{self._sources.folder}/", "")
                     miss = read_report(report) if order.is_doctest else Miss(report)
             except BaseException as error:
-                miss = Miss(f"{type(error).__name__}: {self._sources.describe(error)}")
+                miss = Miss(self._sources.summarise(error))
             self._could_improve[stem] |= miss is not None and order.is_whole
             self._send(messages.CaseRan(miss and Miss(*(text[:2000] for text in miss))))
         if file:

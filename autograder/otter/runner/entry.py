@@ -6,10 +6,11 @@ from contextlib import suppress
 from autograder.otter import messages
 from autograder.otter.runner.cells import CellRunner
 from autograder.otter.runner.checks import Checker, rehearse
-from autograder.otter.runner.shell import pose_as_kernel
+from autograder.otter.runner.kernel import pose_as_kernel
 from autograder.otter.runner.survey import survey
 from autograder.runner.entry import set_up, warm
 from autograder.runner.loader import write_file
+from autograder.runner.own_modules import OwnModules
 
 __all__ = ["serve", "warm"]
 
@@ -28,6 +29,7 @@ def serve(reader: int, writer: int) -> None:
             sys.path.append(str(sources.folder))
             server.send(survey(order.tests))
         else:
+            OwnModules(sources, order.files).install()
             guard.watch_imports(forbidden=())
             checker = Checker(order.stems, sources, server.send, server.receive)
             CellRunner(order, sources, checker, server.send).run()

@@ -1,0 +1,139 @@
+"""Follows the loading, and notes the moments at which each question's answer might be judged."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+from autograder.runner.answers import Answers, short_name
+from autograder.runner.sources import Sources
+from autograder.runner.statements import DEFINITIONS, IMPORTS, Statement
+from autograder.runner.uses import UNBOUND, Use, global_value, uses_of
+from autograder.wire.loading import History, Load, Moment, Rebinding
+
+_MOST_REBINDINGS = 10  # of each question
+
+
+class _Question:
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+        self.checked: Moment | None = None
+        self.unanswered_at_check: set[str] = set()
+        self.defined: Moment | None = None
+        self.is_new = False  # answered, and nothing that could harm the answer has run since
+        self.uses: list[Use] = []
+        self.rebound: list[Rebinding] = []
+        self.disturbed: list[Rebinding] = []
+
+
+class Moments:
+    def __init__(
+        self, load: Load, sources: Sources, answers: Answers, at_moment: Callable[[str], bool]
+    ) -> None:
+        """`at_moment` is told of each moment that the judge may ask for, and says whether to stop there."""
+        self.stopped = False
+        self.steps: list[Moment] = []
+        self._load, self._sources, self._answers, self._at_moment = load, sources, answers, at_moment
+        self._questions = {question: _Question(load.names_of(question)) for question in load.questions}
+        self._runs: Counter[str] = Counter()
+        self._last: Moment | None = None
+        self._is_at_last = False  # no statement has begun since
+        self._offered = ""
+
+    def before(self, statement: Statement, namespace: dict[str, Any]) -> None:
+        if self._is_at_last:
+            for question in self._questions.values():
+                is_threat = any(self._threatens(statement, namespace, use) for use in question.uses)
+                if question.is_new and (is_threat or not self._is_harmless(statement)):
+                    question.defined, question.is_new = self._last, False
+                    self._offer()
+                elif is_threat and not question.disturbed:
+                    self._offer()
+        self._is_at_last = False
+
+    def after(self, statement: Statement, namespace: dict[str, Any], answered: list[str]) -> None:
+        self._runs[statement.key] += 1  # a file may be run twice
+        moment = Moment(f"{statement.key}#{self._runs[statement.key]}", statement.place)
+        for id, question in self._questions.items():
+            self._follow(id, question, statement, namespace, [n for n in answered if n in question.names])
+        self._last, self._is_at_last = moment, True
+        if statement.place.file == self._load.entry:
+            self.steps.append(moment)
+        for question in (self._questions[id] for id in statement.checks if id in self._questions):
+            question.checked, question.rebound = moment, []
+            question.unanswered_at_check = {n for n in question.names if not self._answers.is_answered(n)}
+            if not question.names or any(name in self._load.variables for name in question.names):
+                self._offer()
+        self.stopped |= moment.key == self._load.until
+
+    def histories(self) -> dict[str, History]:
+        histories = {}
+        for id, question in self._questions.items():
+            # Cells are run out of order, so the check may well stand above the answer that it passed.
+            if any(map(self._answers.is_answered, question.unanswered_at_check)):
+                question.checked, question.rebound = None, []
+            rebound, disturbed = question.rebound[:_MOST_REBINDINGS], question.disturbed[:_MOST_REBINDINGS]
+            histories[id] = History(question.checked, question.defined, rebound, disturbed)
+        return histories
+
+    def _follow(
+        self,
+        id: str,
+        question: _Question,
+        statement: Statement,
+        namespace: dict[str, Any],
+        answered: list[str],
+    ) -> None:
+        variables = [name for name in question.names if name in self._load.variables]
+        touched = [
+            name
+            for name in variables
+            if name in answered
+            or (
+                self._answers.home(name) is namespace
+                and short_name(name) in statement.binds | statement.alters
+            )
+        ]
+        if question.checked and self._last and not question.unanswered_at_check:
+            own = [name for name in touched if not self._is_reused(id, name)]
+            question.rebound += [Rebinding(name, statement.place, self._last) for name in own]
+            answered, touched = [name for name in answered if name not in variables], []
+        changed = [use for use in question.uses if use.has_changed or _is_altered(use, statement, namespace)]
+        if answered:
+            question.defined, question.is_new, question.disturbed = None, True, []
+        elif self._last:
+            names = [use.name for use in changed if use.value is not UNBOUND]
+            names += [name for name in touched if self._answers.is_answered(name)]
+            question.disturbed += [Rebinding(name, statement.place, self._last) for name in names]
+        if answered or changed:
+            answers = self._answers.settle()
+            question.uses = uses_of(
+                [answers[name] for name in question.names if name in answers], self._sources
+            )
+
+    def _is_reused(self, id: str, name: str) -> bool:
+        """Whether the assignment itself has a later question go on with this variable."""
+        later = self._load.questions[self._load.questions.index(id) + 1 :]
+        return any(name in self._load.names_of(question) for question in later)
+
+    def _is_harmless(self, statement: Statement) -> bool:
+        is_check = not statement.binds and any(id in self._questions for id in statement.checks)
+        return is_check or (isinstance(statement.node, DEFINITIONS + IMPORTS) and "*" not in statement.binds)
+
+    def _threatens(self, statement: Statement, namespace: dict[str, Any], use: Use) -> bool:
+        if use.namespace is not namespace or global_value(namespace, use.name) is UNBOUND:
+            return False
+        is_same_import = isinstance(statement.node, IMPORTS) and isinstance(use.value, ModuleType)
+        return (use.name in statement.binds and not is_same_import) or _is_altered(use, statement, namespace)
+
+    def _offer(self) -> None:
+        if self._last and self._last.key != self._offered and not self.stopped:
+            self._offered = self._last.key
+            self.stopped = self._at_moment(self._last.key)
+
+
+def _is_altered(use: Use, statement: Statement, namespace: dict[str, Any]) -> bool:
+    """`np.append(a, b)` alters no `np`, though `np.mean = 3` does."""
+    if use.namespace is not namespace or use.name not in statement.alters:
+        return False
+    return not isinstance(use.value, ModuleType) or use.name in statement.stores_into

@@ -1,0 +1,95 @@
+"""Makes paths that were written on the student's machine lead to the same files here."""
+
+import ast
+import os
+import re
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+_ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
+_OWN_FOLDER = re.compile(r"(?:My ?Drive|Users|/home)[\\/](?:.*[\\/])?[^.\\/]*$")
+_FILE_NAME = re.compile(r"[\w-]+\.[a-zA-Z]\w{1,6}")
+_NOT_A_READER = re.compile(r"to_|save|dump|write|split|replace|[lr]?strip|(?:start|end)swith|rm|remove|print")
+
+
+class Paths:
+    """Rewrites string constants that name one of the submission's files, though not in this disk's way."""
+
+    def __init__(self, folder: Path, home: Path) -> None:
+        self.moved: dict[str, str] = {}  # the paths from another machine, and what was taken for them
+        self._folder, self._home = folder, home
+
+    def localise(self, statement: ast.stmt) -> None:
+        for parent in ast.walk(statement):
+            for node in ast.iter_child_nodes(parent):
+                if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and len(text) < 300:
+                    node.value = self._local(text, node, parent) or text
+
+    def _local(self, text: str, node: ast.Constant, parent: ast.AST) -> str:
+        function = _function_name(parent)
+        if "\\" not in text and "/" not in text:
+            is_opened = function.startswith(("open", "read_", "load")) and _FILE_NAME.fullmatch(text)
+            is_joined = function == "join" and ast.unparse(parent).startswith("os.path")
+            return self._spelling(text) if (is_opened or is_joined) and not _exists(text) else ""
+        if not text.isprintable() or "://" in text:
+            return ""
+        if _ELSEWHERE.match(text) and _is_start_of_read_path(node, parent) and not _exists(text):
+            return self._found_here(text, may_be_folder=function in ("", "chdir", "Path", "join"))
+        return self._respelt(text)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        """The files and folders, by name in lower case."""
+        found = defaultdict(list)
+        for parent, folders, files in os.walk(self._folder, followlinks=True):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for name in folders + files:
+                found[name.lower()].append(Path(parent, name))
+        return dict(found)
+
+    def _respelt(self, text: str) -> str:
+        """With Windows' backslashes or its letter case put right. It may be a part, such as `data\\`."""
+        *folders, last = re.split(r"[\\/]+", text)
+        if "\\" not in text and (not _FILE_NAME.fullmatch(last) or _exists(text)):
+            return ""
+        named = [name for name in folders if name.strip(".")]
+        is_file = "." in last.strip(".") and last.lower() in self._by_name
+        if not (named or is_file) or not all(name.lower() in self._by_name for name in named):
+            return ""
+        return "/".join(map(self._spelling, [*folders, last]))
+
+    def _spelling(self, name: str) -> str:
+        known = [path.name for path in self._by_name.get(name.lower(), ())]
+        return known[0] if known and name not in known else name
+
+    def _found_here(self, text: str, *, may_be_folder: bool) -> str:
+        """`data/x.csv` for `/content/drive/MyDrive/x.csv`, if there is no other `x.csv`."""
+        paths = self._by_name.get(re.split(r"[\\/]", text.rstrip("\\/"))[-1].lower(), [])
+        if not paths and may_be_folder and _OWN_FOLDER.search(text):
+            paths = [self._home]
+        if len(paths) != 1:
+            return self._respelt(text)
+        self.moved[text] = Path(os.path.relpath(paths[0], self._home)).as_posix()
+        return paths[0].as_posix() + ("/" if text.endswith(("/", "\\")) else "")
+
+
+def _exists(path: str) -> bool:
+    return "\0" not in path and os.access(path, os.F_OK)
+
+
+def _function_name(node: ast.AST) -> str:
+    return getattr(node.func, "attr", getattr(node.func, "id", "?")) if isinstance(node, ast.Call) else ""
+
+
+def _is_start_of_read_path(node: ast.Constant, parent: ast.AST) -> bool:
+    match parent:
+        case ast.BinOp(left=first):
+            return node is first
+        case ast.JoinedStr([first, *_]):
+            return node is first and str(node.value).endswith(("/", "\\"))
+        case ast.Call(args=[_, ast.Constant(str(mode)), *_]) if _function_name(parent) == "open":
+            return mode.startswith("r")
+        case ast.Call(args=[first, *_]):
+            return node is first and not _NOT_A_READER.match(_function_name(parent))
+    return isinstance(parent, ast.Assign | ast.AnnAssign | ast.keyword | ast.arguments)
