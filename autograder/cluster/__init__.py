@@ -1,4 +1,4 @@
-"""Grades on a Dask cluster. Only `client`, `seat` and `lease` import Dask, which is an extra."""
+"""Grades on a Dask cluster. Only `client`, `worker` and `cleanup` import Dask, which is an extra."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager

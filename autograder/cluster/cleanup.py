@@ -7,7 +7,7 @@ from distributed import Scheduler, SchedulerPlugin
 
 
 class CleanupPlugin(SchedulerPlugin):
-    """Lives on the scheduler. It and the run's `Seat` are both registered under the run's name."""
+    """Lives on the scheduler. It and the run's `GradingPlugin` are both registered under the run's name."""
 
     def __init__(self, run: str, client: str) -> None:
         self._run, self._client = run, client
@@ -17,7 +17,7 @@ class CleanupPlugin(SchedulerPlugin):
             self._ending = asyncio.ensure_future(self._end(scheduler))
 
     async def _end(self, scheduler: Scheduler) -> None:
-        # The client may have removed the seats itself, and a worker may be gone.
+        # The client may have removed the workers' plugin itself, and a worker may be gone.
         with suppress(ValueError, OSError):
             await scheduler.unregister_worker_plugin(None, self._run)
         scheduler.remove_plugin(self._run)

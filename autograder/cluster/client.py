@@ -111,7 +111,7 @@ class ClusterGrader:
             ) from None
 
     def _withdraw(self) -> None:
-        """The lease would see to this, but only after the command has returned."""
+        """`CleanupPlugin` would do this too, but only after the command has returned."""
         if self._client.status == "running":
             with suppress(Exception):
                 self._client.unregister_worker_plugin(self._run)

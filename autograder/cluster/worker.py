@@ -1,4 +1,4 @@
-"""A run's place on one Dask worker: the kit's files, and judges that stay warm until the run ends."""
+"""One run's part on a Dask worker: the assignment's files, and judges that stay warm until the run ends."""
 
 import asyncio
 import pickle

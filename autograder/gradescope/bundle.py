@@ -63,10 +63,9 @@ def _contents(assignment: Assignment) -> dict[str, bytes]:
         .encode()
         for name in (*_PROGRAMS, "fetch_python.py")
     }
-    # The versions with which the assignment was verified.
-    pins = [
-        f"{name}=={version}\n" for name, version in (own_packages() | course_packages(assignment)).items()
-    ]
+    # The versions with which the assignment was verified. PyPI has no local ones, such as PyTorch's `+cpu`.
+    versions = own_packages() | course_packages(assignment)
+    pins = [f"{name}=={version.partition('+')[0]}\n" for name, version in versions.items()]
     return {
         **scripts,
         "requirements.txt": "".join([f"./{wheel_name()}\n", *pins]).encode(),

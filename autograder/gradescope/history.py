@@ -14,12 +14,12 @@ from autograder.errors import InputError
 from autograder.gradebook.lateness import Extension, Scored, Standing, apply_policy
 from autograder.reports.wording import lateness
 
-Moment = Annotated[datetime, Meta(tz=True)]
+_Time = Annotated[datetime, Meta(tz=True)]
 ZERO = Fraction(0)
 
 
 class _Dates(Struct):
-    due_date: Moment | None = None
+    due_date: _Time | None = None
 
 
 class _User(Struct):
@@ -27,7 +27,7 @@ class _User(Struct):
 
 
 class _Earlier(Struct):
-    submission_time: Moment
+    submission_time: _Time
     score: float | None = None  # as we reported it, so after its penalty; None while it is being graded
     autograder_error: bool | None = None
 
@@ -37,13 +37,13 @@ class _Earlier(Struct):
 
 
 class _Metadata(Struct):
-    created_at: Moment
+    created_at: _Time
     assignment: _Dates
     users: list[_User] = []
     previous_submissions: list[_Earlier] = []
 
 
-class Ruling(NamedTuple):
+class CountedScore(NamedTuple):
     score: Fraction
     reason: str = ""  # why that is not what the tests gave
 
@@ -87,27 +87,29 @@ class History:
             sentences.append("Your best attempt counts.")
         return " ".join(sentences)
 
-    def rule(self, earned: Fraction, possible: Fraction) -> Ruling:
+    def counted_score(self, earned: Fraction, possible: Fraction) -> CountedScore:
         """Gradescope counts the newest submission, so this one must carry the score of whichever counts."""
         *before, standing = self._standings(earned, possible)
         accepted = [one for one, its in zip(self._earlier, before, strict=True) if not its.refused]
-        rulings = []
+        candidates = []
         if self._policy.count == "best":
-            rulings = [_carried(one) for one in accepted]
+            candidates = [_carried(one) for one in accepted]
         elif standing.refused:
-            rulings = [_carried(one) for one in accepted[-1:]]
+            candidates = [_carried(one) for one in accepted[-1:]]
         if not standing.refused:
             reason = f"Late penalty: {lateness(standing.days_late)}." if standing.penalty else ""
-            rulings.append(Ruling(earned - standing.penalty, reason))
-        return max(reversed(rulings), key=lambda one: one.score, default=Ruling(ZERO, "No attempt counts."))
+            candidates.append(CountedScore(earned - standing.penalty, reason))
+        return max(
+            reversed(candidates), key=lambda one: one.score, default=CountedScore(ZERO, "No attempt counts.")
+        )
 
     def _standings(self, earned: Fraction, possible: Fraction) -> list[Standing]:
         attempts = [*(Scored(ZERO, one.submission_time) for one in self._earlier), Scored(earned, self._now)]
         return apply_policy(self._policy, attempts, possible, self._extension)[1]
 
 
-def _carried(earlier: _Earlier) -> Ruling:
+def _carried(earlier: _Earlier) -> CountedScore:
     when = f"{earlier.submission_time:%Y-%m-%d %H:%M %z}"
     if earlier.score is None:
         raise InputError(f"The attempt of {when} may be the one that counts, and has no score yet.")
-    return Ruling(Fraction(str(earlier.score)), f"Your attempt of {when} counts.")
+    return CountedScore(Fraction(str(earlier.score)), f"Your attempt of {when} counts.")

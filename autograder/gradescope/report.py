@@ -1,4 +1,4 @@
-"""`results.json`. Each entry is either shown at once, or held back together with the total."""
+"""`results.json`. Each of its test entries is either shown at once, or held back together with the total."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -8,8 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from autograder.course.config import Gradescope
-from autograder.gradescope.history import Ruling
-from autograder.results import Failure, Place, Result, Verdict, for_student
+from autograder.gradescope.history import CountedScore
+from autograder.reports.wording import follow_through
+from autograder.results import Failure, Place, QuestionResult, Result, Status, Verdict, for_student
 from autograder.text import printable
 
 VISIBLE = "visible"
@@ -52,15 +53,15 @@ def not_graded(public: Result | None = None) -> Report:
     return Report(NO_GRADE, VISIBLE, entries + (list(_public_entries(public)) if public else []))
 
 
-def refused(notice: str, ruling: Ruling, settings: Gradescope) -> Report:
+def refused(notice: str, counted: CountedScore, settings: Gradescope) -> Report:
     entries = [
         TestEntry("This attempt does not count", VISIBLE, notice, 0, status="failed"),
-        TestEntry("Your score", settings.hidden_tests, ruling.reason, _number(ruling.score)),
+        TestEntry("Your score", settings.hidden_tests, counted.reason, _number(counted.score)),
     ]
-    return Report(_number(ruling.score), settings.hidden_tests, entries)
+    return Report(_number(counted.score), settings.hidden_tests, entries)
 
 
-def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings: Gradescope) -> Report:
+def graded(public: Result, whole: Result, notice: str, counted: CountedScore, settings: Gradescope) -> Report:
     """`public` is from a run that saw no hidden input, and nothing else reaches a visible entry.
 
     In `whole`, hidden tests also bear on the public ones' verdicts and on the mistakes that are named.
@@ -69,12 +70,15 @@ def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings:
     entries = [TestEntry("Your attempt", VISIBLE, notice, 0)] if notice else []
     entries += _public_entries(public)
     shown = {verdict.test.id: verdict for question in public.questions for verdict in question.verdicts}
+    told = {question.id: question.stood_in for question in public.questions}
     for question in whole.questions:
         for verdict in question.verdicts:
             if verdict.test.hidden:
                 entries.append(_test_entry(question.id, verdict, later))
-            elif verdict.passed != shown.get(verdict.test.id, verdict).passed:
-                entries.append(_correction(question.id, verdict, later))
+            elif verdict.earned != (before := shown.get(verdict.test.id, verdict).earned):
+                entries.append(_correction(question.id, verdict, before, later))
+        if question.stood_in and question.stood_in != told.get(question.id):
+            entries.append(_follow_through_entry(question, later))
         for mistake in question.mistakes:
             name = printable(f"{question.id}: likely mistake: {mistake.title}")
             entries.append(TestEntry(name, later, printable(mistake.hint), 0, status="failed"))
@@ -82,11 +86,13 @@ def graded(public: Result, whole: Result, notice: str, ruling: Ruling, settings:
         entries.append(
             TestEntry("Your code did not load again", later, printable(whole.reason), -_sum(entries))
         )
-    if ruling.reason:
-        entries.append(TestEntry("Course policy", later, ruling.reason, _number(ruling.score - whole.earned)))
+    if counted.reason:
+        entries.append(
+            TestEntry("Course policy", later, counted.reason, _number(counted.score - whole.earned))
+        )
     # Gradescope withholds the total only while it withholds some entry, so there is always this one.
     entries.append(TestEntry("Grading is complete", later, "All tests are counted in your score.", 0))
-    return Report(_number(ruling.score), later, entries)
+    return Report(_number(counted.score), later, entries)
 
 
 def _public_entries(result: Result) -> Iterator[TestEntry]:
@@ -94,12 +100,19 @@ def _public_entries(result: Result) -> Iterator[TestEntry]:
     lines = [f"File graded: {result.file}" if result.file else "", result.reason, *result.notes]
     for problem in result.load_problems:
         lines += [f"While loading: {problem.message}", _place(problem.place)]
-    is_sound = result.questions and not result.load_problems
+    is_sound = result.status is Status.GRADED
     yield TestEntry("Your submission", VISIBLE, _text(lines), 0, status="passed" if is_sound else "failed")
     for question in result.questions:
         yield from (
             _test_entry(question.id, one, VISIBLE) for one in question.verdicts if not one.test.hidden
         )
+        if question.stood_in:
+            yield _follow_through_entry(question, VISIBLE)
+
+
+def _follow_through_entry(question: QuestionResult, visibility: str) -> TestEntry:
+    name = printable(f"{question.id}: builds on an earlier answer")
+    return TestEntry(name, visibility, printable(follow_through(question)), 0)
 
 
 def _test_entry(question: str, verdict: Verdict, visibility: str) -> TestEntry:
@@ -107,16 +120,15 @@ def _test_entry(question: str, verdict: Verdict, visibility: str) -> TestEntry:
     name, points = printable(f"{question}: {test.title}"), _number(test.points)
     if failure is None:
         return TestEntry(name, visibility, "", points, points, "passed")
-    return TestEntry(name, visibility, _explain(failure, verdict.hint), 0.0, points, "failed")
-
-
-def _correction(question: str, verdict: Verdict, visibility: str) -> TestEntry:
-    entry = _test_entry(question, verdict, visibility)
-    points = _number(verdict.test.points)
-    name = f"{entry.name} (judged again, with the hidden tests)"
     return TestEntry(
-        name, visibility, entry.output, points if verdict.passed else -points, None, entry.status
+        name, visibility, _explain(failure, verdict.hint), _number(verdict.earned), points, "failed"
     )
+
+
+def _correction(question: str, verdict: Verdict, before: Fraction, visibility: str) -> TestEntry:
+    entry = _test_entry(question, verdict, visibility)
+    name = f"{entry.name} (judged again, with the hidden tests)"
+    return TestEntry(name, visibility, entry.output, _number(verdict.earned - before), None, entry.status)
 
 
 def _explain(failure: Failure, hint: str) -> str:

@@ -31,11 +31,11 @@ def grade(layout: Layout) -> None:
     questions, recorded = pickle.loads(layout.prepared.read_bytes())
     history = History(assignment.config.policy, layout.metadata)
     if history.refused:
-        ruling = history.rule(Fraction(0), _possible(questions))
-        _write(layout, report.refused(history.notice, ruling, settings))
+        counted = history.counted_score(Fraction(0), _possible(questions))
+        _write(layout, report.refused(history.notice, counted, settings))
         return
 
-    def sit(work: Job, *, public_only: bool) -> Result:
+    def run_tests(work: Job, *, public_only: bool) -> Result:
         # One job: the container has half a core, however many it sees.
         with AssignmentGrader(
             assignment, confinement, 1, public_only=public_only, recorded=recorded
@@ -56,12 +56,12 @@ def grade(layout: Layout) -> None:
         ]:
             print_line(line)
         # First and apart, so that nothing shown at once can depend on a hidden test.
-        public = whole = sit(Job(contents.files), public_only=True)
-        if public.questions:
+        public = whole = run_tests(Job(contents.files), public_only=True)
+        if public.status is not Status.UNREADABLE:
             _write(layout, report.not_graded(public))
-            whole = sit(Job(contents.files), public_only=False)
-    ruling = history.rule(whole.earned, _possible(questions))
-    _write(layout, report.graded(public, whole, history.notice, ruling, settings))
+            whole = run_tests(Job(contents.files), public_only=False)
+    counted = history.counted_score(whole.earned, _possible(questions))
+    _write(layout, report.graded(public, whole, history.notice, counted, settings))
     for flag in whole.flags:
         print_line(f"Needs a look: {flag}")
     print_result(whole)

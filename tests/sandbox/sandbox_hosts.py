@@ -28,7 +28,14 @@ def _with_filter(rules):
     return {"preexec_fn": install}
 
 
+def _listen():
+    """As WSL 2 does for every process, when its networking is mirrored."""
+    kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+    os.set_inheritable(seccomp.install(seccomp.assemble({}, seccomp.ALLOW), seccomp.LISTEN), True)
+
+
 # Options for `subprocess`.
+LISTENER_TAKEN = {"preexec_fn": _listen, "close_fds": False}
 NO_NAMESPACES = _with_filter(
     {
         "unshare setns": _REFUSED,
