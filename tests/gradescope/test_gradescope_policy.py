@@ -10,7 +10,7 @@ from autograder.course.config import Gradescope
 from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.gradescope import report
-from autograder.gradescope.history import History, Ruling
+from autograder.gradescope.history import History, CountedScore
 from autograder.results import Failure, Kind, QuestionResult, Result, Status, Test, Verdict
 
 FIRST, SECOND = "2026-02-20T10:00:00-08:00", "2026-02-21T10:00:00-08:00"
@@ -48,18 +48,18 @@ def history(tmp_path, policy, about):
 
 @pytest.mark.parametrize(("policy", "about", "score"), CASES.values(), ids=CASES)
 def test_the_score_of_seven_points_out_of_ten(tmp_path, policy, about, score):
-    assert history(tmp_path, policy, about).rule(Fraction(7), Fraction(10)).score == score
+    assert history(tmp_path, policy, about).counted_score(Fraction(7), Fraction(10)).score == score
 
 
 def test_an_attempt_still_being_graded_is_an_attempt_but_never_a_zero(tmp_path):
     second = history(tmp_path, Policy(attempts=1), metadata(earlier=[(FIRST, None)]))
     assert second.refused
     with pytest.raises(InputError, match="no score yet"):
-        second.rule(Fraction(7), Fraction(10))
+        second.counted_score(Fraction(7), Fraction(10))
 
 
 def test_without_a_policy_no_metadata_is_needed(tmp_path):
-    assert History(Policy(), tmp_path / "absent.json").rule(Fraction(7), Fraction(10)).score == 7
+    assert History(Policy(), tmp_path / "absent.json").counted_score(Fraction(7), Fraction(10)).score == 7
 
 
 @pytest.mark.parametrize("reveal", [False, True])
@@ -68,7 +68,7 @@ def test_the_settings_say_when_hidden_tests_are_shown_and_how_much_of_them(hidde
     verdict = Verdict(Test("t", "A title", Fraction(1), True), Failure(Kind.WRONG, "No.", call="f(31337)"))
     whole = Result(Status.GRADED, questions=(QuestionResult("f", (verdict,)),))
     settings = Gradescope(hidden_tests=hidden_tests, reveal=reveal)
-    text = report.encode(report.graded(Result(Status.GRADED), whole, "", Ruling(Fraction(0)), settings))
+    text = report.encode(report.graded(Result(Status.GRADED), whole, "", CountedScore(Fraction(0)), settings))
     assert (b"31337" in text) == reveal
     seen = seen_by_student(json.loads(text))
     assert ("A title" in str(seen)) == ("score" in seen) == (hidden_tests == "visible")
