@@ -195,7 +195,10 @@ class AnswersLoading(Loading):
     def begin(self, connection: Connection) -> None:
         self._close_forks()
         self._order = replace(self._order, skip=self.skip, depth=self.depth)
-        connection.send(requests.dumps(self._order.flat(), repr))
+        connection.send(self._conversation.pack_load(self._order))
+
+    def receive(self, connection: Connection) -> Message:
+        return self._conversation.receive_while_loading(connection)
 
     def take(self, message: Message, connection: Connection) -> bool:
         match message:

@@ -14,11 +14,10 @@ from autograder.remote.connection import Connection, Stop
 from autograder.remote.conversation import Conversation
 from autograder.remote.errors import clean, to_place
 from autograder.remote.loading import AnswersLoading, Loaded
-from autograder.remote.proxies import Handle, StudentModule
+from autograder.remote.proxies import StudentModule
 from autograder.results import Failure, Kind, Place
 from autograder.sandbox.process import FrozenFork, Process
-from autograder.wire import messages
-from autograder.wire.loading import Answer, Depth, Found, Load
+from autograder.wire.loading import Answer, Depth, Found, Load, StandIn
 
 # Endless loops come in numbers when answers call each other, and each would cost all of `call_seconds`.
 _HANGS_WAITED_OUT = 2
@@ -50,7 +49,6 @@ class Session:
         self._state = state or _SubmissionState()
         self._forks = dict(forks or {})
         self._own_forks = ExitStack()
-        self.runner_count = 0  # handles from before it last went up are dead
         self.names_used: set[str] = set()  # that tests have asked `student` for
         self.conversation = Conversation(self._connect, limits, load.forbidden)
         # What later loads report is ignored: by then the code may have seen hidden inputs.
@@ -68,14 +66,16 @@ class Session:
         `shown` says whether the student may see what the new session prints, raises or returns.
         """
         # Forks of one runner share its files and pipes, through which one could pass on a hidden input.
-        forks = {} if shown and self._state.is_exposed else self._forks
+        would_leak = shown and self._state.is_exposed
+        # What stand-ins returned while loading may live in this session's conversation.
+        forks = {} if would_leak or self.loaded.load.stand_ins else self._forks
         return self._with(replace(self.loaded.load, until=moment), forks)
 
     def again(self, *, shown: bool = True) -> "Session":
         """The same moment, in a runner that has run no test."""
         return self.at(self.loaded.load.until, shown=shown)
 
-    def with_stand_ins(self, stand_ins: Mapping[str, Any]) -> "Session":
+    def with_stand_ins(self, stand_ins: Mapping[str, StandIn]) -> "Session":
         """Loaded anew, with these values and functions in place of the student's own."""
         load = self.loaded.load
         return self._with(replace(load, stand_ins={**load.stand_ins, **stand_ins}))
@@ -107,7 +107,6 @@ class Session:
         loading = partial(
             AnswersLoading, self._start, load, self._limits, self.conversation, needs=self.needs
         )
-        self.runner_count += 1
         fork = self._forks.get(load.until)
         if fork and (loaded := loading(first_try=False).in_fork(fork)):
             return loaded
@@ -140,13 +139,13 @@ class Session:
         if answer is None and any(f"{module}.".startswith(f"{name}.") for module in load.all_modules):
             return StudentModule(lambda member: self._look_up(f"{name}.{member}"))
         self.names_used.add(name)
-        if callable(load.stand_ins.get(name)) and name not in load.variables:
-            return load.stand_ins[name]
+        if name in load.stand_ins and name not in load.variables and callable(load.stand_ins[name].value):
+            return load.stand_ins[name].value
         self.conversation.evidence.touched = True
         if answer is None or (answer.found is Found.VALUE and name in load.variables):
             return self.conversation.get(None, name)
         if answer.found is Found.FUNCTION:
-            return Handle(self.conversation, (messages.GLOBAL, name), name, "function")
+            return self.conversation.global_handle(name)
         raise self.conversation.end_with(Stop(self._why_unanswered(name, answer)))
 
     def _why_unanswered(self, name: str, answer: Answer) -> Failure:

@@ -2,10 +2,10 @@
 
 import random
 import time
-from collections.abc import Callable
 
 from autograder.runner.server import Server
 from autograder.sandbox.freezing import MOST_FORKS, freeze
+from autograder.wire.frames import Channel
 from autograder.wire.loading import Finished, Load
 from autograder.wire.messages import Message
 
@@ -27,10 +27,10 @@ class GoOn(Message):
 class Freezer:
     """Gives the loader its `at_moment` and its `send`."""
 
-    def __init__(self, load: Load, server: Server, on_thaw: Callable[[], None]) -> None:
-        self._server, self._on_thaw = server, on_thaw
-        # A load that stops early serves one moment. One fork is kept back for the end.
-        self._moments_left = MOST_FORKS - 1 if load.until is None else 0
+    def __init__(self, load: Load, server: Server, channel: Channel) -> None:
+        self._server, self._channel = server, channel
+        # A load that stops early or has stand-ins serves one moment. One fork is kept back for the end.
+        self._moments_left = MOST_FORKS - 1 if load.until is None and not load.stand_ins else 0
         self._began = time.process_time(), time.monotonic()
 
     def at_moment(self, key: str) -> bool:
@@ -54,7 +54,7 @@ class Freezer:
         pid = freeze()
         if pid == 0:
             random.setstate(state)
-            self._on_thaw()
+            self._server.switch_to(self._channel)
         elif pid:
             self._server.send(Froze(moment, pid))
             self._server.receive()
