@@ -1,4 +1,4 @@
-"""Judges the functions of a live notebook: the judge is a subprocess, and this process is its runner."""
+"""Judges a live notebook: the judge is a subprocess, and this process is its runner."""
 
 import gc
 import io
@@ -23,14 +23,17 @@ NOTEBOOK = "this notebook"
 
 
 def judge_namespace(
-    assignment: Assignment, namespace: dict[str, Any], questions: Collection[str] | None = None
+    assignment: Assignment, namespace: dict[str, Any], questions: Collection[str] | None, cells: list[str]
 ) -> Result:
-    """Run the public tests on `namespace`. There are no limits, and `KeyboardInterrupt` stops it."""
+    """Run the public tests on `namespace`. There are no limits, and `KeyboardInterrupt` stops it.
+
+    `cells` are those that have been run. They are only read, to see which answers use which.
+    """
     import numpy as np
 
     from autograder.runner.live import serve_namespace
 
-    process, channel = start_worker(WorkerSetup(__name__, (assignment, questions)))
+    process, channel = start_worker(WorkerSetup(__name__, (assignment, questions, cells)))
     relay = _Relay(channel)
     states = random.getstate(), np.random.get_state()
     try:
@@ -81,7 +84,7 @@ class _NotebookProcess:
     def __init__(self, line: "PoolConnection") -> None:
         self._line = line
 
-    def start(self, limits: Limits, warm: Sequence[str] = ()) -> "_NotebookProcess":
+    def start(self, limits: Limits, warm: Sequence[str] = (), data: object = None) -> "_NotebookProcess":
         return self
 
     def send(self, data: bytes) -> None:
@@ -99,7 +102,11 @@ class _NotebookProcess:
 
 
 def open_judge(
-    line: "PoolConnection", _: object, assignment: Assignment, questions: Collection[str] | None
+    line: "PoolConnection",
+    _: object,
+    assignment: Assignment,
+    questions: Collection[str] | None,
+    cells: list[str],
 ) -> None:
     from autograder.judge import judge
     from autograder.submission.choice import Code
@@ -107,7 +114,7 @@ def open_judge(
 
     def grade(opened: judge.Judge) -> None:
         gc.enable()
-        line.write(opened.grade_code(Job({}), Code(NOTEBOOK, [])))
+        line.write(opened.grade_code(Job({}), Code(NOTEBOOK, list(enumerate(cells)))))
         line.read()
 
     judge.open_judge(_NotebookProcess(line), grade, assignment, True, questions)

@@ -1,6 +1,9 @@
 """Answers the judge from a namespace that is already there: a notebook's, in its own kernel."""
 
 import linecache
+from contextlib import suppress
+from copy import deepcopy
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -15,18 +18,30 @@ from autograder.wire.messages import WirePlace
 
 
 def serve_namespace(channel: Channel, namespace: dict[str, Any], name: str) -> None:
+    """Serve until the judge is done. `name` is what messages call the notebook."""
     sources = _Cells(namespace, name)
     guard = Guard(sources)
     server = Server(channel, sources, guard, interruptible=True)
+    originals: dict[str, Any] = {}
 
     def describe(load: Load) -> dict[str, Any]:
-        guard.watch_calls(load.forbidden)
-        answers = Answers(namespace, sources, load.questions, load.variables)
+        for module in load.all_modules:
+            with suppress(Exception):  # its answers are then reported as missing
+                import_module(module)
+        # A test may fit a model or sort a table, which must not change the student's own.
+        originals.update({name: namespace[name] for name in load.variables if name in namespace})
+        with suppress(Exception):  # not everything can be copied
+            namespace.update(deepcopy(originals))
+        guard.watch_calls(load.forbidden, namespace)
+        answers = Answers(namespace, sources, load.all_names, load.variables)
         answers.look()
         server.send(Finished(answers.findings(), []))
         return namespace
 
-    server.run(describe)
+    try:
+        server.run(describe)
+    finally:
+        namespace.update(originals)
 
 
 class _Cells(Sources):

@@ -1,106 +1,130 @@
-"""Finds a student's saved work: the file with the answers, and the files that it uses."""
+"""Finds a student's saved work: the file with the answers, and the files that go with it."""
 
-import os
-import re
-from collections.abc import Iterator
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.course import Assignment
-from autograder.course.assignment import PUBLIC_TESTS
-from autograder.course.released import hidden_points, release_of
+from autograder.course.assignment import CONFIG, TEST_FILES
+from autograder.course.released import release_of
 from autograder.errors import InputError, Unreadable
-from autograder.submission.choice import read_code
-from autograder.submission.code import code_text
-from autograder.submission.imports import possibly_imported
+from autograder.results import ManualAnswer
+from autograder.student.used_files import used_files
+from autograder.submission.choice import Code, read_code
+from autograder.submission.code import code_text, is_code
+from autograder.submission.manual import find_manual_answers
 
-_CODE = (".py", ".ipynb")
+# What browsers and editors make of a notebook's or a script's name.
+_OTHER_ENDINGS = (".json", ".txt", "")
 
 
 class SavedWork(NamedTuple):
     path: Path
     saved: datetime
     files: dict[str, bytes]  # by path from its folder
+    entry: str | None = None  # the file to grade, if the student named it
     doubt: str = ""  # why another file may be the one that is meant
+
+    @property
+    def code(self) -> str:
+        return "\n".join(code_text(name, data) for name, data in self.files.items() if is_code(name, data))
 
 
 def code_files(assignment: Assignment) -> list[Path]:
-    paths = assignment.folder.iterdir()
-    return [path for path in paths if path.suffix.lower() in _CODE and path.name[0] != "." and path.is_file()]
+    """The files of the assignment's folder that may hold answers."""
+    provided = _provided(assignment)
+    paths = [path for path in assignment.folder.iterdir() if path.name[0] != "." and path.is_file()]
+    return [
+        path
+        for path in sorted({*paths, *_modules(assignment, assignment.folder).values()})
+        if path.name not in provided
+        if is_code(path.name)
+        or (path.suffix.lower() in _OTHER_ENDINGS and is_code(path.name, path.read_bytes()))
+    ]
 
 
 def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
     """The named file, or else the one that grading would choose from the folder."""
     try:
-        if path:
-            return _read_work(assignment, path)
-        files = {each.name: each.read_bytes() for each in code_files(assignment)}
-        # An edited starter is the student's work even when it answers nothing, as with a misspelt name.
-        starters = release_of(assignment).starters
-        untouched = {name for name in files if sha256(files[name]).hexdigest() == starters.get(name)}
-        if any(files.get(name, b"").strip() for name in starters.keys() - untouched):
-            files = {name: content for name, content in files.items() if name not in untouched}
-        code = read_code(files, None, assignment.name, list(hidden_points(assignment)))
+        # A module is only one part of the work.
+        if path and path.resolve() not in _modules(assignment, assignment.folder).values():
+            if not is_code(path.name, path.read_bytes()):
+                raise InputError(f"{path} is not a Python script or a notebook.")
+            return _read_work(assignment, path.parent, path.name)._replace(entry=path.name)
+        code = _choose(assignment, _without_untouched(assignment))
         doubt = " ".join(code.flags).replace(" was graded", " was chosen")
-        return _read_work(assignment, assignment.folder / code.entry)._replace(doubt=doubt)
+        return _read_work(assignment, assignment.folder, code.entry)._replace(doubt=doubt)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except Unreadable as error:
         raise InputError(str(error)) from None
 
 
-def _read_work(assignment: Assignment, path: Path) -> SavedWork:
-    """Old drafts stay behind, so that grading cannot take one of them for the answer."""
-    if path.suffix.lower() not in _CODE:
-        raise InputError(f"{path} is not a .py or .ipynb file.")
-    provided = set(release_of(assignment).data)
-    saved = datetime.fromtimestamp(path.stat().st_mtime)
-    files = {path.name: path.read_bytes()}
-    nearby = [name for name in _nearby(path.parent) if name not in provided and not _is_ours(name)]
-    unread = [path.name]
-    while unread:
-        code = code_text(unread[-1], files[unread.pop()])
-        imported = possibly_imported(code)
-        for name in nearby:
-            if name not in files and _is_used(name, code, imported):
-                files[name] = (path.parent / name).read_bytes()
-                unread += [name] if name.endswith(_CODE) else []
-    return SavedWork(path, saved, files)
+def manual_answers(assignment: Assignment, work: SavedWork) -> tuple[ManualAnswer, ...]:
+    return _manual_answers(assignment, work.files, work.path.name)
 
 
-def _is_ours(name: str) -> bool:
-    return name in (PUBLIC_TESTS, "conftest.py", "assignment.toml") or name.endswith((".whl", ".zip"))
+def _manual_answers(assignment: Assignment, files: dict[str, bytes], entry: str) -> tuple[ManualAnswer, ...]:
+    questions = list(assignment.config.manual)
+    return find_manual_answers(questions, assignment.starter_cells(), files, entry) if questions else ()
 
 
-def _nearby(folder: Path) -> Iterator[str]:
-    for parent, folders, names in os.walk(folder):
-        inside = Path(parent).relative_to(folder)
-        # The file may lie in a home folder, which takes minutes to list in full.
-        folders[:] = sorted(
-            name
-            for name in folders
-            if len(inside.parts) < 3 and name[0] != "." and not _is_environment(Path(parent, name))
-        )
-        yield from ((inside / name).as_posix() for name in sorted(names) if name[0] != ".")
+def _provided(assignment: Assignment) -> set[str]:
+    """What grading has by itself."""
+    release = release_of(assignment)
+    return {CONFIG, *TEST_FILES, *release.data, *release.given}
 
 
-def _is_environment(folder: Path) -> bool:
-    return any(os.access(folder / mark, os.F_OK) for mark in ("pyvenv.cfg", "conda-meta"))
+def _modules(assignment: Assignment, folder: Path) -> dict[str, Path]:
+    stems = [module.replace(".", "/") for module in assignment.outline().modules]
+    names = [name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py")]
+    return {name: folder / name for name in names if (folder / name).is_file()}
 
 
-def _is_used(name: str, code: str, imported: set[str]) -> bool:
-    """Judged by the text, as a file with a syntax error must be packed too."""
-    if name.endswith(_CODE):
-        # A notebook counts only as `%run` names it, or `import NAME` would bring along NAME.ipynb.
-        if name.endswith(".ipynb"):
-            return bool(re.search(rf"%run\b.*{re.escape(name)}", code))
-        parts = Path(name).with_suffix("").parts
-        # The second way is a module in a folder that the code adds to `sys.path`.
-        return parts[0] in imported or (len(parts) > 1 and parts[-1] in imported and _quotes(code, parts[-2]))
-    return _quotes(code, name.rpartition("/")[2])
+def _without_untouched(assignment: Assignment) -> dict[str, bytes]:
+    """An edited starter is the student's work even when it answers nothing, as with a misspelt name."""
+    folder, modules = assignment.folder, _modules(assignment, assignment.folder)
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in code_files(assignment)}
+    starters = release_of(assignment).starters.keys() - modules.keys()
+    untouched = {name for name in starters & files.keys() if is_untouched(assignment, name, files[name])}
+    if any(files.get(name, b"").strip() for name in starters - untouched):
+        return {name: content for name, content in files.items() if name not in untouched}
+    return files
 
 
-def _quotes(code: str, name: str) -> bool:
-    return name in code and bool(re.search(rf"""["'/\\]{re.escape(name)}/?["']""", code))
+def is_untouched(assignment: Assignment, name: str, content: bytes) -> bool:
+    return sha256(content).hexdigest() == release_of(assignment).starters.get(name)
+
+
+def _choose(assignment: Assignment, files: dict[str, bytes]) -> Code:
+    return read_code(files, None, assignment.name, assignment.outline().names, release_of(assignment).given)
+
+
+def _read_work(assignment: Assignment, folder: Path, entry: str) -> SavedWork:
+    paths = {entry: folder / entry} | _modules(assignment, folder)
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    files |= _starters_with_prose(assignment, folder, files, entry)
+    ours = [path.name for pattern in ("*.whl", f"{assignment.name}*.zip") for path in folder.glob(pattern)]
+    given = {name: path.read_bytes() for name, path in assignment.given_paths().items() if is_code(name)}
+    used = used_files(folder, given | files, {*_provided(assignment), *ours, "handout.html"})
+    files |= {name: content for name, content in used.items() if name not in given}
+    saved = datetime.fromtimestamp(max(path.stat().st_mtime for path in paths.values()))
+    return SavedWork(folder / entry, saved, files)
+
+
+def _starters_with_prose(
+    assignment: Assignment, folder: Path, files: dict[str, bytes], entry: str
+) -> dict[str, bytes]:
+    """A student may write code in the script, and prose in the notebook."""
+    empty = {answer.question for answer in _manual_answers(assignment, files, entry) if answer.is_blank}
+    found: dict[str, bytes] = {}
+    for name in release_of(assignment).starters.keys() - files.keys() if empty else ():
+        if (folder / name).is_file():
+            other = {name: (folder / name).read_bytes()}
+            written = {
+                each.question for each in _manual_answers(assignment, other, name) if not each.is_blank
+            }
+            if written & empty and _choose(assignment, files | other).entry == entry:
+                found |= other
+    return found

@@ -1,6 +1,6 @@
 """What a check shows: one failure to work on, then where every question stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from fractions import Fraction
 
@@ -11,7 +11,9 @@ from autograder.course import Assignment
 from autograder.course.released import hidden_points
 from autograder.reports.terminal import print_line, print_result
 from autograder.reports.wording import count, points
-from autograder.results import Failure, Kind, QuestionResult, Result, Verdict
+from autograder.results import Failure, Kind, ManualAnswer, QuestionResult, Result, Verdict
+from autograder.student.questions import Selection
+from autograder.submission.answer_cells import answer_label
 
 _NOT_STARTED = (Kind.STUB, Kind.MISSING)
 _ZIP_EPOCH = 1980  # the date of every file in our zips
@@ -22,7 +24,8 @@ def has_passed(result: Result) -> bool:
 
 
 def is_blank(result: Result) -> bool:
-    return bool(result.questions) and all(map(_is_not_started, result.questions))
+    is_written = any(not answer.is_blank for answer in result.manual)
+    return bool(result.questions) and not is_written and all(map(_is_not_started, result.questions))
 
 
 def describe_file(name: str, saved: datetime) -> str:
@@ -34,7 +37,7 @@ def describe_file(name: str, saved: datetime) -> str:
 
 
 def print_summary(
-    assignment: Assignment, result: Result, asked: Sequence[str], console: Console | None = None
+    assignment: Assignment, result: Result, selection: Selection, console: Console | None = None
 ) -> None:
     failed = [each for each in result.questions if not all(verdict.passed for verdict in each.verdicts)]
     # A question that was attempted matters more than one that was not begun.
@@ -42,20 +45,38 @@ def print_summary(
     print_result(replace(result, questions=tuple(map(_lead_with_failure, first))), console)
     if result.reason:
         return
-    hidden = {name: worth for name, worth in hidden_points(assignment).items() if name in asked or not asked}
     checked = {question.id: question for question in result.questions}
-    width = max(map(len, hidden))
+    answers = {answer.question: answer for answer in result.manual}
+    standings = {name: _standing(checked.get(name)) for name in selection.tested}
+    standings |= {name: _manual_standing(answers.get(name)) for name in selection.manual}
+    width = max(map(len, standings), default=0)
     print_line(console=console)
-    for name in hidden:
-        text, style = _standing(checked.get(name))
+    for name, (text, style) in standings.items():
         print_line(f"{name:<{width}}  {text}", style, console)
-    possible = sum((question.possible for question in result.questions), Fraction(0))
-    totals = [f"Public tests: {points(result.earned)} of {points(possible)} points."] if possible else []
-    if unchecked := sum(hidden.values(), Fraction(0)):
-        totals.append(f"Hidden tests, which run only in grading, hold {points(unchecked)} more.")
-        if not possible:
-            totals = [f"Hidden tests, which run only in grading, hold all {points(unchecked)} points."]
-    print_line("\n" + " ".join(totals), "bold", console)
+    print_line("\n" + " ".join(_totals(assignment, result, selection)), "bold", console)
+
+
+def _totals(assignment: Assignment, result: Result, selection: Selection) -> Iterator[str]:
+    public = sum((question.possible for question in result.questions), Fraction(0))
+    hidden = sum(map(hidden_points(assignment).__getitem__, selection.tested), Fraction(0))
+    manual = sum((Fraction(str(assignment.config.manual[name])) for name in selection.manual), Fraction(0))
+    if public:
+        yield f"Public tests: {points(result.earned)} of {points(public)} points."
+    if hidden:
+        share = f"{points(hidden)} more" if public else f"{'all ' * (not manual)}{points(hidden)} points"
+        yield f"Hidden tests, which run only in grading, hold {share}."
+    if manual:
+        yield f"Marked by hand: {points(manual)} point{'s' * (manual != 1)}."
+
+
+def _manual_standing(answer: ManualAnswer | None) -> tuple[str, str]:
+    if answer is None:
+        return "marked by hand", "dim"
+    if not answer.is_blank:
+        return "answered, and marked by hand", "green"
+    if answer.cells:
+        return "still empty" + f" (cell {answer.cells[0]})" * bool(answer.cells[0]), "yellow"
+    return f'no answer found: write it under a line that says "{answer_label(answer.question)}"', "yellow"
 
 
 def _standing(question: QuestionResult | None) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import platform
 import re
 from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
 
 import msgspec
 
@@ -14,17 +15,22 @@ _MOST_BYTES = 10_000
 
 def installed_versions(packages: Iterable[str]) -> dict[str, str]:
     """Python's version, and that of each package that is installed, by the name that it is imported as."""
-    from importlib.util import find_spec
-
-    from autograder.environment import providers, versions
+    from autograder.environment import versions
 
     found = {"python": platform.python_version()}
     for name in sorted(set(packages) - {"python"}):
-        # Most are installed under their own name, and listing the others' is slow.
-        known = versions([name]) or (find_spec(name) and versions(providers().get(name, [])[:1]))
-        if known:
-            [found[name]] = known.values()
+        if installed := versions([distribution_of(name)]):
+            [found[name]] = installed.values()
     return found
+
+
+def distribution_of(package: str) -> str:
+    """The name that pip knows a package by: `scikit-learn` for `sklearn`."""
+    from autograder.environment import providers, versions
+
+    # Asking who provides a package reads every installed one, which would double the time of a check.
+    likely = "scikit-learn" if package == "sklearn" else package
+    return likely if versions([likely]) or not find_spec(package) else providers().get(package, [package])[0]
 
 
 def recorded_versions(files: Mapping[str, bytes]) -> dict[str, str]:

@@ -8,6 +8,7 @@ import subprocess
 import sysconfig
 import venv
 
+import nbformat
 import pytest
 from support import ROOT
 
@@ -99,3 +100,26 @@ def test_the_notebooks_set_up_cell_installs_the_checker(tutorial, tmp_path):
     shell = environment(tmp_path / "venv")
     output = shell("python -m IPython neighbours.ipynb", tmp_path / "neighbours")
     assert re.findall(r"(\w+)  not answered yet", output) == ["distance", "nearest"]
+
+
+def test_each_assignment_brings_its_own_checker_under_one_version_number(tutorial, tmp_path):
+    course, _, instructor = tutorial
+    shutil.unpack_archive(course / "release/neighbours.zip", tmp_path / "first")
+    [changed] = course.parent.glob("venv/lib/*/site-packages/autograder/student/notebook.py")
+    original = changed.read_text()
+    changed.write_text(f"{original}\ncheck.is_second = True\n")
+    instructor(f"autograder release assignments/neighbours --quick --out {tmp_path / 'second'}", course)
+    changed.write_text(original)
+    first, second = tmp_path / "first/neighbours", tmp_path / "second/neighbours"
+    shell = environment(tmp_path / "venv")
+    shell("python -m pip install -q --no-compile ./*.whl", first)
+    assert "came with another checker" in shell("autograder check || true", second)
+
+    # One kernel, which has imported each checker by the time that it needs the other.
+    cells = ["from autograder import check"]
+    for folder in (second, first):
+        notebook = nbformat.read(folder / "neighbours.ipynb", as_version=4)
+        set_up = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+        cells += [f"%cd -q {folder}", set_up, "print('second:', hasattr(check, 'is_second'))"]
+    (tmp_path / "term.ipy").write_text("\n".join(cells))
+    assert re.findall(r"second: (\w+)", shell("python -m IPython term.ipy", tmp_path)) == ["True", "False"]

@@ -1,32 +1,16 @@
 """The released notebook in a real Jupyter kernel."""
 
-import re
 import time
 
 import nbformat
 import pytest
-from jupyter_client.manager import start_new_kernel
+from jupyter_kernel import running_kernel
 
 
 @pytest.fixture
-def kernel(tmp_path, download):
-    manager, client = start_new_kernel(kernel_name="python3", cwd=str(download))
-
-    def run(code, on_output=lambda text: None):
-        shown = []
-
-        def collect(message):
-            content = message["content"]
-            shown.append(content.get("text", content.get("ename", "")))
-            on_output(shown[-1])
-
-        client.execute_interactive(code, output_hook=collect, timeout=120)
-        return re.sub(r"\x1b\[[\d;]*m", "", "".join(shown))
-
-    run.interrupt = manager.interrupt_kernel
-    yield run
-    client.stop_channels()
-    manager.shutdown_kernel(now=True)
+def kernel(download):
+    with running_kernel(download) as run:
+        yield run
 
 
 def code_cells(folder):

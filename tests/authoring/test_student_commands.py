@@ -1,7 +1,6 @@
 """`check` and `submit`, in a downloaded folder."""
 
 import os
-import signal
 import subprocess
 import sys
 from datetime import datetime
@@ -12,6 +11,7 @@ from support import autograder, notebook, read_grades, write_files
 from autograder.course.released import load_released
 from autograder.student.saved_work import find_work
 from autograder.student.summary import describe_file
+from autograder.submission.versions import VERSIONS_FILE
 
 RIGHT = """\
 def spread(values):
@@ -92,7 +92,7 @@ def test_watch_checks_again_on_saving(download):
             (download / "saving").replace(download / "sampler.py")
             assert "3 of 3 points" in next_check()
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()  # not SIGINT, which a shell's background job ignores
 
 
 def test_a_failing_hand_in_is_packed_with_its_helpers_and_graded(download, sampler, tmp_path):
@@ -115,7 +115,13 @@ def test_a_failing_hand_in_is_packed_with_its_helpers_and_graded(download, sampl
     assert "Packed sampler.py, as saved on" in out
     assert "you can still hand this in" in out
     archive = download / "sampler-submission.zip"
-    assert set(ZipFile(archive).namelist()) == {"sampler.py", "tools/ends.py", "arithmetic.py", "kind.txt"}
+    assert set(ZipFile(archive).namelist()) == {
+        "sampler.py",
+        "tools/ends.py",
+        "arithmetic.py",
+        "kind.txt",
+        VERSIONS_FILE,
+    }
 
     handed_in = {"ada.zip": archive.read_bytes()}
     blank = (download / "sampler.ipynb").read_bytes()
@@ -146,7 +152,7 @@ def test_an_edited_starter_that_answers_nothing_is_still_the_one_handed_in(downl
     starter.write_text(starter.read_text().replace("def spread", "def Spread"))
     out = autograder("submit", cwd=download).stdout
     assert "found no answer" in out
-    assert ZipFile(download / "sampler-submission.zip").namelist() == ["sampler.py"]
+    assert ZipFile(download / "sampler-submission.zip").namelist() == ["sampler.py", VERSIONS_FILE]
 
 
 def test_a_file_with_the_zips_date_is_called_unchanged():

@@ -5,6 +5,7 @@ import json
 from autograder.authoring.release.wheel import pip_arguments, wheel_name, wheel_version
 from autograder.environment import DISTRIBUTION
 
+# It holds no `%pip` line, or every check of the saved notebook would have to import IPython to read it.
 _SOURCE = """\
 # Run this cell first. On Colab it asks for {name}.zip, as you downloaded it.
 import importlib.metadata
@@ -21,10 +22,12 @@ if "AUTOGRADER_RUNNER" not in os.environ:  # grading needs no set-up
         os.chdir("{name}")
     _installed = [each.version for each in importlib.metadata.distributions(name="{distribution}")]
     if _installed[:1] != ["{version}"] or not all(map(importlib.util.find_spec, {modules})):
-        %pip install --quiet {requirements}
+        get_ipython().run_line_magic("pip", "install --quiet {requirements}")
         importlib.invalidate_caches()
-    for _module in [each for each in sys.modules if each.partition(".")[0] == "autograder"]:
-        del sys.modules[_module]  # this kernel may have imported another assignment's checker
+    if globals().get("_imported") != _wheel:  # this kernel may hold another assignment's checker
+        for _module in [each for each in sys.modules if each.partition(".")[0] == "autograder"]:
+            del sys.modules[_module]
+        _imported = _wheel
 
 from autograder import check"""
 
