@@ -14,7 +14,7 @@ PACKAGE = Path(__file__).parent
 
 # These only carry results about. Any other part, including one added later, may change them.
 _BYSTANDERS = (
-    *("authoring", "canvas", "cli", "desk", "exports", "gradebook", "importing"),
+    *("authoring", "canvas", "cli", "desk", "exports", "gradebook", "grading", "importing"),
     *("intake", "reports", "similarity", "student", "term"),
 )
 

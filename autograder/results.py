@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
@@ -9,6 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 T = TypeVar("T")
+
+_fraction = lru_cache(4096)(Fraction)  # a class has few different points, and parsing them is slow
 
 
 class Status(StrEnum):
@@ -227,4 +230,4 @@ def to_json(value: object) -> bytes:
 
 
 def from_json(data: bytes | str, kind: type[T]) -> T:
-    return msgspec.json.decode(data, type=kind, dec_hook=lambda _, text: Fraction(text))
+    return msgspec.json.decode(data, type=kind, dec_hook=lambda _, text: _fraction(text))
