@@ -1,18 +1,12 @@
 """`autograder grade`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder.errors import InputError
-from autograder.text import printable
-
-if TYPE_CHECKING:
-    from autograder.grading.run import Progress, RunSummary
 
 
 def grade(
@@ -26,14 +20,31 @@ def grade(
         int | None, typer.Option(min=1, help="Grade this many at once. By default, one a core.")
     ] = None,
     reveal: Annotated[
-        bool, typer.Option("--reveal", help="Show students the inputs of hidden tests.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--reveal/--no-reveal", help="Show students the inputs of hidden tests. Later runs remember it."
+        ),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="With --reveal: even while an extension runs.")] = False,
     roster: Annotated[
         Path | None, typer.Option(help="A class list or LMS gradebook export. Later runs remember it.")
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Count only this download, and none graded into --out before.")
     ] = False,
+    lms: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="The LMS that the download is from, or `none`. By default its names tell."
+        ),
+    ] = "",
+    encoding: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Of tables that are not UTF-8 or UTF-16, such as cp1252. Later runs remember it.",
+        ),
+    ] = "",
     no_sandbox: Annotated[
         bool,
         typer.Option("--no-sandbox", help="Run student code with all your rights. Only if you trust it."),
@@ -45,62 +56,30 @@ def grade(
     """Grade a class. Run it again at any time: only what changed is graded."""
     from autograder.grading.gradable import open_gradable
     from autograder.grading.run import grade_class
+    from autograder.reports.progress import print_plain, progress_bar
 
-    if submissions is None and (roster or replace):
-        raise InputError("--roster and --replace need SUBMISSIONS too.")
-    private = tuple(path.resolve() for path in (submissions, out, roster) if path)
+    if submissions is None and (roster or replace or lms):
+        raise InputError("--roster, --replace and --lms need SUBMISSIONS too.")
     if out.resolve().is_relative_to(assignment.resolve()):
         raise InputError("Choose an --out outside the assignment's folder, which is released to students.")
+    private = tuple(path.resolve() for path in (submissions, out, roster) if path)
     gradable = open_gradable(assignment, private, jobs, scheduler, sandboxed=not no_sandbox)
-    with _progress_bar() as progress:
-        outcome = grade_class(
-            gradable, submissions, out, roster=roster, whole_class=replace, reveal=reveal, progress=progress
+    with progress_bar() as (progress, ask):
+        summary = grade_class(
+            gradable,
+            submissions,
+            out,
+            roster=roster,
+            whole_class=replace,
+            reveal=reveal,
+            encoding=encoding,
+            lms=lms,
+            progress=progress,
+            confirm=lambda question: yes or ask(question),
         )
-    _conclude(outcome, out)
+    from autograder.reports.conclusion import conclusion, fault_message
 
-
-@contextmanager
-def _progress_bar() -> Iterator["Progress"]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
-    with progress.Progress(
-        *columns,
-        progress.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        refresh_per_second=5,
-    ) as bar:
-        task = bar.add_task("Preparing the tests", total=None)
-        yield lambda done, total: bar.update(task, description="Grading", completed=done, total=total)
-
-
-def _conclude(outcome: "RunSummary", out: Path) -> None:
-    from autograder.reports.folder import FEEDBACK, GRADES, REPORT
-    from autograder.reports.scores import attention_lines, move_lines, score_lines
-    from autograder.reports.wording import count
-    from autograder.results import Status
-
-    book = outcome.book
-    lines = [*score_lines(book), *move_lines(outcome.moved), *attention_lines(outcome.overview.attention), ""]
-    notices = [*outcome.overview.suspect_tests(book.run.questions), *book.run.notices]
-    lines += [f"Note: {notice}" for notice in notices]
-    if book.run.set_aside:
-        lines.append(f"Note: {count(len(book.run.set_aside), 'file')} set aside. The report says why.")
-    if outcome.edited_grades:
-        lines.append(f"Note: the edited {GRADES} is now {outcome.edited_grades}. Put marks in marks.csv.")
-    lines += [
-        f"Graded {count(outcome.graded, 'new or changed submission')}.",
-        f"  Grades    {out / GRADES}",
-        f"  Report    {out / REPORT}",
-        f"  Feedback  {out / FEEDBACK}",
-    ]
-    encoding = sys.stdout.encoding
-    print(printable("\n".join(lines)).encode(encoding, "backslashreplace").decode(encoding))
-    if faults := sum(grade.status is Status.FAULT and grade.total is None for grade in book.grades):
-        print(f"error: a grader fault left {count(faults, 'student')} without a grade.", file=sys.stderr)
+    print_plain("\n".join(conclusion(summary, out)))
+    if message := fault_message(summary):
+        print(f"error: {message}", file=sys.stderr)
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """The `[policy]` table of `assignment.toml`: deadlines, penalties and attempts."""
 
 from datetime import date, datetime, time
+from functools import cache
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -15,12 +16,17 @@ _CHOICES = {"percent_of": ("possible", "earned"), "count": ("last", "best")}
 def read_deadline(value: object) -> datetime:
     """A date alone means the end of that day. Raises `ValueError` rather than guess."""
     if isinstance(value, str):
-        from autograder.intake.values import moment  # late, as most configs hold a TOML date or none
-
-        value = moment(value.strip())
+        value = _parsed(value)
     if not isinstance(value, date):
         raise ValueError(f"`due` must be a date such as 2026-03-05 23:59:00, not {value}")
     return value if isinstance(value, datetime) else datetime.combine(value, time(23, 59))
+
+
+@cache  # the due date is read for every student
+def _parsed(text: str) -> date:
+    from autograder.intake.values import moment  # late, as most configs hold a TOML date or none
+
+    return moment(text.strip())
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,6 +41,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     max_late_days: Annotated[int, Meta(ge=0)] | None = None  # later attempts are not accepted
     attempts: Annotated[int, Meta(ge=1)] | None = None
     count: str = "last"
+    groups: bool | None = None  # whether a roster's groups share a grade; by default, if the LMS says so
 
     def __post_init__(self) -> None:
         for key, choices in _CHOICES.items():

@@ -1,6 +1,6 @@
-"""Keeps submissions and results, and turns them into final grades."""
+"""Keeps submissions, results, marks and decisions as facts, and computes final grades from them."""
 
 from autograder.gradebook.reading import read_gradebook
-from autograder.gradebook.records import Grade, Gradebook, Run, Student
+from autograder.gradebook.records import Grade, Gradebook, Run
 
-__all__ = ["Grade", "Gradebook", "Run", "Student", "read_gradebook"]
+__all__ = ["Grade", "Gradebook", "Run", "read_gradebook"]

@@ -11,7 +11,7 @@ from autograder.course.policy import Policy
 
 
 class Extension(Struct, frozen=True):
-    """One student's own terms."""
+    """One student's own due date and limit of attempts."""
 
     due: datetime | None = None
     days: float = 0  # added to the due date
@@ -24,6 +24,7 @@ class Scored(Struct, frozen=True):
     points: Fraction
     submitted: datetime | None = None
     marked_late: bool = False
+    uses_limit: bool = True  # whether it counts towards the limit of attempts
 
 
 class Standing(Struct, frozen=True):
@@ -44,16 +45,19 @@ def apply_policy(
     """
     extension = extension or Extension()
     limit = extension.attempts or policy.attempts or len(attempts)
-    standings = [_standing(policy, attempt, possible, extension) for attempt in attempts[:limit]]
+    over = Standing(refused=f"over the limit of {limit} attempt{'s' * (limit > 1)}")
+    standings, used = [], 0
+    for attempt in attempts:
+        standings.append(over if used >= limit else _standing(policy, attempt, possible, extension))
+        used += attempt.uses_limit
     accepted = [index for index, standing in enumerate(standings) if not standing.refused]
     if not accepted:
-        chosen = len(standings) - 1
+        chosen = max(index for index, standing in enumerate(standings) if standing is not over)
     elif policy.count == "best":
         chosen = max(reversed(accepted), key=lambda index: attempts[index].points - standings[index].penalty)
     else:
         chosen = accepted[-1]
-    over = Standing(refused=f"over the limit of {limit} attempt{'s' * (limit > 1)}")
-    return chosen, standings + [over] * len(attempts[limit:])
+    return chosen, standings
 
 
 def deadline_for(policy: Policy, extension: Extension) -> datetime | None:

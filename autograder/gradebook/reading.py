@@ -1,87 +1,72 @@
-"""Final grades, for those who come after a run."""
+"""Reads an output folder's grades and files, and changes nothing."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
-from hashlib import sha256
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.gradebook.records import EXTENSIONS, MARKS, Grade, Gradebook, Run
+from autograder.gradebook.facts import Received
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.records import Attempt, Grade, Gradebook
+from autograder.gradebook.sheets.files import sheets_digest
 from autograder.gradebook.store import Store, open_store
 from autograder.results import Result
 
 
 def read_gradebook(out: Path) -> Gradebook:
-    """Refuses grades that are out of date, as they are about to be uploaded."""
+    """The final grades, by the assignment as it was last graded. Refuses if a run is needed first."""
     with open_store(out) as store:
-        run = finished_run(store, out)
-        if reason := why_stale(store, run, out):
+        book = Ledger(store).gradebook()
+        if reason := why_out_of_date(store, out):
             raise InputError(reason)
-        return Gradebook(run, store.grades())
+        return book
 
 
 def read_results(out: Path, book: Gradebook) -> Iterator[tuple[Grade, Result]]:
     """Each grade with the result of the attempt that counts, as staff may see it."""
-    with open_store(out) as store:
-        if store.run != book.run:
+    with open_store(out) as store, store.transaction(write=False):
+        if Ledger(store).run != book.run:
             raise InputError(f"Another run has just changed {out}. Try again.")
         for grade in book.grades:
             yield grade, store.result(book.run.fingerprint, grade.attempt)
 
 
-def finished_run(store: Store, out: Path) -> Run:
-    if (run := store.run) is None:
-        raise InputError(f"No run has finished in {out}. Run `autograder grade` again.")
-    return run
-
-
-def why_stale(store: Store, run: Run, out: Path) -> str:
-    if store.interrupted:
+def why_out_of_date(store: Store, out: Path) -> str:
+    """Empty if the store holds all that staff have given it."""
+    if store.state("running", bool):
         return f"The last run in {out} has not finished. Run `autograder grade` again."
-    if run.adjustments != adjustments_digest(out):
-        return f"{MARKS} or {EXTENSIONS} in {out} has changed. Run `autograder grade` again to apply it."
+    if store.state("sheets", str) != sheets_digest(out):
+        return (
+            f"A table of marks or extensions in {out} has changed. Run `autograder grade` again to apply it."
+        )
     return ""
 
 
-def find_grade(store: Store, typed: str) -> Grade:
-    from autograder.intake import Directory  # late, as a run imports this module before its grader starts
-
-    grades = {grade.student.key: grade for grade in store.grades()}
-    found = [student.key for student in Directory(grade.student for grade in grades.values()).find(typed)]
-    if len(found) > 1:
-        raise InputError(f"{typed!r} could be {' or '.join(found)}. Give one of those.")
-    if not found:
-        part = typed.casefold()
-        near = [key for key, grade in grades.items() if part in f"{key} {grade.student.name}".casefold()]
-        near = near[:5] or get_close_matches(typed, list(grades))
-        raise InputError(
-            f"There is no student {typed!r}." + f" Did you mean {' or '.join(near)}?" * bool(near)
-        )
-    return grades[found[0]]
+def numbered_versions(grade: Grade) -> dict[str, Attempt]:
+    """A student's files, by the names that `show` gives them and `decide` takes."""
+    attempts = {f"attempt-{number}": each.upload for number, each in enumerate(grade.attempts, 1)}
+    return attempts | {f"replaced-{number}": each for number, each in enumerate(grade.replaced, 1)}
 
 
-def copy_uploads(store: Store, grade: Grade, target: Path) -> list[Path]:
-    """Write each attempt, and each upload that a later download replaced, to a folder of its own."""
+def copy_versions(ledger: Ledger, grade: Grade, target: Path) -> list[Path]:
+    """Write all that a student ever handed in, each version to a folder of its own."""
     if target.exists():
         raise InputError(f"{target} exists already. Give --files a new folder.")
-    replaced = [
-        old for entry in store.entries() if entry.student.key == grade.student.key for old in entry.replaced
-    ]
-    uploads = {target / f"attempt-{n}": attempt.upload for n, attempt in enumerate(grade.attempts, 1)}
-    uploads |= {target / f"replaced-{n}": upload for n, upload in enumerate(replaced, 1)}
+    versions = numbered_versions(grade)
+    shown = {attempt.digest for attempt in versions.values()}
+    person = ledger.people.by_key[grade.student.key]
+    ever = (listed for _, download in ledger.live(Received) for listed in download.students)
+    others = {a.digest: a for listed in ever if listed.student.key in person.keys for a in listed.attempts}
+    left_out = [attempt for digest, attempt in others.items() if digest not in shown]
+    versions |= {f"replaced-{number}": each for number, each in enumerate(left_out, len(grade.replaced) + 1)}
     try:
-        for folder, upload in uploads.items():
+        for name, attempt in versions.items():
+            folder = target / name
             folder.mkdir(parents=True)
-            for name, content in store.files(upload).items():
-                if not (folder / name).resolve().is_relative_to(folder.resolve()):
-                    raise InputError(f"The stored file {name!r} would lie outside {folder}.")
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
+            for path, content in ledger.store.files(attempt).items():
+                if not (folder / path).resolve().is_relative_to(folder.resolve()):
+                    raise InputError(f"The stored file {path!r} would lie outside {folder}.")
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write to {target}: {error.strerror}.") from None
-    return list(uploads)
-
-
-def adjustments_digest(out: Path) -> str:
-    paths = [out / MARKS, out / EXTENSIONS]
-    return " ".join(sha256(path.read_bytes()).hexdigest() if path.is_file() else "-" for path in paths)
+    return [target / name for name in versions]

@@ -1,151 +1,176 @@
-"""From results to final grades: groups, the policy, and marks set by hand."""
+"""From facts and results to final grades. Pure: no files and no clock."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from autograder.course.policy import Policy
-from autograder.gradebook.lateness import Extension, Scored, apply_policy, deadline_for
-from autograder.gradebook.records import (
-    TOTAL,
-    Attempt,
-    Grade,
-    Mark,
-    Run,
-    ScoredAttempt,
-    StudentRecord,
-    instant,
-)
-from autograder.results import Result, Status
-
-ZERO = Fraction(0)
+from autograder.gradebook import doubts
+from autograder.gradebook.attempts import Calendar, Timeline, timeline
+from autograder.gradebook.choosing import Choice, Chooser
+from autograder.gradebook.facts import AttemptChosen, Entry, HandedIn, RegradeRequested, Settled
+from autograder.gradebook.lateness import Extension, deadline_for
+from autograder.gradebook.marks import marks_in_effect, with_marks
+from autograder.gradebook.people import Person
+from autograder.gradebook.records import TOTAL, ZERO, Attempt, Grade, Mark, Run, Scope, ScoredAttempt, add_up
+from autograder.gradebook.store import NOT_GRADED
+from autograder.gradebook.summaries import Summary
+from autograder.gradebook.teams import Team
+from autograder.gradebook.terms import own_terms
+from autograder.results import Status
 
 
-def teams(entries: Iterable[StudentRecord]) -> list[list[StudentRecord]]:
-    """Those who share a grade: each group, and each other student alone."""
-    found = defaultdict(list)
-    for entry in entries:
-        found[entry.student.group, "" if entry.student.group else entry.student.key].append(entry)
-    return list(found.values())
+@dataclass(frozen=True)
+class Scorer:
+    run: Run
+    calendar: Calendar
+    last_download: datetime
+    summary: Callable[[Attempt], Summary]
+    extra_days: float = 0
 
+    def grade_team(self, whole: Team, about: Mapping[Person, Sequence[Entry]]) -> list[Grade]:
+        """`about` holds the facts about each member."""
+        team = whole.members
+        decided = sorted((entry for person in team for entry in about[person]), key=lambda entry: entry.id)
+        times = {fact.digest: fact.time for entry in decided if isinstance(fact := entry.fact, HandedIn)}
+        choices = [(entry.id, entry.fact) for entry in decided if isinstance(entry.fact, AttemptChosen)]
+        line = timeline(team, self.calendar, times)
+        shared = [*whole.doubts, *doubts.doubts_of_worksheets(team, line, self.calendar)]
+        grades = [self._grade(p, about[p], line, choices[-1] if choices else None, shared) for p in team]
+        if not whole.is_group and grades[0].student.group:
+            grades = [replace(grades[0], student=replace(grades[0].student, group=""))]
+        if len(grades) > 1 and len({grade.total for grade in grades}) > 1:
+            flag = "Members of this group have different totals, from a mark or an extension for one."
+            grades = [replace(grade, flags=(*grade.flags, flag)) for grade in grades]
+        return [_unsettled(grade, about[person]) for grade, person in zip(grades, team, strict=True)]
 
-def grade_team(
-    team: Sequence[StudentRecord],
-    results: Mapping[str, Result],
-    run: Run,
-    policy: Policy,
-    marks: Mapping[str, Sequence[Mark]],
-    extensions: Mapping[str, Extension],
-) -> list[Grade]:
-    """`results` are by digest; `marks` and `extensions` by student."""
-    uploads, ordered = _pool(team)
-    shared = []
-    if not ordered:
-        policy = replace(policy, count="best", attempts=None)
-        shared.append("Members of this group handed in different work, in an unknown order. The best counts.")
-    grades = [
-        _grade(entry, uploads, results, run, policy, marks.get(key, ()), extensions.get(key, Extension()))
-        for entry in team
-        for key in [entry.student.key]
-    ]
-    if len({grade.total for grade in grades}) > 1:
-        shared.append("Members of this group have different totals, from a mark or an extension for one.")
-    return [replace(grade, flags=(*grade.flags, *shared)) for grade in grades]
-
-
-def _pool(team: Sequence[StudentRecord]) -> tuple[list[Attempt], bool]:
-    """A team's attempts, oldest first, and whether that order is known."""
-    histories = {
-        tuple((upload.digest, upload.submitted) for upload in entry.attempts): entry.attempts
-        for entry in team
-        if entry.attempts
-    }
-    if len(histories) <= 1:
-        return [upload for history in histories.values() for upload in history], True
-    distinct = {(each.digest, each.submitted): each for history in histories.values() for each in history}
-    uploads = sorted(distinct.values(), key=lambda upload: instant(upload.submitted))
-    return uploads, all(upload.submitted for upload in uploads)
-
-
-def _grade(
-    entry: StudentRecord,
-    uploads: Sequence[Attempt],
-    results: Mapping[str, Result],
-    run: Run,
-    policy: Policy,
-    marks: Sequence[Mark],
-    extension: Extension,
-) -> Grade:
-    by_hand = {mark.question: mark.points for mark in marks if mark.points is not None}
-    set_total = by_hand.pop(TOTAL, None)
-    grade = Grade(entry.student, Status.MISSING, {}, marks=tuple(marks), due=deadline_for(policy, extension))
-    flags = list(entry.flags)
-    if uploads:
-        found = [results[upload.digest] for upload in uploads]
-        earned = [_earned(result, run) for result in found]
-        scored = [
-            Scored(run.total(points | by_hand), upload.submitted, upload.marked_late)
-            for points, upload in zip(earned, uploads, strict=True)
-        ]
-        counted, standings = apply_policy(policy, scored, run.possible, extension)
-        for index, result in enumerate(found):
-            # The best attempt is unknown while any that might be it has no grade.
-            if result.status is Status.FAULT and policy.count == "best" and not standings[index].refused:
-                counted = index
-        attempts = tuple(
-            ScoredAttempt(upload, run.total(points) if points else None, standing.days_late, standing.refused)
-            for upload, points, standing in zip(uploads, earned, standings, strict=True)
+    def _grade(
+        self,
+        person: Person,
+        about: Sequence[Entry],
+        line: Timeline,
+        chosen: tuple[int, AttemptChosen] | None,
+        shared_doubts: Sequence[str],
+    ) -> Grade:
+        run, policy = self.run, self.calendar.policy
+        terms = own_terms(person, about, self.calendar, self.extra_days)
+        marks = marks_in_effect(about, run, None) if about else []
+        grade = Grade(
+            person.student,
+            Status.MISSING,
+            {},
+            due=deadline_for(policy, terms.extension),
+            flags=person.flags,
+            doubts=(*person.doubts, *shared_doubts, *doubts.doubts_of_terms(terms, self.last_download)),
+            replaced=tuple(line.retired),
+            excused=terms.excused,
+            notes=terms.notes,
         )
-        grade = replace(grade, status=found[counted].status, attempts=attempts, counted=counted)
-        points, penalty = earned[counted], standings[counted].penalty
-        flags += [
-            *uploads[counted].flags,
-            *found[counted].flags,
-            standings[counted].doubt,
-            *_doubts(grade, policy, run),
-        ]
-    else:
-        # Marking part of a missing student's work says that the rest was not handed in.
-        points, penalty = _earned(Result(Status.MISSING), run) if by_hand else {}, ZERO
+        penalty, why_blank = ZERO, "excused" if terms.excused else "nothing handed in"
+        if line.versions:
+            choice = self._chooser(terms.extension, marks, chosen).choose(line)
+            summary = self.summary(choice.attempts[choice.counted].attempt)
+            grade = self._with_work(grade, person, line, choice, summary)
+            penalty = choice.standings[choice.counted].penalty
+            why_blank = "not graded yet" if summary.reason == NOT_GRADED else "grader fault"
+        elif any(m.points is not None and m.question != TOTAL and m.scope is not Scope.CLASS for m in marks):
+            # Marking part of a missing student's work says that the rest was not handed in.
+            grade = replace(grade, tested=self._tested(Summary(Status.MISSING)), raw=ZERO)
+        if marks:
+            marks = marks_in_effect(about, run, grade)
+            if not line.versions:  # what is given to the class is for those who handed something in
+                marks = [mark for mark in marks if mark.scope is not Scope.CLASS]
+        return self._with_total(replace(grade, marks=tuple(marks)), penalty, why_blank)
 
-    final = {question: by_hand.get(question, points.get(question)) for question in run.worth}
-    raw, before_penalty = run.total(points), run.total(final)
-    grade = replace(grade, points=final, raw=raw if points else None, by_hand=before_penalty - raw)
-    # A mark outlives the test or the file that called for it.
-    if lower := [question for question, mark in by_hand.items() if mark < points.get(question, ZERO)]:
-        flags.append(f"The tests give more than the mark set by hand for {', '.join(lower)}.")
-    unmarked = [question for question, value in final.items() if value is None]
-    if set_total is not None:
-        grade = replace(grade, by_hand=set_total - raw, total=set_total)
-        if set_total > run.possible:
-            flags.append("The total set by hand is more than the points possible.")
-    elif not unmarked:
-        grade = replace(grade, late_penalty=penalty, total=before_penalty - penalty)
-    elif grade.status is Status.FAULT:
-        grade = replace(grade, why_blank="grader fault")
-    elif not points:
-        grade = replace(grade, why_blank="nothing handed in")
-    else:
-        verb = "are" if len(unmarked) > 1 else "is"
-        grade = replace(grade, why_blank=f"{', '.join(unmarked)} {verb} not marked yet")
-    return replace(grade, flags=tuple(dict.fromkeys(filter(None, flags))))
+    def _chooser(
+        self, extension: Extension, marks: Sequence[Mark], chosen: tuple[int, AttemptChosen] | None
+    ) -> Chooser:
+        def points(summary: Summary) -> Fraction:
+            return self.run.total(with_marks(summary.earned, marks, self.run) if marks else summary.earned)
+
+        return Chooser(self.calendar.policy, extension, self.run.possible, self.summary, points, chosen)
+
+    def _with_work(
+        self, grade: Grade, person: Person, line: Timeline, choice: Choice, summary: Summary
+    ) -> Grade:
+        attempts = []
+        for version, standing in zip(choice.attempts, choice.standings, strict=True):
+            found = self.summary(version.attempt)
+            raw = None if found.status is Status.FAULT else self.run.total(found.earned)
+            attempts.append(ScoredAttempt(version.attempt, raw, standing.days_late, standing.refused))
+        current = {version.attempt.digest for version in choice.attempts}
+        others = [*line.retired, *(version.attempt for version in line.versions + line.corrections)]
+        # An LMS attaches feedback to the last files that the student handed in.
+        paths = [v.return_path for v in line.versions if v.owner is person and v.return_path]
+        if paths and paths[-1] != grade.student.return_path:
+            grade = replace(grade, student=replace(grade.student, return_path=paths[-1]))
+        grade = replace(
+            grade,
+            status=summary.status,
+            raw=attempts[choice.counted].points,
+            attempts=tuple(attempts),
+            counted=choice.counted,
+            tested=self._tested(summary),
+            answers=summary.answers,
+            replaced=tuple({a.digest: a for a in others if a.digest not in current}.values()),
+        )
+        new_doubts = doubts.doubts_of_work(grade, choice, summary, self.run, self.calendar)
+        grade = replace(grade, doubts=(*grade.doubts, *new_doubts))
+        return replace(grade, flags=(*grade.flags, *doubts.flags_of_work(grade, choice, summary)))
+
+    def _tested(self, summary: Summary) -> dict[str, Fraction]:
+        """Points from the tests, by question. A fault has none."""
+        if summary.status is Status.FAULT:
+            return {}
+        return {question.id: summary.earned.get(question.id, ZERO) for question in self.run.questions}
+
+    def _with_total(self, grade: Grade, penalty: Fraction, why_no_result: str) -> Grade:
+        run, raw = self.run, grade.raw or ZERO
+        points = with_marks(grade.tested, grade.marks, run)
+        unmarked = [question for question, value in points.items() if value is None]
+        if not grade.marks and not unmarked:  # as for most of a class, so it is worth being quick
+            return replace(
+                grade, points=points, late_penalty=penalty, total=raw - penalty if penalty else raw
+            )
+        grade = replace(
+            grade,
+            points=points,
+            by_hand=run.total(points) - raw,
+            doubts=(*grade.doubts, *doubts.doubts_of_marks(grade)),
+            flags=(*grade.flags, *doubts.flags_of_marks(grade, run)),
+        )
+        on_total = [mark for mark in grade.marks if mark.question == TOTAL]
+        if set_totals := [mark.points for mark in on_total if mark.points is not None]:
+            total, penalty = set_totals[-1], ZERO
+        elif not unmarked:
+            total = raw + grade.by_hand - penalty
+        elif grade.raw is None:
+            return replace(grade, why_blank=why_no_result)
+        else:
+            verb = "are" if len(unmarked) > 1 else "is"
+            return replace(grade, why_blank=f"{', '.join(unmarked)} {verb} not marked yet")
+        total = max(ZERO, total + add_up(mark.change for mark in on_total))
+        return replace(grade, by_hand=total + penalty - raw, late_penalty=penalty, total=total)
 
 
-def _earned(result: Result, run: Run) -> dict[str, Fraction]:
-    """Points from the tests, by question. A fault has none."""
-    if result.status is Status.FAULT:
-        return {}
-    return {question.id: ZERO for question in run.questions} | {q.id: q.earned for q in result.questions}
-
-
-def _doubts(grade: Grade, policy: Policy, run: Run) -> Iterable[str]:
-    counted = grade.attempts[grade.counted]
-    if counted.points == 0 and any(attempt.points for attempt in grade.attempts):
-        yield "The attempt that counts earned nothing, and another one earned points."
-    for attempt in grade.attempts:
-        if attempt.refused:
-            yield f"An attempt was {attempt.refused}."
-    if policy.penalises and run.dated and not counted.upload.submitted:
-        yield "The attempt that counts has no date, unlike the others, so nothing was deducted by the day."
+def _unsettled(grade: Grade, about: Sequence[Entry]) -> Grade:
+    """Add open regrade requests, and leave out the flags and doubts that staff have settled."""
+    if not (about or grade.flags or grade.doubts):
+        return grade
+    work = grade.attempt.digest if grade.attempt else ""
+    settled: set[str] = {""}
+    requests: list[str] = []
+    for entry in about:
+        match entry.fact:
+            case Settled(work=settled_work, texts=texts):
+                requests = []
+                settled.update(texts if settled_work == work else ())
+            case RegradeRequested(question=question, text=text):
+                requests.append(f"Regrade request for {question or 'the total'}: {text}")
+    return replace(
+        grade,
+        flags=(*(flag for flag in dict.fromkeys(grade.flags) if flag not in settled), *requests),
+        doubts=tuple(doubt for doubt in dict.fromkeys(grade.doubts) if doubt not in settled),
+    )

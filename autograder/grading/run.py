@@ -1,49 +1,26 @@
 """One run of `autograder grade`: from a download, through the store and a grader, to the output folder."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
-from fractions import Fraction
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from autograder.environment import grader_fingerprint
-from autograder.errors import AssignmentError, InputError
-from autograder.files import cannot_write, write_whole
-from autograder.gradebook.reading import adjustments_digest
-from autograder.gradebook.records import (
-    EXTENSIONS,
-    MARKS,
-    ROSTER,
-    Attempt,
-    Grade,
-    Gradebook,
-    Receipt,
-    Run,
-    StudentRecord,
-)
-from autograder.gradebook.store import STORE, Store, open_store
+from autograder.errors import InputError
+from autograder.files import cannot_write
+from autograder.gradebook.facts import AssignmentGraded, Reveal
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.records import instant
+from autograder.gradebook.sheets.applying import apply_extensions, read_sheets
+from autograder.gradebook.store import STORE, Store, one_run, open_store
+from autograder.grading.author import current_author
 from autograder.grading.gradable import Gradable
-from autograder.results import Question
-from autograder.workers.grader import Grader, Job
+from autograder.grading.steps import Progress, collect, evaluate, score
 
 if TYPE_CHECKING:
-    from autograder.reports.overview import Overview
-
-Progress = Callable[[int, int], None]  # is told how many submissions are graded, and of how many
-
-
-@dataclass(frozen=True)
-class RunSummary:
-    book: Gradebook
-    graded: int  # submissions graded in this run; the others' results were in the store
-    moved: list[tuple[Grade, Grade]]  # before and after, where points changed
-    overview: "Overview"
-    edited_grades: Path | None  # where a grades.csv that someone had edited is now
+    from autograder.reports.folder import RunSummary
 
 
 def grade_class(
@@ -53,103 +30,62 @@ def grade_class(
     *,
     roster: Path | None = None,
     whole_class: bool = False,
-    reveal: bool = False,
+    reveal: bool | None = None,
+    encoding: str = "",
+    lms: str = "",
     progress: Progress = lambda done, total: None,
-) -> RunSummary:
-    """Without `submissions`, regrade what the store holds."""
+    confirm: Callable[[str], bool] = lambda question: False,
+) -> "RunSummary":
+    """Without `submissions`, regrade what the store holds. With `reveal` None, the last choice stands."""
     _prepare(out, submissions)
     fingerprint = f"{gradable.fingerprint} {grader_fingerprint()} {gradable.sandboxed}"
-    with open_store(out, write=True) as store, ExitStack() as stack:
-        _claim(store, gradable, out)
+    author = current_author()
+    with one_run(out), open_store(out, create=True) as store, ExitStack() as stack:
+        _begin(store, gradable, out, encoding)
+        ledger = Ledger(store)
         grader = cache(lambda: stack.enter_context(gradable.open_grader()))
-        last = store.run
+        last = ledger.recorded_run
         known = last.questions if last and last.fingerprint == fingerprint else None
         if known is None:
             grader()  # its workers start in the background, so all that is slow comes after, imports too
-        from autograder.gradebook.merging import take_in
-        from autograder.gradebook.scoring import grade_team, teams
         from autograder.reports.folder import OutputFolder, load_templates, start_marks
 
         if submissions:
-            take_in(store, submissions, out, roster, whole_class=whole_class)
-        entries = [entry for entry in store.entries() if not entry.dropped]
-        if not entries:
+            collect(ledger, submissions, author, roster=roster, lms=lms, replaces=whole_class)
+        if not ledger.people.by_key:
             raise InputError(f"{out} holds no submissions to regrade. Give SUBMISSIONS too.")
-        load_templates()
-        questions = grader().questions if known is None else known
-        run = _describe(
-            gradable, fingerprint, questions, entries, store.fact("receipt", Receipt) or Receipt()
-        )
+        if known is None:
+            load_templates()
+        run = gradable.describe(fingerprint, grader().questions if known is None else known)
+        ledger.try_out(run)
+        start_marks(out, run, ledger.people.by_key)
+        sheets = read_sheets(ledger, out)
+        apply_extensions(ledger, sheets)
+        if reveal is not None and reveal != ledger.run.reveal:
+            _set_reveal(ledger, reveal, author, confirm)
 
-        start_marks(out, run, [entry.student.key for entry in entries])
-        run = replace(run, reveal=reveal, adjustments=adjustments_digest(out))
-        marks, extensions = {}, {}
-        if (out / MARKS).exists() or (out / EXTENSIONS).exists():
-            from autograder.gradebook.adjustments import read_extensions, read_marks
-
-            students = [entry.student for entry in entries]
-            marks, extensions = (
-                read_marks(out, students, run),
-                read_extensions(out, students, gradable.policy),
-            )
-        store.begin_run()
-        if roster:
-            write_whole(out / ROSTER, roster.read_bytes())
-
-        before = {grade.student.key: grade for grade in store.grades()}
-        folder, grades = OutputFolder(out, store, run), []
-        for key in before.keys() - {entry.student.key for entry in entries}:
-            folder.remove(key)
-        backlog = _Backlog(store, fingerprint, teams(entries))
-        for team in backlog.work_off(grader, progress):
-            results = {upload.digest: store.result(fingerprint, upload) for upload in _uploads(team)}
-            for grade in grade_team(team, results, run, gradable.policy, marks, extensions):
-                result = results[grade.attempt.digest] if grade.attempt else store.result(fingerprint, None)
-                folder.add(grade, result)
-                grades.append(grade)
-
-        book = Gradebook(run, tuple(sorted(grades, key=lambda grade: grade.student.key)))
-        edited = folder.finish(book)
-        store.finish_run(run, book.grades)
-    pairs = [(before[grade.student.key], grade) for grade in book.grades if grade.student.key in before]
-    moved = [(old, new) for old, new in pairs if (old.total, old.points) != (new.total, new.points)]
-    return RunSummary(book, len(backlog.uploads), moved, folder.report.overview, edited)
+        folder, graded = OutputFolder(out, ledger), 0
+        for keys in evaluate(ledger, grader, progress):
+            graded += 1
+            folder.write_pages(keys)  # while the judges are busy with the next
+        if run != last:
+            store.add([AssignmentGraded(run)], author)
+        summary = folder.finish(score(ledger, sheets), sheets, graded)
+        with store.transaction():
+            store.drop_other_results(fingerprint)
+            store.set_state("source", gradable.source(out))
+            store.set_state("running", False)
+    return summary
 
 
-class _Backlog:
-    """The uploads that have no result yet, and the teams that wait for each."""
+def publish(out: Path) -> "RunSummary":
+    """Bring the output folder in line with the store and the tables. Runs no student's code."""
+    from autograder.reports.folder import OutputFolder
 
-    def __init__(self, store: Store, fingerprint: str, teams: list[list[StudentRecord]]) -> None:
-        self._store, self._fingerprint, self._teams = store, fingerprint, teams
-        self.uploads: dict[str, Attempt] = {}
-        self._waiting: dict[str, set[int]] = defaultdict(set)
-        self._needs: list[set[str]] = [set() for _ in teams]
-        graded = store.graded(fingerprint)
-        for index, team in enumerate(teams):
-            for upload in _uploads(team):
-                if not upload.unreadable and upload.digest not in graded:
-                    self.uploads[upload.digest] = upload
-                    self._waiting[upload.digest].add(index)
-                    self._needs[index].add(upload.digest)
-
-    def work_off(self, grader: Callable[[], Grader], progress: Progress) -> Iterator[list[StudentRecord]]:
-        """Each team once its results are in the store, so that its pages are written as grading goes on."""
-        ready = [team for team, needs in zip(self._teams, self._needs, strict=True) if not needs]
-        if self.uploads:
-            progress(0, len(self.uploads))
-            works = ((digest, Job(self._store.files(upload))) for digest, upload in self.uploads.items())
-            for done, (digest, result) in enumerate(grader().grade(works), 1):
-                self._store.add_result(self._fingerprint, digest, result)
-                progress(done, len(self.uploads))
-                for index in self._waiting[digest]:
-                    self._needs[index].remove(digest)
-                    if not self._needs[index]:
-                        yield self._teams[index]
-        yield from ready
-
-
-def _uploads(team: Sequence[StudentRecord]) -> list[Attempt]:
-    return [upload for entry in team for upload in entry.attempts]
+    with one_run(out), open_store(out, write=True) as store:
+        ledger = Ledger(store)
+        sheets = read_sheets(ledger, out)
+        return OutputFolder(out, ledger).finish(score(ledger, sheets), sheets)
 
 
 def _prepare(out: Path, submissions: Path | None) -> None:
@@ -167,43 +103,27 @@ def _prepare(out: Path, submissions: Path | None) -> None:
         raise cannot_write(out, error.strerror or str(error)) from None
 
 
-def _claim(store: Store, gradable: Gradable, out: Path) -> None:
+def _begin(store: Store, gradable: Gradable, out: Path, encoding: str) -> None:
     """Keep two assignments out of one folder, while letting either the name or the title change."""
-    name, title = store.fact("assignment", tuple[str, str]) or (gradable.name, gradable.title)
-    if name != gradable.name and title != gradable.title:
+    name, title = store.state("assignment", tuple[str, str]) or (gradable.name, gradable.title)
+    if name != gradable.name and title != gradable.title and store.entries():
         raise InputError(f"{out} holds the grades of {name} ({title}). Give {gradable.name} its own --out.")
-    store.set_fact("assignment", [gradable.name, gradable.title])
+    with store.transaction():
+        store.set_state("assignment", [gradable.name, gradable.title])
+        store.set_state("running", True)  # so that `export` refuses if this run fails or is killed
+        if encoding:
+            store.set_state("encoding", encoding)
 
 
-def _describe(
-    gradable: Gradable,
-    fingerprint: str,
-    questions: tuple[Question, ...],
-    entries: list[StudentRecord],
-    receipt: Receipt,
-) -> Run:
-    for name in gradable.manual:
-        if not name.strip() or name in [question.id for question in questions]:
-            raise AssignmentError(f"The question {name!r} under [manual] needs a name that no test uses.")
-    notices = [*gradable.caveats, *receipt.notices]
-    if not gradable.sandboxed:
-        notices.append("Graded with --no-sandbox: student code could read the tests and change any file.")
-    uploads = _uploads(entries)
-    dated = any(upload.submitted for upload in uploads)
-    if gradable.policy.penalises and dated and gradable.policy.due is None:
-        notices.append("The policy has a late penalty but no `due`, so nobody is late by the day.")
-    if gradable.policy.penalises and not dated and not any(upload.marked_late for upload in uploads):
-        notices.append("The download gives no dates and marks nobody late, so no penalty was applied.")
-    return Run(
-        gradable.name,
-        gradable.title,
-        fingerprint,
-        questions,
-        manual={name: Fraction(str(points)) for name, points in gradable.manual.items()},
-        format=receipt.format,
-        sandboxed=gradable.sandboxed,
-        notices=tuple(notices),
-        set_aside=receipt.set_aside,
-        dated=dated,
-        scale=gradable.scale,
-    )
+def _set_reveal(ledger: Ledger, reveal: bool, author: str, confirm: Callable[[str], bool]) -> None:
+    now = instant(datetime.now(UTC))
+    policy = ledger.run.policy
+    usual = instant(policy.deadline) if policy and policy.deadline else now
+    working = [g.student.key for g in ledger.gradebook().grades if g.due and instant(g.due) > max(now, usual)]
+    if reveal and working:
+        who = ", ".join(working[:5]) + (f" and {len(working) - 5} more" if len(working) > 5 else "")
+        risk = f"An extension still runs for {who}, and --reveal shows classmates the hidden tests' inputs."
+        if not confirm(f"{risk} Reveal them now?"):
+            raise InputError(f"{risk} Run again without --reveal, or add --yes to reveal them now.")
+    ledger.store.add([Reveal(reveal)], author)
+    ledger.refresh()

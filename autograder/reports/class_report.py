@@ -2,18 +2,18 @@
 
 import zlib
 from base64 import b64encode
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from hashlib import sha256
-from statistics import mean, median
 
 import msgspec
 from markupsafe import Markup
 
-from autograder.gradebook.records import Grade, Gradebook, Run
+from autograder.gradebook.records import Grade, Gradebook, Run, add_up
 from autograder.reports.listings import listings
-from autograder.reports.overview import Overview, concerns, totals
+from autograder.reports.overview import Overview, totals
 from autograder.reports.pages import asset, render
 from autograder.reports.wording import lateness, points
 from autograder.results import Result
@@ -21,65 +21,58 @@ from autograder.results import Result
 BINS = 10
 
 
-class ClassReport:
-    """Each student's part is rendered and packed as they are graded, and unpacked when staff open it."""
+def student_part(run: Run, grade: Grade, result: Result, code: Mapping[str, bytes]) -> bytes:
+    """What the report shows of one student, packed. The page unpacks it when staff open them."""
+    html = render("student.html", run=run, grade=grade, result=result)
+    return zlib.compress(msgspec.json.encode({"html": html, "code": listings(code, result)}), 3)
 
-    def __init__(self, run: Run) -> None:
-        self.overview = Overview()
-        self._run = run
-        self._packed: dict[str, bytes] = {}
-        self._concerning: set[str] = set()
 
-    def add(self, grade: Grade, result: Result, code: Mapping[str, bytes]) -> None:
-        self.overview.add(grade, result)
-        if concerns(grade, result):
-            self._concerning.add(grade.student.key)
-        html = render("student.html", run=self._run, grade=grade, result=result)
-        part = msgspec.json.encode({"html": html, "code": listings(code, result)})
-        self._packed[grade.student.key] = zlib.compress(part, 3)
+def report_page(book: Gradebook, overview: Overview, part: Callable[[str], bytes]) -> Iterator[bytes]:
+    """The page in pieces, so that the whole never has to be in memory. `part` takes a student's key."""
+    run, scores = book.run, totals(book.grades)
+    position = {grade.student.key: index for index, grade in enumerate(book.grades)}
 
-    def page(self, book: Gradebook) -> Iterator[bytes]:
-        """In pieces, so that the whole never has to be in memory."""
-        run, scores = book.run, totals(book.grades)
-        position = {grade.student.key: index for index, grade in enumerate(book.grades)}
+    def cohort(keys: Iterable[str]) -> str:
+        return ",".join(map(str, sorted(position[key] for key in keys)))
 
-        def cohort(keys: Iterable[str]) -> str:
-            return ",".join(map(str, sorted(position[key] for key in keys)))
+    script = asset("report.js")
+    rows = [_row(grade, grade.student.key in overview.concerning) for grade in book.grades]
+    yield render(
+        "report.html",
+        run=run,
+        grades=book.grades,
+        names=_names(book),
+        overview=overview,
+        concerning=overview.concerning,
+        median=_rounded(add_up([scores[len(scores) // 2], scores[~(len(scores) // 2)]]) / 2)
+        if scores
+        else None,
+        mean=_rounded(add_up(scores) / len(scores)) if scores else None,
+        perfect=len(scores) - bisect_left(scores, run.possible) if run.possible else 0,
+        bins=_histogram(book),
+        cohort=cohort,
+        rows=Markup(msgspec.json.encode(rows).decode().replace("<", "\\u003c")),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    ).encode()
+    yield b'\n<script type="text/plain" id="parts">'
+    for grade in book.grades:
+        yield b64encode(part(grade.student.key)) + b"\n"
+    yield b"</script>\n</html>\n"
 
-        script = asset("report.js")
-        yield render(
-            "report.html",
-            run=run,
-            grades=book.grades,
-            names=_names(book),
-            overview=self.overview,
-            concerning=self._concerning,
-            median=_rounded(median(scores)) if scores else None,
-            mean=_rounded(mean(scores)) if scores else None,
-            perfect=sum(score >= run.possible for score in scores) if run.possible else 0,
-            bins=_histogram(book),
-            cohort=cohort,
-            rows=Markup(
-                msgspec.json.encode(list(map(self._row, book.grades))).decode().replace("<", "\\u003c")
-            ),
-            script=script,
-            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        ).encode()
-        yield b'\n<script type="text/plain" id="parts">'
-        for grade in book.grades:
-            yield b64encode(self._packed[grade.student.key]) + b"\n"
-        yield b"</script>\n</html>\n"
 
-    def _row(self, grade: Grade) -> dict[str, object]:
-        student = grade.student
-        return {
-            "key": student.key,
-            "name": student.name,
-            "also": " ".join([*student.ids, student.group]),
-            "status": ", ".join(filter(None, [grade.status, lateness(grade.days_late)])),
-            "look": student.key in self._concerning,
-            "points": [points(value) for value in [grade.total, *grade.points.values()]],
-        }
+def _row(grade: Grade, needs_a_look: bool) -> dict[str, object]:
+    student = grade.student
+    return {
+        "key": student.key,
+        "name": student.name,
+        "also": " ".join([*student.ids, student.group]),
+        "status": ", ".join(
+            filter(None, [grade.status, lateness(grade.days_late), "in doubt" * bool(grade.doubts)])
+        ),
+        "look": needs_a_look,
+        "points": [points(value) for value in [grade.total, *grade.points.values()]],
+    }
 
 
 def _names(book: Gradebook) -> dict[str, str]:

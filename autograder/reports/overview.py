@@ -1,55 +1,67 @@
 """What a whole class did: who needs a look, how each test went, and which mistakes recur."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from autograder.gradebook.records import Grade
-from autograder.results import Diagnosis, Failure, Question, Result, Status, Test
+from autograder.gradebook.store import NOT_GRADED
+from autograder.gradebook.summaries import Summary
+from autograder.results import Diagnosis, Question, Result, Status, Verdict
 
 
 @dataclass
 class Lookalikes:
-    """Answers to one question that fail in the same way, with the first student's failure as the example."""
+    """Answers to one question that fail in the same way."""
 
-    first: str
-    test: Test
-    failure: Failure
+    question: str
+    example: Grade  # the first student's
+    result: Callable[[Grade], Result]
     students: list[str] = field(default_factory=list)
+
+    @property
+    def first(self) -> str:
+        return self.example.student.key
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """The example's first failure. It is read from the store only for the groups that are shown."""
+        questions = {question.id: question for question in self.result(self.example).questions}
+        return next(verdict for verdict in questions[self.question].verdicts if verdict.failure)
 
 
 class Overview:
-    """Takes students in any order, and keeps no more of each than their key."""
+    """Takes students in the order of their keys. `result` gives the whole result behind a grade."""
 
-    def __init__(self) -> None:
+    def __init__(self, result: Callable[[Grade], Result]) -> None:
         self.tested = 0
         self.failed_test: dict[tuple[str, str], list[str]] = defaultdict(list)
         self.failed_question: dict[str, list[str]] = defaultdict(list)
+        self.concerning: set[str] = set()
+        self._result = result
         self._mistakes: dict[tuple[str, Diagnosis], list[str]] = defaultdict(list)
         self._unnamed: dict[tuple[str, str], Lookalikes] = {}
         self._attention: dict[tuple[int, str], list[str]] = defaultdict(list)
 
-    def add(self, grade: Grade, result: Result) -> None:
+    def add(self, grade: Grade, summary: Summary) -> None:
         key = grade.student.key
-        for concern in concerns(grade, result):
+        for concern in _concerns(grade, summary):
             self._attention[concern].append(key)
-        self.tested += bool(result.questions)
-        for question in result.questions:
-            failed = [(verdict.test, verdict.failure) for verdict in question.verdicts if verdict.failure]
-            if not failed:
-                continue
+            self.concerning.add(key)
+        self.tested += bool(summary.earned)
+        for question in summary.failed:
             self.failed_question[question.id].append(key)
-            for test, _ in failed:
-                self.failed_test[question.id, test.id].append(key)
+            for test in question.tests:
+                self.failed_test[question.id, test].append(key)
             for mistake in question.mistakes:
                 self._mistakes[question.id, mistake].append(key)
             if not question.mistakes:
                 behaviour = question.id, question.behaviour or key
-                group = self._unnamed.setdefault(behaviour, Lookalikes(key, *failed[0]))
-                group.students.append(key)
-                if key < group.first:
-                    group.first, (group.test, group.failure) = key, failed[0]
+                if behaviour not in self._unnamed:
+                    self._unnamed[behaviour] = Lookalikes(question.id, grade, self._result)
+                self._unnamed[behaviour].students.append(key)
 
     def suspect_tests(self, questions: Iterable[Question]) -> list[str]:
         """A warning for each question with tests that nobody passed, in a class large enough to tell."""
@@ -80,17 +92,20 @@ class Overview:
         return sorted(found, key=lambda each: (-len(each[1].students), each[0], each[1].first))
 
 
-def concerns(grade: Grade, result: Result) -> list[tuple[int, str]]:
-    """Why a student needs a human's eye, each with its rank."""
-    found = [(2, flag) for flag in grade.flags if flag != result.reason]
+def _concerns(grade: Grade, summary: Summary) -> list[tuple[int, str]]:
+    """Why a student needs a person's eye, each with its rank."""
+    found = [(1, doubt) for doubt in grade.doubts] + [
+        (2, flag) for flag in grade.flags if flag != summary.reason
+    ]
     if grade.status is Status.FAULT:
-        found.append((0, f"Grader fault: {result.reason}"))
-    elif grade.status is Status.UNREADABLE:
-        found.append((1, f"Unreadable: {result.reason}"))
-    elif grade.total is None:
+        found.append(
+            (0, summary.reason if summary.reason == NOT_GRADED else f"Grader fault: {summary.reason}")
+        )
+    elif grade.total is None and not grade.excused:
         found.append((3, f"No grade: {grade.why_blank}."))
     return found
 
 
 def totals(grades: Iterable[Grade]) -> list[Fraction]:
-    return sorted(grade.total for grade in grades if grade.total is not None)
+    """From the lowest to the highest."""
+    return sorted((grade.total for grade in grades if grade.total is not None), key=float)

@@ -1,6 +1,7 @@
 """Renders the HTML templates, and a student's feedback page."""
 
 import re
+from base64 import b64encode
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 from msgspec.structs import replace
 
-from autograder.gradebook.records import TOTAL, Grade, Run
+from autograder.gradebook.records import TOTAL, Grade, Run, Scope
 from autograder.reports import wording
+from autograder.reports.history import signed
 from autograder.results import Result, for_student
 from autograder.text import printable
 
@@ -18,7 +20,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 def feedback_page(run: Run, grade: Grade, result: Result) -> bytes:
     seen = for_student(result, reveal=run.reveal)
-    return render("feedback.html", run=run, grade=replace(grade, flags=()), result=seen).encode()
+    return render("feedback.html", run=run, grade=replace(grade, flags=(), doubts=()), result=seen).encode()
 
 
 def render(name: str, **values: object) -> str:
@@ -41,6 +43,12 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def _markdown(text: str) -> Markup:
+    from autograder.reports.markdown import untrusted_markdown  # late, as few assignments need it
+
+    return untrusted_markdown(text)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -59,6 +67,9 @@ def _environment() -> Environment:
         common_failure=wording.common_failure,
         follow_through=wording.follow_through,
         prose=_prose,
+        signed=signed,
+        markdown=_markdown,
+        base64=lambda data: b64encode(data).decode(),
     )
-    environment.globals.update(asset=asset, TOTAL=TOTAL)
+    environment.globals.update(asset=asset, TOTAL=TOTAL, CLASS=Scope.CLASS)
     return environment

@@ -1,11 +1,12 @@
 """The class's scores, as `grade` prints them. Plain lines, since a laid-out table of thousands is slow."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from textwrap import shorten
 
 from rich.cells import cell_len
 
-from autograder.gradebook.records import Grade, Gradebook
+from autograder.gradebook.records import Grade, Gradebook, add_up
 from autograder.reports.overview import totals
 from autograder.reports.wording import count, lateness, points
 
@@ -17,13 +18,9 @@ def score_lines(book: Gradebook) -> Iterator[str]:
     worth = book.run.worth
     rows = [["student", *(f"Q{number}" for number in range(1, len(worth) + 1)), "total", "status"]]
     for grade in book.grades:
-        figures = [
-            points(value and round(value, 2)) or "-" for value in [*grade.points.values(), grade.total]
-        ]
+        figures = [_figure(value) for value in [*grade.points.values(), grade.total]]
         rows.append([grade.student.key, *figures, _status(grade)])
-    rows.append(
-        ["possible", *(points(round(value, 2)) for value in [*worth.values(), book.run.possible]), ""]
-    )
+    rows.append(["possible", *map(_figure, [*worth.values(), book.run.possible]), ""])
     widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     for student, *figures, status in rows:
         cells = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=False)]
@@ -31,7 +28,7 @@ def score_lines(book: Gradebook) -> Iterator[str]:
     yield ""
     yield ", ".join(f"Q{number} {question}" for number, question in enumerate(worth, 1))
     if scores := totals(book.grades):
-        mean = points(round(sum(scores[1:], scores[0]) / len(scores), 2))
+        mean = points(round(add_up(scores) / len(scores), 2))
         yield f"{count(len(scores), 'grade')}, mean {mean} of {points(book.run.possible)}"
 
 
@@ -57,7 +54,17 @@ def attention_lines(attention: Sequence[tuple[str, list[str]]]) -> Iterator[str]
         yield f"  and {len(attention) - MOST_REASONS} more, in the report"
 
 
+def _figure(value: Fraction | None) -> str:
+    if value is None:
+        return "-"
+    return str(value.numerator) if value.denominator == 1 else points(round(value, 2))
+
+
 def _status(grade: Grade) -> str:
     penalty = f"penalty {points(grade.late_penalty)}" if grade.late_penalty else ""
-    by_hand = "set by hand" if any(mark.points is not None for mark in grade.marks) else ""
-    return ", ".join(filter(None, [grade.status, lateness(grade.days_late), penalty, by_hand]))
+    by_hand = "set by hand" if any(mark.points is not None or mark.change for mark in grade.marks) else ""
+    return ", ".join(
+        filter(
+            None, [grade.status, lateness(grade.days_late), penalty, by_hand, "in doubt" * bool(grade.doubts)]
+        )
+    )

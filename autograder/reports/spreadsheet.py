@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 
 from autograder.gradebook.records import LEADING_COLUMNS, TRAILING_COLUMNS, Gradebook, question_columns
+from autograder.intake.tables import heading
 from autograder.intake.values import inert
 from autograder.reports.wording import points
 from autograder.text import printable
@@ -13,7 +14,9 @@ from autograder.text import printable
 def grades_csv(book: Gradebook) -> bytes:
     columns = question_columns(book.run.worth)
     possible = book.run.possible
-    rows = [[*LEADING_COLUMNS, *map(_text, columns.values()), *TRAILING_COLUMNS]]
+    header = [*LEADING_COLUMNS, *columns.values(), *TRAILING_COLUMNS]
+    ids = _roster_columns(book, header)
+    rows = [list(map(_text, [*header, *ids.values()]))]
     for grade in book.grades:
         adjustments = [None, None] if grade.total is None else [grade.by_hand, grade.late_penalty]
         rows.append(
@@ -22,10 +25,23 @@ def grades_csv(book: Gradebook) -> bytes:
                 *(points(grade.points[question]) for question in columns),
                 *map(points, [grade.raw, *adjustments, grade.total, possible]),
                 "unknown" if grade.days_late is None else str(grade.days_late),
-                _text(" | ".join(filter(None, [grade.why_blank, *grade.flags]))),
+                _text(" | ".join(filter(None, [grade.why_blank, *grade.doubts, *grade.flags]))),
+                *(_text(cells.get(title, "")) for cells in [dict(grade.student.roster_ids)] for title in ids),
             ]
         )
     return _csv(rows)
+
+
+def _roster_columns(book: Gradebook, others: list[str]) -> dict[str, str]:
+    """Our name for each column of ids in the roster: its own, or `email`, unless that is taken."""
+    taken, names = {name.casefold() for name in others}, {}
+    for title in dict.fromkeys(title for grade in book.grades for title, _ in grade.student.roster_ids):
+        name = "email" if "mail" in heading(title) and "email" not in taken else title
+        while name.casefold() in taken:
+            name += " (roster)"
+        names[title] = name
+        taken.add(name.casefold())
+    return names
 
 
 def blank_marks_csv(students: Iterable[str], questions: list[str]) -> bytes:
@@ -34,7 +50,7 @@ def blank_marks_csv(students: Iterable[str], questions: list[str]) -> bytes:
 
 
 def _text(text: str) -> str:
-    return inert(printable(text))
+    return text if text.isalnum() or not text else inert(printable(text))
 
 
 def _csv(rows: list[list[str]]) -> bytes:

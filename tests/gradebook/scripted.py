@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from support import write_files
 
+from autograder.course.config import ManualQuestion
 from autograder.grading.gradable import Gradable
 from autograder.grading.run import grade_class
 from autograder.results import (
@@ -77,10 +78,18 @@ def _answer(question, word, file):
 
 
 def run(submissions, out, *, grader=None, name="doubling", title="Doubling", fingerprint="1", **options):
-    """Grade a class, with `options` for either the scheme or the run."""
-    scheme = {key: options.pop(key) for key in ["policy", "manual", "sandboxed", "caveats"] if key in options}
+    """Grade a class, with `options` for either the assignment or the run."""
+    settings = {
+        key: options.pop(key) for key in ["policy", "manual", "sandboxed", "caveats"] if key in options
+    }
+    settings["manual"] = {
+        name: each if isinstance(each, ManualQuestion) else ManualQuestion(each)
+        for name, each in settings.get("manual", {}).items()
+    }
     grader = grader or ScriptedGrader()
-    return grade_class(Gradable(name, title, fingerprint, grader.open, **scheme), submissions, out, **options)
+    return grade_class(
+        Gradable(name, title, fingerprint, grader.open, **settings), submissions, out, **options
+    )
 
 
 def blackboard(folder, *attempts):

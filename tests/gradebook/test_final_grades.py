@@ -32,13 +32,15 @@ def cells(out, student, columns):
 def test_every_student_has_a_row_and_only_unreadable_work_is_a_zero(small_class, tmp_path, out):
     write_files(tmp_path, {"in/dee.zip": "not a zip", "roster.csv": "username\nann\nbob\ncy\ndee\neve\n"})
     run(small_class, out, roster=tmp_path / "roster.csv")
-    assert (out / "grades.csv").read_text().splitlines() == [
-        "student,name,status,double,total (question),raw,by_hand,late_penalty,total,possible,days_late,notes",
-        "ann,,graded,3,2,5,0,0,5,5,0,",
-        "bob,,graded,1,0,1,0,0,1,5,0,",
-        "cy,,grader fault,,,,,,,5,0,grader fault",
-        "dee,,unreadable,0,0,0,0,0,0,5,0,",
-        "eve,,missing,,,,,,,5,0,nothing handed in",
+    lines = (out / "grades.csv").read_text().splitlines()
+    assert lines.pop(4).startswith('dee,,unreadable,0,0,0,0,0,0,5,0,"Unreadable: ')
+    assert lines == [
+        "student,name,status,double,total (question),raw,by_hand,late_penalty,total,possible,days_late,notes,"
+        "username",
+        "ann,,graded,3,2,5,0,0,5,5,0,,ann",
+        "bob,,graded,1,0,1,0,0,1,5,0,,bob",
+        "cy,,grader fault,,,,,,,5,0,grader fault,cy",
+        "eve,,missing,,,,,,,5,0,nothing handed in,eve",
     ]
 
 
@@ -66,12 +68,13 @@ def test_marks_survive_a_regrade_and_stand_apart(small_class, out):
     assert (out / "marks.csv").read_text() == marks
 
 
-def test_a_mark_that_a_correction_overtakes_stands_and_is_flagged(small_class, out):
+def test_a_mark_that_a_correction_overtakes_is_stale(small_class, out):
     run(small_class, write_files(out, {"marks.csv": HEADER + "bob,double,\uff12\uff0e\uff15,"}))
     assert cells(out, "bob", "total notes") == ["2.5", ""]
     run(write_files(small_class, {"bob.py": "right 7"}), out)
     total, notes = cells(out, "bob", "total notes")
-    assert (total, notes) == ("2.5", "The tests give more than the mark set by hand for double.")
+    assert total == "2.5"
+    assert notes.startswith("The mark for double is stale")
 
 
 def test_an_unmarked_question_is_never_a_zero(small_class, out):
@@ -95,11 +98,12 @@ def test_marks_as_a_european_spreadsheet_saves_them(small_class, out):
 @pytest.mark.parametrize(
     ("name", "text", "complaint"),
     [
-        ("marks.csv", HEADER + "bobb,double,1,", "line 2: .*Did you mean 'bob'"),
+        ("marks.csv", HEADER + "bobb,double,1,", "line 2: .*Did you mean bob"),
         ("marks.csv", HEADER + "bob,doubel,1,", "must be one of double"),
         ("marks.csv", HEADER + "bob,total,1,", r"total \(question\), total \(assignment\)"),
         ("marks.csv", HEADER + "bob,double,30,", "double is worth 3"),
-        ("marks.csv", HEADER + "bob,double,-1,", "negative"),
+        ("marks.csv", "student,double,totl\nbob,1,2", "'totl' holds numbers"),
+        ("marks.xlsx", "PK", "Save it as marks.csv"),
         ("marks.csv", HEADER + "bob,double,1,\nbob,double,2,", "line 3: line 2 gives bob another mark"),
         ("extensions.csv", "student,due\nbob,2025-03-09", "before the assignment's own due date"),
         ("extensions.csv", "student,due\nbob,3/9/2026", "day or the month first"),
@@ -109,11 +113,14 @@ def test_marks_as_a_european_spreadsheet_saves_them(small_class, out):
 )
 def test_a_bad_adjustment_stops_the_run_and_changes_nothing(small_class, out, name, text, complaint):
     run(small_class, out)
-    before = read_gradebook(out)
+    before = read_gradebook(out), (out / "grades.csv").read_bytes()
     with pytest.raises(InputError, match=complaint):
         run(small_class, write_files(out, {name: text}), policy=Policy(**POLICY))
     (out / name).unlink()
-    assert read_gradebook(out) == before
+    assert (out / "grades.csv").read_bytes() == before[1]
+    with pytest.raises(InputError, match="has not finished"):
+        read_gradebook(out)
+    assert run(None, out).book == before[0]
 
 
 def test_a_manual_question_needs_its_own_name(small_class, out):
@@ -154,7 +161,7 @@ def test_a_group_shares_its_last_attempt_and_its_marks(tmp_path, out):
     download = blackboard(tmp_path / "in", ("ann", 4, "squares right"), ("bob", 3, "right right"))
     write_files(tmp_path, {"r.csv": "username,group\nann,Owls\nbob,Owls\ncy,Owls\ndee,\n"})
     write_files(out, {"marks.csv": HEADER + "cy,essay,0,\nowls,essay,2,\n"})
-    run(download, out, roster=tmp_path / "r.csv", manual={"essay": 2})
+    run(download, out, roster=tmp_path / "r.csv", manual={"essay": 2}, policy=Policy(groups=True))
     assert [row["total"] for row in read_grades(out).values()] == ["5", "5", "3", ""]
     assert "different totals" in cells(out, "cy", "notes")[0]
 
@@ -162,7 +169,7 @@ def test_a_group_shares_its_last_attempt_and_its_marks(tmp_path, out):
 def test_a_group_with_undated_rival_files_gets_the_best_and_a_flag(tmp_path, out):
     files = {"in/ann.py": "right right", "in/bob.py": "0 0", "r.csv": "username,group\nann,A\nbob,A\n"}
     write_files(tmp_path, files)
-    run(tmp_path / "in", out, roster=tmp_path / "r.csv")
+    run(tmp_path / "in", out, roster=tmp_path / "r.csv", policy=Policy(groups=True))
     total, notes = cells(out, "bob", "total notes")
     assert total == "5"
     assert "unknown order" in notes

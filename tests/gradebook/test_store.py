@@ -83,7 +83,7 @@ def test_a_fault_is_tried_again(download, out):
         ("reference/a/solution.py", "# new", True),
         ("reference/a/mistakes/f/new.py", "# new", True),
         ("assignments/a/assignment.toml", 'title = "A"\n[limits]\ncall_seconds = 1', True),
-        ("assignments/a/assignment.toml", 'title = "B"\n[policy]\nattempts = 1\n[manual]\nessay = 1', False),
+        ("assignments/a/assignment.toml", 'title = "B"\n[policy]\nattempts = 1', False),
         ("assignments/a/README.md", "A handout", False),
         ("assignments/a/__pycache__/test_public.pyc", "x", False),
     ],
@@ -101,7 +101,7 @@ def test_a_second_download_adds_to_the_first(download, tmp_path, out):
         tmp_path, {"r.csv": "username,name\nann,Ann Ash\nbob,\ncy,\ndee,\n", "late/bob.py": "right right"}
     )
     run(download, out, roster=tmp_path / "r.csv")
-    outcome = run(tmp_path / "late/bob.py", out)
+    outcome = run(tmp_path / "late", out)
     assert totals(out) == {"ann": "5", "bob": "5", "cy": "3", "dee": ""}
     assert read_grades(out)["ann"]["name"] == "Ann Ash"
     assert "Kept from an earlier download: ann, cy" in outcome.book.run.notices[0]
@@ -170,17 +170,17 @@ def test_a_second_run_on_the_folder_is_refused(download, out):
     rivals = []
     start_rival = lambda done: done or rivals.append(in_new_process("run(download, out)", download, out))  # noqa: E731
     run(download, out, grader=ScriptedGrader(start_rival))
-    assert "InputError: Another run is using" in rivals[0].stderr
+    assert "FolderInUse: Another run is using" in rivals[0].stderr
     assert totals(out) == {"ann": "5", "bob": "1", "cy": "3"}
 
 
 def test_a_store_that_cannot_grow_loses_nothing(download, out):
     run(download, out)
-    before = read_gradebook(out), outputs(out)
+    before = outputs(out)
     write_files(download, {"dee.py": "right right " + "#" * 500_000})
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))\n"
     assert "HostError: Cannot write" in in_new_process(no_room + "run(download, out)", download, out).stderr
-    assert (read_gradebook(out), outputs(out)) == before
+    assert outputs(out) == before
     assert run(download, out).graded == 1
 
 
@@ -233,14 +233,14 @@ def test_one_file_named_as_in_the_grades_takes_that_students_place(
     assert after.run.format == before.run.format
 
 
-def test_a_file_that_escapes_the_dates_is_flagged(tmp_path, out):
+def test_other_files_with_the_same_date_are_flagged_unless_they_are_a_correction(tmp_path, out):
     policy = Policy(due="2026-03-05", time_zone="UTC", late_percent_per_day=10)
     run(blackboard(tmp_path / "1", ("ann", 2, "0 0"), ("bob", 2, "0 0")), out, policy=policy)
     run(blackboard(tmp_path / "2", ("ann", 2, "right 0")), out, policy=policy)
     run(write_files(tmp_path / "3", {"bob.py": "right 0"}), out, policy=policy)
     ann, bob = read_grades(out).values()
     assert "other files with the same date" in ann["notes"]
-    assert "has no date" in bob["notes"]
+    assert (bob["total"], bob["notes"]) == ("3", "")
 
 
 def test_a_correction_outlasts_the_old_download_and_yields_to_new_work(tmp_path, out):
@@ -251,12 +251,12 @@ def test_a_correction_outlasts_the_old_download_and_yields_to_new_work(tmp_path,
     for submissions in [tmp_path / "fix", download]:
         run(submissions, out)
         assert totals(out) == {"ashann_11": "5", "elmbo_12": "0", "wucy_13": "2"}
-        assert "that the LMS marked late" in read_grades(out)["ashann_11"]["notes"]
+        assert "Marked late by the LMS" in read_grades(out)["ashann_11"]["notes"]
     assert read_gradebook(out).run.notices[0].startswith("Kept from an earlier download: wucy_13.")
-    assert "aash.py came after this download" in read_grades(out)["ashann_11"]["notes"]
 
     run(write_files(tmp_path / "2", {"ashann_LATE_11_903_hw.py": "right 0"}), out)
     assert totals(out)["ashann_11"] == "3"
+    assert "correction aash.py gave way" in read_grades(out)["ashann_11"]["notes"]
     run(download, out, whole_class=True)
     assert totals(out) == {"ashann_11": "0", "elmbo_12": "0", "wucy_13": ""}
 

@@ -1,0 +1,115 @@
+"""What staff must be told of a grade: flags, which leave the total standing, and doubts, which do not. Pure.
+
+`autograder decide settle` knows each by its text.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from autograder.gradebook.attempts import Calendar, Timeline
+from autograder.gradebook.choosing import Choice
+from autograder.gradebook.people import Person
+from autograder.gradebook.records import TOTAL, Grade, Run, instant
+from autograder.gradebook.summaries import Summary
+from autograder.gradebook.terms import OwnTerms
+
+_SETTLE = "`autograder decide settle`"
+_SET_TIME = "`autograder decide time` sets the time."
+_FRESH = "Grade a fresh download with a fresh worksheet"
+
+
+def doubts_of_work(
+    grade: Grade, choice: Choice, summary: Summary, run: Run, calendar: Calendar
+) -> Iterator[str]:
+    version, standing = choice.attempts[choice.counted], choice.standings[choice.counted]
+    attempt, policy = version.attempt, calendar.policy
+    yield from choice.doubts
+    if attempt.unreadable:
+        yield f"Unreadable: {attempt.unreadable} Grade a correction, or accept the total with {_SETTLE}."
+    elif summary.failed:
+        yield from (
+            f"{flag} Grade a correction, or accept the total with {_SETTLE}." for flag in attempt.flags
+        )
+    if attempt.draft:
+        yield f"This is a draft that was never submitted. {_SETTLE} accepts it."
+    if not policy.penalises:
+        return
+    if standing.days_late is None and standing.doubt:
+        yield f"{standing.doubt} {_SET_TIME}"
+    elif version.date_contested:
+        yield f"The worksheet's date came with other files before. {_FRESH}, or {_SET_TIME}"
+    elif run.dated and not attempt.submitted:
+        yield f"The attempt that counts has no date, unlike the others, so nothing was deducted. {_SET_TIME}"
+    elif (
+        attempt.submitted
+        and grade.due
+        and not version.zone_known
+        and _zone_matters(attempt.submitted, grade.due)
+    ):
+        yield "The penalty depends on the worksheet's time zone. `autograder decide zone` names it."
+
+
+def _zone_matters(submitted: datetime, due: datetime) -> bool:
+    return instant(submitted) > instant(due - timedelta(days=1))
+
+
+def flags_of_work(grade: Grade, choice: Choice, summary: Summary) -> Iterator[str]:
+    counted = grade.attempts[grade.counted]
+    attempt = counted.upload
+    yield from choice.flags
+    yield from summary.flags
+    if not summary.failed:
+        yield from attempt.flags
+    elif attempt.unread_work and not attempt.flags:
+        yield f"Files that were set aside may have cost points: {', '.join(attempt.unread_work[:5])}."
+    if not any(doubt.startswith(choice.standings[grade.counted].doubt) for doubt in grade.doubts):
+        yield choice.standings[grade.counted].doubt
+    if len(grade.attempts) > 1 and counted.points == 0 and any(other.points for other in grade.attempts):
+        yield "The attempt that counts earned nothing, and another one earned points."
+    yield from (f"An attempt was {other.refused}." for other in grade.attempts if other.refused)
+
+
+def doubts_of_worksheets(team: Sequence[Person], line: Timeline, calendar: Calendar) -> Iterator[str]:
+    """Signs of work that no download holds."""
+    rows = [row for person in team for row in person.rows]
+    changes = [
+        (calendar.instant(calendar.place(row.modified, row.clock)[0]), row.state)
+        for row in rows
+        if row.modified
+    ]
+    if not line.versions:
+        states = [state for _, state in sorted(changes)] or [row.state for row in rows]
+        if states and states[-1] == "reopened":
+            yield "Their attempt was reopened, so Moodle's download leaves out what they handed in before."
+        elif states and states[-1] in ("submitted", "draft"):
+            yield f"The worksheet says that they have work in Moodle, but no download holds it. {_FRESH}."
+    elif last := line.versions[-1].attempt.submitted:
+        handed_in = calendar.instant(last)
+        if any(time > handed_in and state in ("submitted", "draft") for time, state in changes):
+            yield f"A worksheet shows a change after these files were handed in. {_FRESH}, or {_SETTLE}."
+
+
+def doubts_of_terms(terms: OwnTerms, last_download: datetime) -> Iterator[str]:
+    if terms.granted_until and instant(terms.granted_until) > instant(last_download):
+        yield (
+            f"Their extension runs until {terms.granted_until:%Y-%m-%d %H:%M}, after the last download. "
+            f"Grade a download made after that, or {_SETTLE}."
+        )
+
+
+def doubts_of_marks(grade: Grade) -> Iterator[str]:
+    if stale := [mark.question or "the total" for mark in grade.marks if mark.stale]:
+        yield (
+            f"The mark for {', '.join(dict.fromkeys(stale))} is stale: the work or the tests have changed "
+            f"since it was given. Mark it again, or keep it with {_SETTLE}."
+        )
+
+
+def flags_of_marks(grade: Grade, run: Run) -> Iterator[str]:
+    given = [
+        (mark.question, mark.points) for mark in grade.marks if mark.points is not None and not mark.stale
+    ]
+    if lower := [question for question, points in given if points < grade.tested.get(question, 0)]:
+        yield f"The tests give more than the mark set by hand for {', '.join(lower)}."
+    if any(question == TOTAL and points > run.possible for question, points in given):
+        yield "The total set by hand is more than the points possible."
