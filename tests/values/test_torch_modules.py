@@ -1,0 +1,128 @@
+"""Tests of an `nn.Module` read as they do under plain pytest. They run where PyTorch is installed."""
+
+from importlib.util import find_spec
+
+import pytest
+from same_in_both import grade, names_in, run_pytest, write_assignment
+
+pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+
+SOLUTION = """
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1))
+    def forward(self, x):
+        return self.layers(x)
+
+net = Net()
+
+def square(x):
+    return x * x
+
+def step(params, rate):
+    with torch.no_grad():
+        for param in params:
+            param -= rate * param.grad
+
+def train(model, optimiser, loss, batches):
+    for x, y in batches:
+        optimiser.zero_grad()
+        loss(model(x), y).backward()
+        optimiser.step()
+"""
+
+TESTS = """
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+from autograder import assert_same, question
+
+X, y = torch.ones(5, 3), torch.full((5, 1), 3.0)
+
+@question("Net")
+def test_structure(student):
+    net = student.Net()
+    assert isinstance(net, nn.Module) and isinstance(student.net, nn.Module)
+    assert issubclass(student.Net, nn.Module) and isinstance(net.layers[1], nn.Tanh)
+    assert net(X).shape == (5, 1) and net(X).requires_grad and next(net.parameters()).dtype == torch.float32
+    assert sum(p.numel() for p in net.parameters()) == 21
+    assert [type(layer).__name__ for layer in net.layers] == ["Linear", "Tanh", "Linear"]
+
+@question("Net")
+def test_weights(student):
+    torch.manual_seed(1)
+    net = student.Net()
+    torch.manual_seed(1)
+    assert_same(net.layers[0].weight, nn.Linear(3, 4).weight)
+    nn.init.zeros_(net.layers[2].weight)
+    net.layers[2].bias.data = torch.tensor([2.0])
+    assert_same(net(X[0]), [2.0])
+    net.load_state_dict({name: torch.zeros_like(value) for name, value in net.state_dict().items()})
+    assert_same(net(X[0]), [0.0])
+
+@question("Net")
+def test_backward(student):
+    net = student.Net()
+    net(X).sum().backward()
+    assert_same(net.layers[2].bias.grad, [5.0])
+
+@question("Net")
+def test_training_in_the_test(student):
+    net = student.Net()
+    optimiser = torch.optim.SGD(net.parameters(), lr=0.1)
+    for _ in range(40):
+        optimiser.zero_grad()
+        nn.functional.mse_loss(net(X), y).backward()
+        optimiser.step()
+    assert_same(net(X), y, abs=0.01)
+
+@question("train")
+def test_training_by_the_student(student):
+    net = student.Net()
+    batches = DataLoader(TensorDataset(X.repeat(40, 1), y.repeat(40, 1)), batch_size=5)
+    student.train(net, torch.optim.SGD(net.parameters(), lr=0.1), nn.MSELoss(), batches)
+    assert_same(net(X), y, abs=0.01)
+
+@question("square")
+def test_gradient_check(student):
+    x = torch.tensor([1.0, 2.0], dtype=torch.float64, requires_grad=True)
+    student.square(x).sum().backward()
+    assert_same(x.grad, [2.0, 4.0])
+    assert torch.autograd.gradcheck(student.square, x, check_undefined_grad=False)
+
+@question("step", may_change_arguments=True)
+def test_changed_tensors(student):
+    w = torch.tensor([1.0, 2.0], requires_grad=True)
+    w.sum().backward()
+    student.step([w], 0.5)
+    assert_same(w, [0.5, 1.5])
+"""
+
+
+@pytest.fixture(scope="module")
+def assignment(tmp_path_factory):
+    config = '[packages]\nallowed = ["numpy", "torch"]'
+    return write_assignment(tmp_path_factory.mktemp("torch"), SOLUTION, TESTS, config)
+
+
+@pytest.fixture(scope="module")
+def graded(assignment):
+    return grade(assignment, {"right": SOLUTION, "detached": SOLUTION.replace("x * x", "x * x.detach()")})
+
+
+def test_the_tests_pass_under_plain_pytest(assignment):
+    done = run_pytest(assignment)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("test", names_in(TESTS))
+def test_they_pass_under_grading(graded, test):
+    assert graded["right"][test] is None
+
+
+def test_a_wrong_gradient_fails(graded):
+    assert graded["detached"]["test_gradient_check"].kind.name == "WRONG"
