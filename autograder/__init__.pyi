@@ -2,9 +2,14 @@ from .student.notebook import check as check
 from .testing.choices import as_choice as as_choice
 from .testing.choices import as_choices as as_choices
 from .testing.choices import assert_choices as assert_choices
+from .testing.credit import partial_credit as partial_credit
+from .testing.figures import figures_of as figures_of
+from .testing.files import written_file as written_file
 from .testing.marks import question as question
 from .testing.spies import Spy as Spy
+from .testing.strategies import classification_data as classification_data
 from .testing.strategies import datasets as datasets
+from .testing.strategies import frames as frames
 from .testing.strategies import generators as generators
 from .testing.strategies import labelled_scores as labelled_scores
 from .testing.strategies import labelled_tables as labelled_tables
@@ -18,4 +23,5 @@ from .testing.values import as_integer as as_integer
 from .testing.values import as_list as as_list
 from .testing.values import as_number as as_number
 from .testing.values import assert_same as assert_same
+from .testing.values import in_order as in_order
 from .testing.values import same as same

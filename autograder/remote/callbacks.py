@@ -1,8 +1,9 @@
 """Functions and objects that a test passes to student code. They stay here, and are called back."""
 
 import builtins
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import partial
 from inspect import isclass
 from typing import Any
@@ -13,6 +14,11 @@ from autograder.wire.frames import Garbled
 
 _COLLECTION_METHODS = ("__len__", "__getitem__", "__contains__")
 _ATTRIBUTE_METHODS = ("__getattr__", "__setattr__")
+
+# Stand-ins run in the judge on arguments that the student chose, so the judge puts its guards around them.
+around_stand_ins: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar(
+    "around_stand_ins", default=nullcontext
+)
 
 
 class Callbacks:

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from autograder.errors import AssignmentError
 from autograder.limits import Limits
 from autograder.remote import seeds
-from autograder.remote.callbacks import Callbacks, as_raised, ends_the_test
+from autograder.remote.callbacks import Callbacks, around_stand_ins, as_raised, ends_the_test
 from autograder.remote.callers import line_in_test
 from autograder.remote.connection import GARBLED, Connection, Stop
 from autograder.remote.errors import clean, passed_limit, rebuild_error, refusal
@@ -328,7 +328,8 @@ class Conversation:
         """It may change its arguments, as the answer that it stands in for would."""
         arguments = callback.args, callback.kwargs
         before, arrays = snapshot(arguments), list(arrays_in(arguments))
-        result = function(*callback.args, **callback.kwargs)
+        with around_stand_ins.get()():
+            result = function(*callback.args, **callback.kwargs)
         with self._callbacks.of_stand_ins():
             answer = self._pack(Value(result))
             if changes := changes_to_copy(before, arguments, arrays):

@@ -53,10 +53,14 @@ COLUMNS = [
     lambda n, rng: pd.Index(words(n, rng) + "\0", dtype=object),
     lambda n, rng: pd.Index(np.fromiter([1, "a", None, (1, 2), 2**70] * n, object, n), tupleize_cols=False),
     lambda n, rng: pd.Index(list(dates(n, rng)), dtype=object),
-    lambda n, rng: pd.Categorical.from_codes(rng.integers(-1, 2, n), ["z", "a", "unused"], rng.random() < 0.5),
+    lambda n, rng: pd.Categorical.from_codes(
+        rng.integers(-1, 2, n), ["z", "a", "unused"], rng.random() < 0.5
+    ),
     lambda n, rng: pd.cut(rng.random(n), [0.1, 0.5, 1]),
     lambda n, rng: with_gaps(dates(n, rng), rng),
-    lambda n, rng: dates(n, rng).tz_localize("UTC").tz_convert(str(rng.choice(["Europe/Oslo", "UTC", "+05:30"]))),
+    lambda n, rng: (
+        dates(n, rng).tz_localize("UTC").tz_convert(str(rng.choice(["Europe/Oslo", "UTC", "+05:30"])))
+    ),
     lambda n, rng: pd.date_range("2024-01-31", periods=n, freq=str(rng.choice(["D", "ME", "2h", "W-MON"]))),
     lambda n, rng: dates(n, rng) - pd.Timestamp("2001-01-01"),
     lambda n, rng: dates(n, rng).to_period(str(rng.choice(["M", "Q"]))),

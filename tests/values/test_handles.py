@@ -3,7 +3,7 @@
 import pytest
 from same_in_both import grade, names_in, run_pytest, write_assignment
 
-SOLUTION = '''
+SOLUTION = """
 from collections import Counter, defaultdict, deque, namedtuple
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -79,9 +79,9 @@ def means(frame):
 
 def score(x):
     return x / 2
-'''
+"""
 
-TESTS = '''
+TESTS = """
 import copy
 import inspect
 from collections.abc import Iterable, Mapping
@@ -224,7 +224,7 @@ def test_by_value(student):
 @question("score")
 def test_by_itself(student):
     assert student.score(3) == student.score(3.0)
-'''
+"""
 
 LIAR = """
 class Anything:
