@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from autograder.course import Assignment, Config
 from autograder.course.packing import load_shipped
+from autograder.limits import Limits
 from autograder.sandbox.process import Confinement, Mode
 
 COURSE = "course"  # in the zip, and so in source/
@@ -18,7 +19,16 @@ _RESERVED_MB = 384
 
 def student_memory_mb(config: Config) -> int:
     """Past this, the whole container would be killed, and not just the one answer stopped."""
-    return min(config.limits.memory_mb, config.gradescope.memory_mb - _RESERVED_MB)
+    return within_container(config.limits, config).memory_mb
+
+
+def within_container(limits: Limits, config: Config) -> Limits:
+    """What suits the reference, less what the container's memory and timeout cannot give."""
+    limits = replace(limits, memory_mb=min(limits.memory_mb, config.gradescope.memory_mb - _RESERVED_MB))
+    if limits.load_seconds != Limits().load_seconds:
+        return limits
+    # An endless statement is waited for in two runs, on half a core, and must leave half of the time over.
+    return replace(limits, load_seconds=min(limits.load_seconds, 60 * config.gradescope.minutes / 8))
 
 
 @dataclass(frozen=True)

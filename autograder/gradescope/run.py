@@ -8,7 +8,7 @@ from autograder.errors import HostError, Unreadable
 from autograder.files import write_whole
 from autograder.gradescope import report
 from autograder.gradescope.history import History
-from autograder.gradescope.layout import Layout
+from autograder.gradescope.layout import Layout, within_container
 from autograder.intake.files import list_folder
 from autograder.intake.unpacking import read_contents
 from autograder.judge.grader import AssignmentGrader
@@ -35,12 +35,13 @@ def grade(layout: Layout) -> None:
         _write(layout, report.refused(history.notice, counted, settings))
         return
 
-    def run_tests(work: Job, *, public_only: bool) -> Result:
+    def run_tests(files: dict[str, bytes], *, public_only: bool) -> Result:
         # One job: the container has half a core, however many it sees.
         with AssignmentGrader(
-            assignment, confinement, 1, public_only=public_only, recorded=recorded
+            assignment, confinement, 1, public_only=public_only, recorded=recorded, trust_recorded=True
         ) as grader:
-            [(_, result)] = grader.grade([(None, work)])
+            job = Job(files, limits=within_container(grader.limits, assignment.config))
+            [(_, result)] = grader.grade([(None, job)])
         if result.status is Status.FAULT:
             raise HostError(result.reason)
         return result
@@ -56,10 +57,10 @@ def grade(layout: Layout) -> None:
         ]:
             print_line(line)
         # First and apart, so that nothing shown at once can depend on a hidden test.
-        public = whole = run_tests(Job(contents.files), public_only=True)
+        public = whole = run_tests(contents.files, public_only=True)
         if public.status is not Status.UNREADABLE:
             _write(layout, report.not_graded(public))
-            whole = run_tests(Job(contents.files), public_only=False)
+            whole = run_tests(contents.files, public_only=False)
     counted = history.counted_score(whole.earned, _possible(questions))
     _write(layout, report.graded(public, whole, history.notice, counted, settings))
     for flag in whole.flags:

@@ -16,7 +16,7 @@ from autograder.runner.frozen_forks import Froze, GoOn
 from autograder.sandbox.process import FrozenFork, Process
 from autograder.wire import requests
 from autograder.wire.frames import Garbled
-from autograder.wire.loading import Answer, Depth, Finished, Load, NotPython, Problem, Starting
+from autograder.wire.loading import Answer, Depth, Finished, Load, Problem, Starting
 from autograder.wire.messages import Message
 
 _MOST_PROBLEMS = 50
@@ -122,14 +122,6 @@ class Loading(ABC):
         self.problems.append(problem)
 
 
-class BrokenScript(Unreadable):
-    def __init__(self, problem: LoadProblem) -> None:
-        super().__init__(
-            f"{problem.place}: {problem.message}. Python cannot read the file, so none of it ran."
-        )
-        self.problem = problem
-
-
 @dataclass
 class Loaded:
     """A submission in a runner, and what loading it showed."""
@@ -202,8 +194,6 @@ class AnswersLoading(Loading):
 
     def take(self, message: Message, connection: Connection) -> bool:
         match message:
-            case NotPython():
-                raise BrokenScript(LoadProblem(clean(message.text), to_place(message.place)))
             case Froze(moment, pid):
                 key = self._order.until if moment is None else moment
                 if key not in self.forks and (fork := connection.adopt(pid, no_new_files=moment is None)):

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,24 @@ def warm(modules: Sequence[str]) -> None:
             with suppress(Exception):  # the student's own import will report it
                 import_module(module)
                 import_module(_IMPORTED_LATER.get(module, module))
+    if loading := sys.modules.get("torch.utils.data"):
+        _load_batches_in_one_process(loading.DataLoader)
+
+
+@cache
+def _load_batches_in_one_process(data_loader: Any) -> None:
+    """PyTorch's workers need /dev/shm, which the sandbox closes. The batches are the same without them."""
+    batches = data_loader.__iter__
+
+    def without_workers(self: Any) -> Any:
+        asked = self.num_workers, self.timeout
+        self.num_workers = self.timeout = 0
+        try:
+            return batches(self)
+        finally:
+            self.num_workers, self.timeout = asked
+
+    data_loader.__iter__ = without_workers
 
 
 def serve(reader: int, writer: int) -> None:
@@ -42,7 +61,7 @@ def serve(reader: int, writer: int) -> None:
 
     def load_submission(load: Load) -> dict[str, Any]:
         freezer = Freezer(load, server, channel)
-        return Loader(load, sources, guard, freezer.send).run()
+        return Loader(load, sources, guard, freezer.send, freezer.at_moment).run()
 
     with suppress(EOFError, BrokenPipeError):
         server.run(load_submission)
