@@ -2,20 +2,39 @@
 
 import gc
 import sys
+from typing import NoReturn
+
+from autograder.errors import AutograderError
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["check"]:
-        # A student waits for the judge's imports, so they begin before those of the command line.
-        gc.disable()
-        from autograder.workers.pool import start_worker_ahead
+    words = sys.argv[1:]
+    try:
+        if words[:1] == ["check"] and not any(word.startswith("-") for word in words):
+            _check(words[1:])
+        from autograder.cli import app
 
-        start_worker_ahead()
-    from autograder import cli
+        app(prog_name="autograder")
+    except AutograderError as error:
+        from autograder.text import printable
 
-    gc.freeze()  # or Python would search all that was imported for garbage, and again when it exits
-    gc.enable()
-    cli.main()
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _check(words: list[str]) -> NoReturn:
+    """Students run this all the time. With no option to parse, it is spared Typer: a fifth of its time."""
+    gc.disable()  # it makes little garbage
+    from autograder.workers.pool import start_worker_ahead
+
+    start_worker_ahead()
+    from autograder.student.check_command import run_check
+
+    has_passed = run_check(words, watch=False)
+    gc.freeze()  # or Python would search all that was imported when it exits
+    sys.exit(0 if has_passed else 1)
 
 
 if __name__ == "__main__":

@@ -17,13 +17,6 @@ def check(
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
 ) -> None:
     """Run the public tests on your saved work."""
-    from autograder.student.grader import open_grader
-    from autograder.student.questions import read_arguments
+    from autograder.student.check_command import run_check
 
-    assignment, file, selection = read_arguments(what or [])
-    with open_grader(assignment, selection) as grader:
-        from autograder.student.check import check_file, watch_file  # while the judge starts
-
-        if watch:
-            watch_file(grader, assignment, file, selection)
-        raise typer.Exit(0 if check_file(grader, assignment, file, selection) else 1)
+    raise typer.Exit(0 if run_check(what or [], watch=watch) else 1)
