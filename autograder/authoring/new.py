@@ -10,11 +10,29 @@ from autograder.files import write_tree
 
 TEMPLATE = Path(__file__).parent / "template"
 
-_OUR_NAMES = {"autograder", "conftest", "data", "solution", "test_public"}
+_OUR_NAMES = {"autograder", "conftest", "data", "given", "solution", "test_public"}
 
 
-def create_assignment(course: Path, name: str) -> list[str]:
+def create_assignment(course: Path, name: str, *, notebook: bool = False) -> list[str]:
     """Returns the paths of the new files, below `course`."""
+    require_free_name(course, name)
+    title = re.sub("[_-]+", " ", name).capitalize()
+    files = {}
+    template = TEMPLATE / ("notebook" if notebook else "script")
+    for path in sorted(template.rglob("*.in")):
+        side, *rest = path.relative_to(template).with_suffix("").parts
+        content = (
+            path.read_bytes().replace(b"{{ title }}", title.encode()).replace(b"{{ name }}", name.encode())
+        )
+        files["/".join([side, name, *rest])] = content
+    try:
+        write_tree(course, files)
+    except OSError as error:
+        raise HostError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    return list(files)
+
+
+def require_free_name(course: Path, name: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", name, re.ASCII):
         raise InputError(f"{name!r} cannot name a file on every system. Use letters, digits, _ and -.")
     if name in _OUR_NAMES | sys.stdlib_module_names | metadata.packages_distributions().keys():
@@ -24,13 +42,3 @@ def create_assignment(course: Path, name: str) -> list[str]:
     for side in ("assignments", "reference"):
         if (course / side / name).exists():
             raise InputError(f"{Path(side, name)} exists already. Choose another name.")
-    title = re.sub("[_-]+", " ", name).capitalize()
-    files = {}
-    for path in sorted(TEMPLATE.rglob("*.in")):
-        side, *rest = path.relative_to(TEMPLATE).with_suffix("").parts
-        files["/".join([side, name, *rest])] = path.read_bytes().replace(b"{{ title }}", title.encode())
-    try:
-        write_tree(course, files)
-    except OSError as error:
-        raise HostError(f"Cannot write {error.filename}: {error.strerror}.") from None
-    return list(files)

@@ -17,8 +17,12 @@ def release(
     gradescope: Annotated[
         bool, typer.Option("--gradescope", help="Write Gradescope's autograder zip instead. Staff only.")
     ] = False,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Only write the starters to NAME-draft, unverified, to look at.")
+    ] = False,
 ) -> None:
     """Verify an assignment, then write what students get."""
+    from autograder.authoring.release.draft import write_draft
     from autograder.authoring.release.release import require_room, write_release
     from autograder.authoring.verify.report import render_verification
     from autograder.authoring.verify.verify import verify
@@ -28,12 +32,16 @@ def release(
 
     refuse_both(quick, strict)
     loaded = load_assignment(assignment)
+    if draft:
+        print_line("\n".join(map(str, write_draft(loaded, out))))
+        print_line("This draft is not verified, and may hold solutions. Keep it from students.")
+        return
     require_room(loaded, out)
     bundle.require_apart(out, for_gradescope=gradescope)
     verification = verify(loaded, jobs=jobs, mutate=not quick)
     print_line(render_verification(verification, strict=strict))
     if not verification.is_fit(strict=strict):
-        print_line("Nothing was written.")
+        print_line("Nothing was written. To look at the starters all the same, add --draft.")
         raise typer.Exit(1)
     if gradescope:
         print_line(bundle.advice(loaded, bundle.write_bundle(loaded, out)))

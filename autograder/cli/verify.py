@@ -40,6 +40,8 @@ def verify(
             unfit.append(folder)
     if unfit and len(assignments) > 1:
         print_line(f"Not fit to release: {', '.join(map(str, unfit))}")
+    if unfit:
+        print_line(f"To look at a starter: autograder release {unfit[0]} --draft --out DIR")
     raise typer.Exit(1 if unfit else 0)
 
 

@@ -1,5 +1,6 @@
 """An assignment's files, in a course or in the folder that students were given."""
 
+import ast
 import re
 from collections.abc import Collection
 from functools import cached_property
@@ -9,13 +10,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from autograder.course.blanks import Blanks
+from autograder.course.blanks import STARTER
 from autograder.course.config import Config, ManualQuestion, read_config
 from autograder.course.outline import Outline, QuestionOutline
 from autograder.course.questions import find_outline
 from autograder.course.reference_code import NOTEBOOK, SCRIPT, ReferenceCode, code_paths
 from autograder.course.starter_cells import manual_cells, master_cells
-from autograder.course.tested_names import tested_names
+from autograder.course.tested_names import code_of_tests, names_read
 from autograder.course.variants import Variant, read_variants
 from autograder.errors import AssignmentError
 from autograder.submission.answer_cells import StarterCell
@@ -51,8 +52,13 @@ class Assignment(Struct, frozen=True, dict=True):
         return ReferenceCode(self._reference)
 
     @cached_property
+    def test_code(self) -> dict[str, list[ast.AST]]:
+        return code_of_tests(self.folder / name for name in TEST_FILES)
+
+    @cached_property
     def tested_names(self) -> dict[str, set[str]]:
-        return tested_names(self.folder / name for name in TEST_FILES)
+        """By question: what its tests read through `student`."""
+        return {question: names_read(nodes, "student") for question, nodes in self.test_code.items()}
 
     def outline(self, tested: Collection[str] = ()) -> Outline:
         """The questions that have tests. `tested` adds any whose id a test file computes.
@@ -78,7 +84,7 @@ class Assignment(Struct, frozen=True, dict=True):
             return self.config.released.cells
         manual = self.manual_questions
         if manual and self.reference_folder and self.code.notebook:
-            cells = list(master_cells(self.code, self.outline(), manual, Blanks()))
+            cells = list(master_cells(self.code, self.outline(), manual, STARTER))
         else:
             cells = [cell for question, details in manual.items() for cell in manual_cells(question, details)]
         return tuple((cell.kind, cell.source) for cell in cells)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from textwrap import indent
 from typing import NamedTuple
@@ -28,11 +28,18 @@ class Blanks(NamedTuple):
     body: str = "raise NotImplementedError"  # what stands in a function
     value: str = "..."  # and in a variable
 
-    def remove_solutions(self, part: Part, names: Collection[str]) -> str:
-        """The part less all that is marked. Each of `names` that a marked block defined gets a blank."""
+    def remove_solutions(
+        self, part: Part, names: Collection[str], more: Iterable[tuple[range, str]] = ()
+    ) -> str:
+        """The part less all that is marked. Each of `names` that a marked block defined gets a blank.
+
+        `more` are further lines to remove, each with the text that takes their place.
+        """
         replacements: dict[int, str] = {}
         removed: set[int] = set()
-        for lines, text in sorted(self._edits(part, names), key=lambda edit: (edit[0].start, -edit[0].stop)):
+        for lines, text in sorted(
+            [*self._edits(part, names), *more], key=lambda edit: (edit[0].start, -edit[0].stop)
+        ):
             if text and lines.start not in removed:
                 replacements[lines.start] = text
             removed.update(lines)
@@ -146,6 +153,9 @@ class Blanks(NamedTuple):
                 for name, node in last.items()
             ]
         return "\n".join([margin + _YOUR_CODE, *(blanks or [f"{margin}..."])])
+
+
+STARTER = Blanks()
 
 
 def is_public(name: str) -> bool:

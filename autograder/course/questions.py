@@ -29,6 +29,16 @@ def answer_statements(code: ReferenceCode, question: QuestionOutline) -> list[To
     return sorted(filter(None, found), key=lambda statement: statement.position)
 
 
+def private_helpers(code: ReferenceCode, answers: list[TopStatement]) -> list[TopStatement]:
+    """In a script with solution marks: what only its unmarked answers use. It is as secret as they are."""
+    unmarked = [each for each in answers if not each.part.cell and not each.is_marked]
+    used = [each for each in code.needed_by(unmarked) if not each.part.cell and each not in answers]
+    helpers = [each for each in used if not each.is_marked and not each.is_given]
+    rest = (each for each in code.statements if each not in unmarked and each not in helpers)
+    shared = code.needed_by(rest, not_through=unmarked)
+    return [each for each in helpers if each not in shared]
+
+
 def _position(code: ReferenceCode, question: QuestionOutline) -> tuple[int, int]:
     defined = max((statement.position for statement in answer_statements(code, question)), default=0)
     if question.id not in code.checks:
@@ -114,9 +124,11 @@ def _given_functions(
 ) -> Iterator[GivenFunction]:
     """Those that tests call, and those that these call in turn."""
 
+    secret = [*answers, *private_helpers(code, answers)]
+
     def is_given(statement: TopStatement) -> bool:
         is_unmarked = code.has_marks(statement.part.module) and not statement.is_marked
-        return statement not in answers and (statement.is_given or is_unmarked)
+        return statement not in secret and (statement.is_given or is_unmarked)
 
     called = [each for name in names if (each := code.definition(name)) and is_given(each)]
     for statement in code.needed_by(each for each in called if isinstance(each.node, Function)):

@@ -2,10 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 
 from autograder.course.solution_marks import MarkKind, SolutionMark, find_marks
@@ -20,6 +19,7 @@ from autograder.course.syntax import (
     read_source,
 )
 from autograder.errors import AssignmentError, Unreadable
+from autograder.submission.magics import to_python
 from autograder.submission.notebook import Cell, Notebook, read_notebook
 from autograder.submission.notebook import field as metadata_field
 
@@ -78,7 +78,7 @@ class Part:
         except SyntaxError:
             if self.cell is None:
                 raise
-            return ast.parse(str(import_module("autograder.runner.magics").to_python(source)))
+            return ast.parse(to_python(source))
 
     def place(self, line: int) -> str:
         return f"{self.path}, cell {self.cell.number}, line {line}" if self.cell else f"{self.path}:{line}"
@@ -134,7 +134,7 @@ class TopStatement:
 
     @property
     def is_given(self) -> bool:
-        """Whether students get it whole: in a file with solution marks, all that has none."""
+        """Whether it is marked `# given`, and has no solution inside."""
         return not self.is_marked and self.part.is_given(self.node)
 
 
@@ -185,13 +185,15 @@ class ReferenceCode:
                         return found
         return None
 
-    def needed_by(self, statements: Iterable[TopStatement]) -> list[TopStatement]:
+    def needed_by(
+        self, statements: Iterable[TopStatement], not_through: Collection[TopStatement] = ()
+    ) -> list[TopStatement]:
         """These statements and all that they use, directly or not, in order."""
         needed: set[TopStatement] = set()
         waiting = list(statements)
         while waiting:
             statement: TopStatement = waiting.pop()
-            if statement not in needed:
+            if statement not in needed and statement not in not_through:
                 needed.add(statement)
                 waiting += self._used_by(statement)
         return sorted(needed, key=lambda statement: statement.position)
@@ -281,10 +283,10 @@ def join_name(module: str, name: str) -> str:
     return f"{module}.{name}" if module else name
 
 
-def imported_modules(part: Part) -> list[str]:
+def imported_modules(part: Part, within: ast.AST | None = None) -> list[str]:
     """The full names of all that a part imports, with the packages above them."""
     names = []
-    for node in ast.walk(part.tree):
+    for node in ast.walk(within or part.tree):
         if isinstance(node, Import):
             prefix = _imported_module(node, part) if isinstance(node, ast.ImportFrom) else ""
             for words in (join_name(prefix, each.name).split(".") for each in node.names):

@@ -1,7 +1,6 @@
 """The folder that a student was given."""
 
 import tomllib
-from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
@@ -47,15 +46,6 @@ def release_of(assignment: Assignment) -> Released:
 def hidden_points(assignment: Assignment) -> dict[str, Fraction]:
     """By question, in order. Questions without a public test are here too."""
     return {question: Fraction(points) for question, points in release_of(assignment).hidden_points.items()}
-
-
-def require_questions(assignment: Assignment, asked: Iterable[object]) -> None:
-    known = list(hidden_points(assignment))
-    for question in asked:
-        if question not in known:
-            raise InputError(f"There is no question {question!r}. The questions are: {', '.join(known)}.")
-        if question in release_of(assignment).hidden_only:
-            raise InputError(f"{question} has no public tests. It is tested only in grading.")
 
 
 def _format(folder: Path) -> object:

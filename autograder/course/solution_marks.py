@@ -16,7 +16,7 @@ _MARK = re.compile(
 )
 # `# MARK`, nbgrader's `### MARK ###`, and for prose `<!-- MARK -->`, `=== MARK ===` and `**MARK:**`.
 _IN_CODE = re.compile(r"#+([^#]*)#*\s*$")
-_IN_PROSE = re.compile(r"^\s*(?:#+|={2,}|\*\*)([^#=*]*)|<!--(.*?)-->|^([A-Z][A-Z _:]+)$")
+_IN_PROSE = re.compile(r"^\s*(?:#+|={2,}|\*\*)([^#=*]*)|<!--(.*?)-->|^([A-Z][A-Z _]+)(?::|$)")
 _OTHER_WORDS = ["BEGIN", "END", "START", "STOP", "OF", "NO", "PROMPT", "HERE"]
 _ADVICE = (
     "The marks are `# SOLUTION` after code, and `# BEGIN SOLUTION` and `# END SOLUTION` on their own lines."

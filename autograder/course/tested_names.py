@@ -10,21 +10,21 @@ from autograder.course.syntax import Definition, bound_names, called_name, parse
 ANY_QUESTION = ""  # for tests whose question is computed, and so cannot be read from the source
 
 
-def tested_names(paths: Iterable[Path]) -> dict[str, set[str]]:
-    """By question: `pipe.steps` for `student.pipe.steps`, in a test or in its helpers and fixtures."""
+def code_of_tests(paths: Iterable[Path]) -> dict[str, list[ast.AST]]:
+    """By question: every node of its tests, and of the helpers and fixtures that they use."""
     statements = [node for path in paths if path.is_file() for node in parse_source(path).body]
     by_name: dict[str, list[ast.stmt]] = defaultdict(list)
     for statement in statements:
         for name in bound_names(statement):
             by_name[name].append(statement)
-    found: dict[str, set[str]] = defaultdict(set)
+    found: dict[str, list[ast.AST]] = defaultdict(list)
     for question, test in _tests(statements, ANY_QUESTION):
         used: list[ast.stmt] = [test]
         for statement in used:  # grows as helpers are found
             parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
             helpers = (each for name in read_names(statement) | parameters for each in by_name.get(name, ()))
             used += [each for each in dict.fromkeys(helpers) if each not in used]
-        found[question].update(_mentions([node for statement in used for node in ast.walk(statement)]))
+        found[question] += [node for statement in used for node in ast.walk(statement)]
     return dict(found)
 
 
@@ -47,12 +47,17 @@ def _tests(body: list[ast.stmt], question: str) -> Iterator[tuple[str, ast.stmt]
             yield own, node
 
 
-def _mentions(nodes: list[ast.AST]) -> Iterator[str]:
+def names_read(nodes: list[ast.AST], fixture: str) -> set[str]:
+    """`pipe.steps` for `student.pipe.steps`. With `getattr`, any string may be a name."""
+    names = set()
     for node in nodes:
         if isinstance(node, ast.Attribute):
             root, _, rest = ast.unparse(node).partition(".")
-            if root in ("student", "reference") and all(map(str.isidentifier, rest.split("."))):
-                yield rest
-    if any(isinstance(node, ast.Name) and node.id == "getattr" for node in nodes):
+            if root == fixture and all(map(str.isidentifier, rest.split("."))):
+                names.add(rest)
+    if any(
+        isinstance(node, ast.Call) and ast.unparse(node).startswith(f"getattr({fixture},") for node in nodes
+    ):
         strings = (node.value for node in nodes if isinstance(node, ast.Constant))
-        yield from (text for text in strings if isinstance(text, str) and text.isidentifier())
+        names.update(text for text in strings if isinstance(text, str) and text.isidentifier())
+    return names

@@ -17,13 +17,17 @@ from tempfile import TemporaryDirectory
 from types import FunctionType, ModuleType
 from typing import Any
 
-from autograder.course import Assignment, load_assignment
+from autograder.course import Assignment
+from autograder.course.assignment import CONFIG, GIVEN
 from autograder.course.reference_code import MAIN, Part
 from autograder.course.syntax import checked_questions
-from autograder.course.tested_names import ANY_QUESTION
-from autograder.runner.magics import Shell
+from autograder.course.tested_names import ANY_QUESTION, names_read
+from autograder.runner.figures import Figures
+from autograder.runner.outputs import Outputs
 from autograder.runner.randomness import reseed
-from autograder.wire.encode import MAX_ITEMS
+from autograder.runner.shell import Shell
+from autograder.wire.encode import MAX_PARTS
+from autograder.wire.lists import Drained
 
 _END = ""
 
@@ -35,20 +39,26 @@ class ReferenceRun:
         self._assignment, self._code, self._outline = assignment, assignment.code, assignment.outline()
         # A folder like a student's, so that what the solution writes does not end up in the course.
         self._scratch = TemporaryDirectory(prefix="autograder-reference-", ignore_cleanup_errors=True)
-        self.folder = Path(self._scratch.name)
-        _link(self.folder, assignment.data_paths() | assignment.given_paths())
+        self.folder = Path(self._scratch.name).resolve()
+        link_files(self.folder, assignment.data_paths() | assignment.given_paths())
         main = ModuleType(f"reference_of_{assignment.name}")
         main.__file__ = str(assignment.solution)
         sys.modules[main.__name__] = main
         self._main = vars(main)
         self._states: dict[str, dict[str, Any]] = {}
         self._present = _END
+        self._figures = Figures(self._outline.ids)
+        self.outputs = Outputs(self._figures, self.folder)
+        self._figures.start()
         use_modules_of(assignment)
         os.environ.setdefault("MPLBACKEND", "Agg")
         reseed()
         with chdir(self.folder):
             self._run_main()
             self._modules = {name: import_module(name) for name in self._outline.modules}
+
+    def close(self) -> None:
+        self._scratch.cleanup()
 
     def is_module(self, dotted: str) -> bool:
         return any(f"{module}.".startswith(f"{dotted}.") for module in self._modules)
@@ -77,15 +87,18 @@ class ReferenceRun:
         if not self._code.notebook:
             for part in self._code.parts_of(MAIN):
                 self._execute(part, part.tree.body)
+            self._figures.end_cell(None)
             return
-        shell = Shell(self._main, self._run_file, "%time")
+        shell = Shell(self._main, self.folder, self._run_file, lambda _: None)
         self._main.update(get_ipython=lambda: shell, display=print)
         for part in self._code.parts_of(MAIN):
             for checked, nodes in groupby(part.tree.body, checked_questions):
                 if checked is None:
                     self._execute(part, list(nodes))
                 for question in checked or ():
+                    self._figures.end_question(question)
                     self._keep(question)
+            self._figures.end_cell(part.cell and part.cell.number)
 
     def _execute(self, part: Part, nodes: list[ast.stmt]) -> None:
         filename = f"{part.path}, cell {part.cell.number}" if part.cell else str(part.path)
@@ -102,8 +115,9 @@ class ReferenceRun:
         question = self._outline.question(question_id)
         if question and not question.is_judged_at_check:
             return
-        tested = self._assignment.tested_names
-        read = {*tested.get(question_id, ()), *tested.get(ANY_QUESTION, ())}
+        tests = self._assignment.test_code
+        nodes = [*tests.get(question_id, ()), *tests.get(ANY_QUESTION, ())]
+        read = names_read(nodes, "student") | names_read(nodes, "reference")
         read.update((*question.names, *question.also_sets) if question else ())
         state = self._states[question_id] = dict(self._main)
         for name in {dotted.partition(".")[0] for dotted in read} & state.keys():
@@ -114,30 +128,29 @@ class ReferenceRun:
 def use_modules_of(assignment: Assignment) -> None:
     """Lets `import layers` find this assignment's, though another in the same pytest run has one too."""
     folders = [*assignment.import_paths, *filter(None, [assignment.reference_folder])]
-    courses = [
-        assignment.folder.parent,
-        *(each.parent for each in filter(None, [assignment.reference_folder])),
-    ]
-    others = [
-        Path(each) for each in sys.path if Path(each) not in folders and _is_in_course(Path(each), courses)
-    ]
-    for name, module in list(sys.modules.items()) if others else ():
-        place = getattr(module, "__dict__", {}).get("__file__") or ("given" if name == "given" else "")
-        is_kept = name.startswith(("reference_of_", "conftest"))
-        if not is_kept and (place == "given" or any(map(Path(place).is_relative_to, others))):
-            del sys.modules[name]
-    rest = [each for each in sys.path if Path(each) not in others and Path(each) not in folders]
-    sys.path[:] = [*map(str, folders), *rest]
+    rest = [each for each in sys.path if Path(each) not in folders]
+    others = [Path(each) for each in rest if each and _is_an_assignments(Path(each))]
+    # By name too, as a virtual environment may lie inside such a folder.
+    names = {path.stem for folder in others for path in folder.glob("*.py")} - {"conftest"}
+    names |= {path.parent.name for folder in others for path in folder.glob("*/*.py")}
+    for name, module in list(sys.modules.items()) if names else ():
+        if name.partition(".")[0] in names:
+            place = vars(module).get("__file__", "")  # None for a package without `__init__.py`
+            if place is None or any(map(Path(place).is_relative_to, others)):
+                del sys.modules[name]
+    sys.path[:] = [*map(str, folders), *(each for each in rest if Path(each) not in others)]
     invalidate_caches()
 
 
-def _is_in_course(path: Path, courses: list[Path]) -> bool:
-    """Whether a folder on the path is another assignment's, its `given/` or its reference."""
-    own = path.parent if path.name == "given" else path
-    return own.parent in courses and (courses[0] / own.name / "assignment.toml").is_file()
+def _is_an_assignments(folder: Path) -> bool:
+    """Whether it is an assignment's folder, its `given/` or its reference."""
+    if folder.parent.name == "reference":
+        folder = folder.parent.with_name("assignments") / folder.name
+    return ((folder.parent if folder.name == GIVEN else folder) / CONFIG).is_file()
 
 
-def _link(folder: Path, files: dict[str, Path]) -> None:
+def link_files(folder: Path, files: dict[str, Path]) -> None:
+    """Make the files appear in a folder without copying them."""
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -149,14 +162,14 @@ def _link(folder: Path, files: dict[str, Path]) -> None:
 class Reference:
     """`reference.f(x)`, `reference.variable` and `reference.module.f(x)`. Making one runs the solution."""
 
-    def __init__(
-        self, source: Assignment | ReferenceRun | Path, question: str = "", module: str = ""
-    ) -> None:
-        if isinstance(source, Path):
-            source = load_assignment(source.parents[2] / "assignments" / source.parent.name)
+    def __init__(self, source: Assignment | ReferenceRun, question: str = "", module: str = "") -> None:
         self.__run = source if isinstance(source, ReferenceRun) else ReferenceRun(source)
         self.__question, self.__module = question, module
         self.__views: dict[str, Reference] = {}
+        self._autograder_outputs = self.__run.outputs
+
+    def _close(self) -> None:
+        self.__run.close()
 
     def _at_question(self, question: str) -> "Reference":
         if question not in self.__views:
@@ -184,6 +197,11 @@ def at_question(reference: Reference, question: str) -> Reference:
     return reference._at_question(question)
 
 
+def close_reference(reference: Reference) -> None:
+    """Removes its folder. A process that ends with `os._exit` has to call this."""
+    reference._close()
+
+
 def value_of(reference: Reference, dotted: str) -> Any:
     return reduce(getattr, dotted.split("."), reference)
 
@@ -198,9 +216,9 @@ def _as_students(function: FunctionType, run: ReferenceRun, question: str) -> An
             result = function(*args, **kwargs)
             if not isinstance(result, Iterator):
                 return result
-            items = list(islice(result, MAX_ITEMS + 1))
-        if len(items) > MAX_ITEMS:
-            raise OverflowError(f"{function.__name__} never ends, or yields more than {MAX_ITEMS:,} items")
+            items = Drained(islice(result, MAX_PARTS + 1))
+        if len(items) > MAX_PARTS:
+            raise OverflowError(f"{function.__name__} never ends, or yields more than {MAX_PARTS:,} items")
         return items
 
     return call

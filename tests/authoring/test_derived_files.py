@@ -20,7 +20,7 @@ def assignment(course, source="", questions=(), **files):
     write_files(course, {"reference/a/solution.py": source, "assignments/a/assignment.toml": 'title = "A"'})
     write_files(course / "assignments/a", {name.replace("__", "."): text for name, text in files.items()})
     loaded = load_assignment(course / "assignments/a")
-    return loaded, Solution(loaded.solution, questions)
+    return loaded, Solution(loaded, questions)
 
 
 def test_a_starter_keeps_what_signatures_need_and_no_hint(tmp_path):
@@ -48,8 +48,8 @@ def test_a_starter_keeps_what_signatures_need_and_no_hint(tmp_path):
             def size(self):
                 return 2 ** self.depth
     """
-    loaded, solution = assignment(tmp_path, source, ["f", "Model"])
-    starter = Starter(solution, loaded.config).source
+    _, solution = assignment(tmp_path, source, ["f", "Model"])
+    starter = Starter(solution).script()
     names = {"__name__": __name__}
     exec(starter, names)
     assert names["f"].__defaults__ == (0.5,)
@@ -61,11 +61,9 @@ def test_a_starter_keeps_what_signatures_need_and_no_hint(tmp_path):
 
 
 def test_a_helper_in_a_signature_is_not_released_unasked(tmp_path):
-    loaded, solution = assignment(
-        tmp_path, "def _key(x):\n    return -x\ndef f(key=_key):\n    return 1", ["f"]
-    )
+    _, solution = assignment(tmp_path, "def _key(x):\n    return -x\ndef f(key=_key):\n    return 1", ["f"])
     with pytest.raises(AssignmentError, match=r"solution.py:1: the starter needs `_key`"):
-        Starter(solution, loaded.config)
+        Starter(solution).script()
 
 
 def test_mutants_run_only_where_they_can_matter(tmp_path):
@@ -157,8 +155,8 @@ HIDDEN = "def test_far(student):\n    assert student.f([0, 1], [5, 9]) == 8\n"
     ],
 )
 def test_leaks_are_found_and_options_are_not_leaks(tmp_path, text, leak):
-    loaded, solution = assignment(tmp_path, LEAKY, ["f", "pick", "rate"], test_hidden__py=HIDDEN)
-    found = find_leaks(loaded, solution, {"data/notes.txt": text.encode()})
+    _, solution = assignment(tmp_path, LEAKY, ["f", "pick", "rate"], test_hidden__py=HIDDEN)
+    found = find_leaks(solution, {"data/notes.txt": text.encode()})
     assert [leak in each for each in found] == ([True] if leak else [])
 
 

@@ -9,6 +9,7 @@ from support import autograder, write_files
 
 from autograder.authoring.verify.mutation import Mutation
 from autograder.authoring.verify.verify import Verification
+from autograder.course import Assignment, Config
 
 FLAWED = {
     "assignments/flawed/assignment.toml": 'title = "Flawed"\n[limits]\ncall_seconds = 1',
@@ -113,7 +114,7 @@ def test_dependent_questions_and_broken_assignments_are_all_reported(tmp_path):
         tmp_path,
         {
             "assignments/typo/assignment.toml": 'title = "T"\n[limits]\ncall_secs = 1',
-            "assignments/chained/assignment.toml": 'title = "T"',
+            "assignments/chained/assignment.toml": 'title = "T"\nfollow_through = false',
             "assignments/chained/handout.md": "Text.",
             "assignments/chained/notes.txt": "2",
             "assignments/chained/test_public.py": """
@@ -133,7 +134,7 @@ def test_dependent_questions_and_broken_assignments_are_all_reported(tmp_path):
     )
     out = autograder("verify", "assignments/typo", "assignments/chained", cwd=tmp_path, expect=1).stdout
     assert "assignment.toml:3" in out
-    assert "`down` alone: fails assignments/chained/test_public.py:9: test_round_trip" in out
+    assert "chained/test_public.py:10: a test of `down` uses `student.up`" in out
     assert "FAIL  The public tests run without the reference" in out
     assert "Not fit to release: assignments/typo, assignments/chained" in out
 
@@ -198,5 +199,6 @@ def test_a_survivor_is_shown_then_marked_and_the_marking_outlives_edits(tmp_path
     [(0, 0, 0, True, True), (4, 1, 0, True, False), (3, 1, 0, False, False), (4, 0, 1, True, False)],
 )
 def test_how_many_survivors_block_a_release(caught, survivors, stale, fit, strictly):
-    verification = Verification(None, (), [], Mutation(None, caught, 9, [...] * survivors, [...] * stale), {})
+    mutation = Mutation(None, caught, 9, [...] * survivors, [...] * stale)
+    verification = Verification(Assignment("a", None, None, Config("A")), (), [], mutation, {})
     assert (verification.is_fit(strict=False), verification.is_fit(strict=True)) == (fit, strictly)

@@ -2,25 +2,23 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from mimetypes import guess_type
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit
-from xml.etree.ElementTree import tostring
 
 from jinja2 import Environment, PackageLoader
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.course import Assignment
+from autograder.course.starter_cells import COMMENT
 from autograder.errors import AssignmentError
+from autograder.reports.markdown import markdown_parser
 
 HANDOUT = "handout.md"
 
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # an author's notes, which students must not get
 _LINK = re.compile(r"""<[^<>]*\b(?:src|href)=["']([^"']*)["']""")
 
 
@@ -28,22 +26,17 @@ class Handout:
     def __init__(self, assignment: Assignment) -> None:
         self._title = assignment.config.title
         self._path = assignment.folder / HANDOUT
+        # A master notebook and the prompts of manual questions state the task too.
+        is_optional = assignment.solution.suffix == ".ipynb" or not assignment.outline().questions
+        is_absent = is_optional and not self._path.exists()
         try:
-            self._original = self._path.read_text(encoding="utf-8-sig")
+            self._original = f"# {self._title}" if is_absent else self._path.read_text(encoding="utf-8-sig")
         except OSError as error:
             raise AssignmentError(f"{self._path}: {error.strerror}. An assignment needs a handout.") from None
         except UnicodeDecodeError:
             raise AssignmentError(f"{self._path} is not UTF-8 text. Save it as UTF-8.") from None
-        self._text = _COMMENT.sub("", self._original)
-        # With these settings "$5 or $6" is money, not maths.
-        self._markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-        self._markdown.use(
-            dollarmath_plugin,
-            allow_space=False,
-            allow_digits=False,
-            double_inline=True,
-            renderer=self._mathml,
-        )
+        self._text = COMMENT.sub("", self._original)
+        self._markdown = markdown_parser(self._refuse_maths)
         self._body = self._markdown.render(self._text)
 
     def page(self, **facts: object) -> str:
@@ -61,31 +54,35 @@ class Handout:
     def attachments(self) -> Iterator[tuple[str, bytes]]:
         """Only the figures and files that it points at: another one nearby may show the answer."""
         folder = self._path.parent
-        for link in _LINK.findall(self._body):
-            address = urlsplit(html.unescape(link))
-            if address.scheme or address.netloc or not address.path:
-                continue
-            name = unquote(address.path)
+        for name in _local_links(self._body):
             path = folder / name
             if ".." in Path(name).parts or not path.is_relative_to(folder) or not path.exists():
                 raise AssignmentError(f"{self._place(name)}: there is no file {name} in {folder}.")
             if path.is_file():
                 yield path.relative_to(folder).as_posix(), path.read_bytes()
 
-    def _mathml(self, latex: str, options: dict[str, Any]) -> str:
-        known = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
-        try:
-            root = convert_to_element(known, display="block" if options["display_mode"] else "inline")
-        except Exception:  # the converter's errors share no base class, and carry no message
-            raise AssignmentError(f"{self._place(latex)}: this maths is malformed: {latex}") from None
-        for element in root.iter():
-            # The converter stores some characters as entities, and leaves others unescaped.
-            element.text = html.unescape(element.text or "")
-            if re.fullmatch(r"\\[A-Za-z]+", element.text):
-                raise AssignmentError(f"{self._place(latex)}: the command {element.text} cannot be rendered.")
-        return tostring(root, encoding="unicode", short_empty_elements=False)
+    def _refuse_maths(self, latex: str, problem: str) -> str:
+        raise AssignmentError(f"{self._place(latex)}: {problem}")
 
     def _place(self, text: str) -> str:
         before = self._original[: max(0, self._original.find(text.strip()))]
         line = before.count("\n") + 1
         return f"{self._path}:{line}"
+
+
+def linked_from_notebook(assignment: Assignment, prose: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """The assignment's files that a master's released text points at, and the pictures beside the master."""
+    for text in prose:
+        for name in _local_links(MarkdownIt("commonmark").render(text)):
+            is_picture = (guess_type(name)[0] or "").startswith("image/")
+            folders = [assignment.folder, *([assignment.solution.parent] if is_picture else [])]
+            paths = [folder / name for folder in folders if (folder / name).is_file()]
+            if paths and not Path(name).is_absolute() and ".." not in Path(name).parts:
+                yield Path(name).as_posix(), paths[0].read_bytes()
+
+
+def _local_links(page: str) -> Iterator[str]:
+    for link in _LINK.findall(page):
+        address = urlsplit(html.unescape(link))
+        if address.path and not address.scheme and not address.netloc:
+            yield unquote(address.path)

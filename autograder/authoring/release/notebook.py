@@ -1,85 +1,141 @@
-"""The starter as a notebook: the handout, one set-up cell, and each question's text, stub and check."""
+"""The starter as a notebook: a master less its solutions, or a script's starter cut into cells."""
 
+import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from inspect import cleandoc
 from typing import Any
 
 import nbformat
 
+from autograder.authoring.release.set_up import set_up_source
 from autograder.authoring.release.starter import Starter
-from autograder.authoring.release.wheel import pip_arguments
 from autograder.authoring.solution import Solution
-from autograder.course import Assignment
+from autograder.course.blanks import STARTER
+from autograder.course.outline import QuestionOutline
+from autograder.course.reference_code import MAIN
+from autograder.course.starter_cells import ReleasedCell, manual_cells, master_cells
+from autograder.course.syntax import Import, bound_names, changed_names, leading_string
 from autograder.reports.wording import points
 from autograder.results import Question
+from autograder.submission.answer_cells import HAND_IN
 
-_SET_UP = """\
-# Run this cell first. On Colab it asks for {name}.zip, as you downloaded it.
-import importlib.util
-import os
-import shutil
-import sys
-
-if "AUTOGRADER_RUNNER" not in os.environ:  # grading needs no set-up
-    if "google.colab" in sys.modules and not os.path.exists("assignment.toml"):
-        if not os.path.exists("{name}"):
-            shutil.unpack_archive(next(iter(sys.modules["google.colab"].files.upload())))
-        os.chdir("{name}")
-    if not all(map(importlib.util.find_spec, {modules})):
-        %pip install --quiet {requirements}
-        importlib.invalidate_caches()
-
-from autograder import check"""
-
-_HAND_IN = """\
-## Hand in
+_HAND_IN = """
 
 Save this notebook. Then run `python -m autograder submit {name}.ipynb` in a terminal, in this folder.
 It checks the saved file and makes the zip to upload.
 
-On Colab, choose File > Download > Download .ipynb, and upload that."""
+On Colab, choose File > Download > Download .ipynb, and upload that{modules}."""
+
+_RELOAD = "# Picks up your edits to {files}.\n%load_ext autoreload\n%autoreload 2\n{imports}"
 
 
-def build_notebook(
-    assignment: Assignment,
-    questions: Iterable[Question],
-    solution: Solution,
-    sections: list[str],
-    packages: list[str],
-) -> bytes:
-    starter, name = Starter(solution, assignment.config), assignment.name
-    modules = repr(["autograder", *packages]).replace("'", '"')
+def starter_cells(
+    solution: Solution, questions: Sequence[Question], sections: list[str]
+) -> list[ReleasedCell]:
+    """All but the set-up and hand-in cells. `sections` is the handout, which a master does not need."""
+    manual = solution.assignment.manual_questions
+    if solution.code.notebook:
+        return list(master_cells(solution.code, solution.outline, manual, STARTER))
+    return [
+        *(ReleasedCell("markdown", section) for section in sections),
+        *_script_cells(solution, {question.id: question for question in questions}),
+        *(cell for question, details in manual.items() for cell in manual_cells(question, details)),
+    ]
 
-    def cells() -> Iterator[tuple[str, str]]:
-        yield from (("markdown", section) for section in sections)
-        yield "markdown", "## Set-up"
-        yield "code", _SET_UP.format(name=name, modules=modules, requirements=pip_arguments(packages))
-        if starter.preamble:
-            yield "code", starter.preamble
-        for question in questions:
-            stub = starter.stubs[question.id]
-            yield "markdown", _statement(question, solution)
-            # A variable's text stands above; as a cell's last line it would be echoed.
-            yield "code", stub.partition("\n")[0] if solution.is_variable(question.id) else stub
-            if not all(test.hidden for test in question.tests):
-                yield "code", f'check("{question.id}")'
-        yield "markdown", _HAND_IN.format(name=name)
 
+def build_notebook(solution: Solution, cells: list[ReleasedCell], packages: list[str]) -> bytes:
+    name, modules = solution.assignment.name, solution.outline.modules
+    files = ", ".join(Starter(solution).modules())
+    set_up = [ReleasedCell("code", set_up_source(name, packages))]
+    if modules and not any("autoreload" in cell.source for cell in cells):
+        imports = "" if solution.code.notebook else "\n".join(f"import {module}" for module in modules)
+        set_up.append(ReleasedCell("code", _RELOAD.format(files=files, imports=imports).strip()))
+    hand_in = HAND_IN + _HAND_IN.format(name=name, modules=f" in one zip with {files}" if modules else "")
+    # After the title or the handout, and before any question.
+    if solution.code.notebook:
+        start = int(bool(cells) and cells[0].kind == "markdown" and not cells[0].tags)
+    else:
+        start = next(
+            (n for n, cell in enumerate(cells) if cell.kind == "code" or cell.source.startswith("## `")),
+            len(cells),
+        )
+        set_up.insert(0, ReleasedCell("markdown", "## Set-up"))
+    return notebook_bytes([*cells[:start], *set_up, *cells[start:], ReleasedCell("markdown", hand_in)])
+
+
+def notebook_bytes(cells: Iterable[ReleasedCell]) -> bytes:
     formats: Any = nbformat.v4
+    makers = {"code": formats.new_code_cell, "markdown": formats.new_markdown_cell}
     notebook = formats.new_notebook()
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    for number, (kind, source) in enumerate(cells(), 1):
-        new_cell = formats.new_code_cell if kind == "code" else formats.new_markdown_cell
-        notebook.cells.append(new_cell(source, id=f"cell-{number}"))
+    for number, cell in enumerate(cells, 1):
+        made = makers.get(cell.kind, formats.new_raw_cell)(cell.source, id=f"cell-{number}")
+        if cell.tags:
+            made.metadata.tags = list(cell.tags)
+        if cell.attachments:
+            made.attachments = dict(cell.attachments)
+        notebook.cells.append(made)
     return f"{formats.writes(notebook)}\n".encode()
 
 
-def _statement(question: Question, solution: Solution) -> str:
-    prompt: Any = solution.prompt(question.id)
-    text = cleandoc(prompt.value.value) if prompt else ""
-    # A docstring is plain text: outside code and maths, `2**n` must not turn bold, nor lines run together.
-    text = re.sub(r"(`[^`]*`|\$[^$\n]*\$)|[*<]", lambda found: found[1] or f"&#{ord(found[0])};", text)
-    text = re.sub(r"(?<=\S)\n(?=\s|[-(]|\w[).:] )(?!\n)", "  \n", text)
+def _script_cells(solution: Solution, questions: dict[str, Question]) -> Iterator[ReleasedCell]:
+    """Each question's text, its blanks and its check, between the given code."""
+    source = Starter(solution).main_code() if solution.code.parts_of(MAIN) else ""
+    lines, body = source.split("\n"), ast.parse(source).body
+    starts: dict[int, list[QuestionOutline]] = {}
+    ends: dict[int, list[QuestionOutline]] = {}
+    imports = next((n for n, node in enumerate(body) if not isinstance(node, Import | ast.Expr)), len(body))
+    for question in solution.questions:
+        own = [n for n, node in enumerate(body) if not isinstance(node, Import)]
+        first = next((n for n in own if bound_names(body[n]) & set(question.names)), imports)
+        # A variable counts as it stands at its check, so that comes after all given code that changes it.
+        last = max((n for n in own if changed_names(body[n]) & set(question.names)), default=None)
+        if last is None:  # it is answered in a module
+            ends.setdefault(imports - 1, []).append(question)
+        else:
+            starts.setdefault(first, []).append(question)
+            ends.setdefault(last, []).append(question)
+    in_main = {question.id for each in starts.values() for question in each}
+    pending: list[str] = []
+
+    def flush() -> Iterator[ReleasedCell]:
+        if text := "\n".join(pending).strip():
+            yield ReleasedCell("code", text)
+        pending.clear()
+
+    for number in range(-1, len(body)):
+        for question in starts.get(number, ()):
+            yield from flush()
+            yield _statement(question, questions[question.id], solution)
+        # A string on its own is the title or a variable's text, which stand in Markdown cells.
+        if number >= 0 and not leading_string(body[number:]):
+            pending += lines[body[number - 1].end_lineno if number else 0 : body[number].end_lineno]
+        for question in ends.get(number, ()):
+            yield from flush()
+            if question.id not in in_main:
+                yield _statement(question, questions[question.id], solution)
+            tests = questions[question.id].tests
+            if not tests or not all(test.hidden for test in tests):
+                yield ReleasedCell("code", f'check("{question.id}")')
+    yield from flush()
+
+
+def _statement(outline: QuestionOutline, question: Question, solution: Solution) -> ReleasedCell:
+    texts = []
+    for name, statement in solution.definitions(outline).items():
+        if statement.part.module != MAIN:
+            file = statement.part.path.relative_to(solution.code.folder).as_posix()
+            texts.append(f"Write `{name.rpartition('.')[2]}` in `{file}`.")
+        prompt: Any = solution.prompt(statement)
+        if prompt and not statement.part.is_marked(range(prompt.lineno, prompt.lineno + 1)):
+            texts.append(_as_markdown(cleandoc(prompt.value.value)))
     unit = "point" if question.possible == 1 else "points"
-    return f"## `{question.id}` ({points(question.possible)} {unit})\n\n{text}".strip()
+    heading = f"## `{question.id}` ({points(question.possible)} {unit})"
+    return ReleasedCell("markdown", "\n\n".join([heading, *dict.fromkeys(texts)]))
+
+
+def _as_markdown(docstring: str) -> str:
+    """It is plain text: outside code and maths, `2**n` must not turn bold, nor lines run together."""
+    text = re.sub(r"(`[^`]*`|\$[^$\n]*\$)|[*<]", lambda found: found[1] or f"&#{ord(found[0])};", docstring)
+    return re.sub(r"(?<=\S)\n(?=\s|[-(]|\w[).:] )(?!\n)", "  \n", text)

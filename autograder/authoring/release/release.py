@@ -22,10 +22,14 @@ class Release(NamedTuple):
     set_aside: Path | None  # an earlier release that somebody had worked in
 
 
-def require_room(assignment: Assignment, out: Path) -> None:
-    folder = out / assignment.name
+def require_outside(assignment: Assignment, out: Path) -> None:
     if any(out.resolve().is_relative_to(own) for own in (assignment.folder, assignment.solution.parent)):
         raise InputError(f"{out} lies inside the assignment itself. Choose another --out.")
+
+
+def require_room(assignment: Assignment, out: Path) -> None:
+    require_outside(assignment, out)
+    folder = out / assignment.name
     if folder.exists() and not (is_released(folder) or (folder.is_dir() and not any(folder.iterdir()))):
         raise InputError(f"{folder} exists, and is not an earlier release. Choose another --out.")
 

@@ -1,115 +1,130 @@
-"""The starter: the reference's signatures and docstrings, and what they need in order to load."""
+"""A script's starter: the reference in its own order, with blanks for the answers."""
 
 import ast
 from copy import copy
-from textwrap import indent
 
-from autograder.authoring.solution import (
-    Solution,
-    bound_names,
-    called_name,
-    imported_name,
-    is_public,
-    leading_string,
-    used_names,
-)
-from autograder.course import Config
+from autograder.authoring.solution import Solution
+from autograder.course.blanks import STARTER, Blanks
+from autograder.course.reference_code import MAIN, Part, TopStatement, imported_modules
+from autograder.course.solution_marks import find_marks
+from autograder.course.syntax import Definition, Import, imported_name, line_range, read_names
 from autograder.errors import AssignmentError
-
-STUB = "raise NotImplementedError"
-
-# These shape an interface. Any other decorator, such as `cache`, is part of the solution.
-_DECORATORS = {"staticmethod", "classmethod", "property", "setter", "dataclass"}
+from autograder.submission.answer_cells import answer_comment
 
 
 class Starter:
-    """`body` stands in every function, and `value` in every variable."""
+    def __init__(self, solution: Solution, blanks: Blanks = STARTER) -> None:
+        self._solution, self._code, self._blanks = solution, solution.code, blanks
+        self._config = solution.assignment.config
+        self._names = {name.rpartition(".")[2] for each in solution.questions for name in each.names}
 
-    def __init__(self, solution: Solution, config: Config, body: str = STUB, value: str = "...") -> None:
-        self._solution, self._config, self._body, self._value = solution, config, body, value
-        self.stubs = {question: self._stub(question) for question in solution.answers}
-        self.preamble = self._preamble()
+    def modules(self) -> dict[str, str]:
+        """The source of each module that students fill in, by path, with the packages that hold them."""
+        wanted = self._solution.outline.modules
+        return {
+            part.path.relative_to(self._code.folder).as_posix(): self._source(part) + "\n"
+            for part in self._code.parts
+            if part.module != MAIN and any(f"{module}.".startswith(f"{part.module}.") for module in wanted)
+        }
 
-    @property
-    def source(self) -> str:
+    def main_code(self) -> str:
+        """The starter of `solution.py`. Where the reference is only modules, it imports them."""
+        if parts := self._code.parts_of(MAIN):
+            return self._source(parts[0])
+        return "\n".join(f"import {module}" for module in self._solution.outline.modules)
+
+    def script(self) -> str:
+        """`NAME.py`: that code between a title and the places for answers that are marked by hand."""
+        code = self.main_code()
         title = self._config.title.replace("\\", "\\\\").replace('"', '\\"')
-        head = "\n\n".join(filter(None, [f'"""{title}"""', self.preamble]))
-        return "\n\n\n".join([head, *self.stubs.values()]) + "\n"
-
-    def _stub(self, question: str) -> str:
-        answer = self._solution.answers[question]
-        if isinstance(answer, ast.FunctionDef | ast.ClassDef):
-            return self._outline(answer, self._body)
-        prompt = self._solution.prompt(question)
-        return f"{question} = {self._value}" + (f"\n{self._solution.text(prompt)}" if prompt else "")
-
-    def _outline(self, definition: ast.FunctionDef | ast.ClassDef, body: str, margin: str = "") -> str:
-        header = copy(definition)
-        header.body = []
-        header.decorator_list = [
-            each for each in definition.decorator_list if called_name(each) in _DECORATORS
+        head = code if ast.get_docstring(ast.parse(code)) else f'"""{title}"""\n\n{code}'.strip()
+        manual = [
+            "".join(f"# {line}".rstrip() + "\n" for line in details.prompt.strip().splitlines())
+            + answer_comment(question)
+            for question, details in self._config.manual_questions.items()
         ]
-        inner = margin + "    "
-        docstring = leading_string(definition.body)
-        parts = [inner + self._solution.text(docstring)] if docstring else []
-        if isinstance(definition, ast.FunctionDef):
-            return "\n".join([indent(ast.unparse(header), margin), *parts, inner + body])
-        for member in definition.body:
-            if isinstance(member, ast.FunctionDef) and is_public(member.name):
-                # `__init__` may return nothing but None.
-                returns = member.name == "__init__" and body.startswith("return")
-                parts.append(self._outline(member, "pass" if returns else body, inner))
-            elif isinstance(member, ast.AnnAssign) and is_public(ast.unparse(member.target)):
-                parts.append(inner + ast.unparse(member))
-        return ast.unparse(header) + "\n" + "\n\n".join(parts or [inner + "pass"])
+        return "\n\n\n".join([head, *manual]) + "\n"
 
-    def _preamble(self) -> str:
-        solution = self._solution
-        given = [statement for statement in solution.module.body if solution.is_given(statement)]
-        users = [*map(ast.parse, self.stubs.values()), *given]
-        wanted = {name for user in users for name in _free_names(user)} - solution.answers.keys()
-        kept = list(given)
-        # Backwards, since what a type alias or a default value needs stands above it.
-        for statement in reversed(solution.module.body):
-            if statement in kept or _is_import(statement) or not bound_names(statement) & wanted:
-                continue
-            if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+    def _source(self, part: Part) -> str:
+        statements = [statement for statement in self._code.statements if statement.part is part]
+        answers = [statement for statement in statements if statement in self._solution.all_answers]
+        for statement in answers:
+            if statement.is_given:
+                name = min(statement.binds & self._names)
                 raise AssignmentError(
-                    f"{solution.path}:{statement.lineno}: the starter needs `{statement.name}`, as a "
+                    f"{statement.place}: `{name}` is a question, so it cannot be `# given`."
+                )
+        if not part.has_solution:
+            return self._from_signatures(part, statements, answers)
+        secret = filter(self._solution.is_secret, statements)
+        edits = [(line_range(each.node), self._stub(each) if each in answers else "") for each in secret]
+        used = {name for each in statements if not each.is_marked for name in each.reads}
+        return self._blanks.remove_solutions(part, self._names | used, edits)
+
+    def _stub(self, statement: TopStatement) -> str:
+        if isinstance(statement.node, Definition):
+            return self._blanks.stub(statement.part, statement.node)
+        return "\n".join(f"{name} = {self._blanks.value}" for name in sorted(statement.binds & self._names))
+
+    def _from_signatures(
+        self, part: Part, statements: list[TopStatement], answers: list[TopStatement]
+    ) -> str:
+        """Without solution marks, nothing is released but the answers' outlines and what is `# given`."""
+        kept = {each: part.text(each.node) for each in statements if each.is_given}
+        for statement in answers:
+            prompt = None if isinstance(statement.node, Definition) else self._solution.prompt(statement)
+            kept[statement] = self._stub(statement) + (f"\n{part.text(prompt)}" if prompt else "")
+        for statement, text in kept.items():
+            if not isinstance(statement.node, Definition) or statement not in answers:
+                self._refuse_near_marks(statement, text)
+        wanted = {name for text in kept.values() for name in read_names(ast.parse(text))} - self._names
+        # Backwards, since what a type alias or a default value needs stands above it.
+        for statement in reversed(statements):
+            if statement in kept or not statement.binds & wanted:
+                continue
+            if isinstance(statement.node, Definition):
+                raise AssignmentError(
+                    f"{statement.place}: the starter needs `{statement.node.name}`, as a "
                     "signature or given code uses it. To release it, end this line with `# given`."
                 )
-            kept.append(statement)
-            wanted |= used_names(statement) - solution.answers.keys()
-        imports = [line for statement in solution.module.body if (line := self._import(statement, wanted))]
-        code = [solution.text(each) for each in solution.module.body if each in kept and not _is_import(each)]
-        return "\n\n\n".join(filter(None, ["\n".join(imports), *code]))
+            kept[statement] = ast.get_source_segment(part.source, statement.node) or ""
+            wanted |= statement.reads - self._names
+        source, was_import = "", False
+        for statement in statements:
+            is_import = isinstance(statement.node, Import)
+            if text := self._import(statement, wanted) if is_import else kept.get(statement, ""):
+                source += ("\n" if is_import and was_import else "\n\n\n") + text
+                was_import = is_import
+        return source.strip()
 
-    def _import(self, statement: ast.stmt, wanted: set[str]) -> str:
+    def _refuse_near_marks(self, statement: TopStatement, text: str) -> None:
+        first = line_range(statement.node).start
+        find_marks(text, lambda line: statement.part.place(first + line - 1))
+
+    def _import(self, statement: TopStatement, wanted: set[str]) -> str:
         """`import numpy as np` gives nothing away; `from itertools import combinations` does."""
-        if not isinstance(statement, ast.Import | ast.ImportFrom):
-            return ""
-        if self._solution.is_given(statement) or getattr(statement, "module", None) == "__future__":
-            return ast.unparse(statement)
-        plain = self._config.packages.allowed if isinstance(statement, ast.Import) else ()
-        trimmed = copy(statement)
+        node, modules = statement.node, self._solution.outline.modules
+        assert isinstance(node, Import)
+        own = imported_modules(statement.part, node)
+        is_whole = statement.is_given or "__future__" in own
+        is_students = bool(set(own) & {*modules, *_given_modules(self._solution)})
+        plain = self._config.packages.allowed if isinstance(node, ast.Import) else ()
+        trimmed = copy(node)
         trimmed.names = [
-            each for each in statement.names if imported_name(each) in wanted or each.name in plain
+            each
+            for each in node.names
+            if is_whole
+            or imported_name(each) in wanted
+            or each.name.partition(".")[0] in plain
+            or (is_students and not self._is_private(statement, each))
         ]
         return ast.unparse(trimmed) if trimmed.names else ""
 
+    def _is_private(self, statement: TopStatement, alias: ast.alias) -> bool:
+        """Whether an imported name is one that its own module's starter leaves out."""
+        found = self._code.definition(f"{statement.part.module}.{imported_name(alias)}".lstrip("."))
+        return bool(found and self._solution.is_secret(found) and found not in self._solution.all_answers)
 
-def _is_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Import | ast.ImportFrom)
 
-
-def _free_names(node: ast.AST) -> set[str]:
-    """The names that code takes from the module, and not from its own parameters and assignments."""
-    if isinstance(node, ast.Name):
-        return {node.id} if isinstance(node.ctx, ast.Load) else set()
-    if not isinstance(node, ast.FunctionDef):
-        return {name for child in ast.iter_child_nodes(node) for name in _free_names(child)}
-    local = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
-    local.update(*map(bound_names, node.body))
-    inside = {name for statement in node.body for name in _free_names(statement)} - local
-    outside = [node.args, *node.decorator_list, *filter(None, [node.returns])]
-    return inside.union(*map(used_names, outside))
+def _given_modules(solution: Solution) -> set[str]:
+    return {path.removesuffix(".py").partition("/")[0] for path in solution.assignment.given_paths()}

@@ -1,8 +1,8 @@
-"""What must be true of an assignment, and the gradings that put each claim on trial."""
+"""What must be true of an assignment, and the gradings that show whether it is."""
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -10,12 +10,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.authoring.solution import Solution
-from autograder.authoring.verify.submissions import StandIns
-from autograder.authoring.verify.wrappers import STYLES
-from autograder.course import Assignment, Variant
+from autograder.authoring.verify.submissions import Submissions
+from autograder.authoring.verify.wrappers import LISTS_FOR_ARRAYS, STYLES
+from autograder.course import Variant
 from autograder.course.assignment import HIDDEN_TESTS, PUBLIC_TESTS
 from autograder.course.syntax import parse_source
-from autograder.results import Failure, Kind, Question, Result, Test, Verdict, format_points
+from autograder.limits import Limits
+from autograder.results import Failure, Kind, Result, Test, Verdict, format_points
 from autograder.workers.grader import Job
 
 LOOKUP_SHARE = Fraction(1, 5)
@@ -24,21 +25,21 @@ HEADROOM = 5  # students' code may be this many times slower than the reference
 
 class Experiment(NamedTuple):
     subject: str
-    works: list[Job]
-    judge: Callable[..., list[str]]  # from the works' results to what is wrong with them
+    jobs: list[Job]
+    problems: Callable[..., list[str]]  # from the jobs' results to what is wrong with them
 
 
 class Claim(NamedTuple):
     text: str
-    trials: list[Experiment]
+    experiments: list[Experiment]
+    waivable_as: str = ""
+    required: bool = True
 
 
 class Claims:
-    def __init__(
-        self, assignment: Assignment, questions: tuple[Question, ...], solution: Solution, stand_ins: StandIns
-    ) -> None:
-        self._assignment, self._questions = assignment, questions
-        self._solution, self._stand_ins = solution, stand_ins
+    def __init__(self, solution: Solution, made: Submissions, limits: Limits) -> None:
+        self._solution, self._made, self._limits = solution, made, limits
+        assignment = solution.assignment
         self._places = {
             (path.name == HIDDEN_TESTS, node.name): f"{path}:{node.lineno}: {node.name}"
             for path in (assignment.folder / PUBLIC_TESTS, assignment.folder / HIDDEN_TESTS)
@@ -49,14 +50,10 @@ class Claims:
 
     def __iter__(self) -> Iterator[Claim]:
         """The reference's own claim comes first."""
-        made, names = self._stand_ins, list(self._solution.answers)
-        alternatives, mistakes = self._assignment.alternatives(names), self._assignment.mistakes(names)
-        # A run for each question, with the others' answers absent, also shows that a mistake in one
-        # cannot cost points in another, at a fraction of the price of grading every mistake in full.
-        yield Claim(
-            "The reference gets full marks, on each question without the others",
-            [Experiment(f"`{name}` alone", [made.alone(name)], self.losses) for name in names],
-        )
+        made, assignment, ids = self._made, self._solution.assignment, list(self._solution.answers)
+        alternatives, mistakes = assignment.alternatives(ids), assignment.mistakes(ids)
+        reference = str(assignment.solution if assignment.solution.exists() else assignment.reference_folder)
+        yield Claim("The reference gets full marks", [Experiment(reference, [made.reference], self.losses)])
         yield Claim("The reference is well inside the limits", [self._headroom()])
         yield Claim(
             f"Alternatives get full marks ({len(alternatives)})",
@@ -65,30 +62,33 @@ class Claims:
         yield Claim(
             f"Right results pass as {', '.join(STYLES[:-1])} and {STYLES[-1]}",
             [
-                Experiment(
-                    str(each.path if each else self._solution.path),
-                    [made.rewrapped(style, each) for style in STYLES],
-                    self._judge_rewrapped,
-                )
+                self._rewrapped(str(each.path) if each else reference, STYLES, each)
                 for each in [None, *alternatives]
             ],
+            "other_types",
+        )
+        yield Claim(
+            f"Right results pass as {LISTS_FOR_ARRAYS}, unless the question asks for an array",
+            [self._rewrapped(reference, [LISTS_FOR_ARRAYS])],
+            required=False,
         )
         yield Claim(
             "The starter and non-answers get nothing",
             [
                 Experiment("the starter", [made.starter()], self._gains),
-                *(Experiment(f"`{body}`", [work], self._gains) for body, work in made.non_answers()),
+                *(Experiment(f"`{body}`", [job], self._gains) for body, job in made.non_answers()),
             ],
+            "non_answers",
         )
-        if guesses := [
-            Experiment(f"`{name}`", [work], self._tells_key) for name, work in made.other_options()
-        ]:
-            yield Claim("The public tests cannot tell a quiz's key from another option", guesses)
-        # A variable has no calls to memorise.
-        if called := tuple(name for name in names if not self._solution.is_variable(name)):
+        if guesses := [Experiment(f"`{name}`", [job], self._tells_key) for name, job in made.other_options()]:
+            yield Claim(
+                "The public tests cannot tell a quiz's key from another option", guesses, "quiz_options"
+            )
+        if table := made.lookup_table():
             yield Claim(
                 "A lookup table of the public cases gets at most a fifth",
-                [Experiment("the lookup table", [made.lookup_table(called)], self._judge_lookup)],
+                [Experiment("the lookup table", [table], self._lookup_problems)],
+                "lookup_table",
             )
         yield Claim(
             f"Known mistakes lose points, and are diagnosed as themselves ({len(mistakes)})",
@@ -96,7 +96,7 @@ class Claims:
                 Experiment(
                     str(each.path),
                     [replace(made.variant(each), diagnose=True)],
-                    partial(_judge_mistake, each),
+                    partial(_mistake_problems, each),
                 )
                 for each in mistakes
             ],
@@ -104,7 +104,7 @@ class Claims:
 
     def losses(self, result: Result) -> list[str]:
         """The first failure of each question."""
-        problems = _troubles(result)
+        problems = _no_grade(result) + _load_problems(result)
         for question in result.questions:
             failed = [(each.test, each.failure) for each in question.verdicts if each.failure]
             if failed:
@@ -113,7 +113,7 @@ class Claims:
         return problems
 
     def _headroom(self) -> Experiment:
-        limits = self._assignment.config.limits
+        limits = self._limits
         tight = replace(
             limits,
             call_seconds=limits.call_seconds / HEADROOM,
@@ -122,17 +122,21 @@ class Claims:
             memory_mb=max(1, limits.memory_mb // 2),
         )
         subject = "the reference, with a fifth of the time and half the memory of [limits]"
-        return Experiment(subject, [replace(self._stand_ins.reference, limits=tight)], self.losses)
+        return Experiment(subject, [replace(self._made.reference, limits=tight)], self.losses)
 
-    def _judge_rewrapped(self, *results: Result) -> list[str]:
-        advice = "Compare with assert_same, or convert with as_list, as_array or as_number."
-        for style, result in zip(STYLES, results, strict=True):
-            if losses := self.losses(result):
-                return [f"with its results as {style}, {loss}\n{advice}" for loss in losses]
-        return []
+    def _rewrapped(self, subject: str, styles: Sequence[str], variant: Variant | None = None) -> Experiment:
+        def problems(*results: Result) -> list[str]:
+            advice = "Compare with assert_same, or convert with as_list, as_array or as_number."
+            for style, result in zip(styles, results, strict=True):
+                if losses := self.losses(result):
+                    return [f"with its results as {style}, {loss}\n{advice}" for loss in losses]
+            return []
+
+        return Experiment(subject, [self._made.rewrapped(style, variant) for style in styles], problems)
 
     def _gains(self, result: Result) -> list[str]:
-        return _troubles(result) + [f"passes {self._place(test)}" for test in _earned(result)]
+        """Given code that uses an answer fails in the starter, so problems in loading are expected."""
+        return _no_grade(result) + [f"passes {self._place(test)}" for test in _earned(result)]
 
     def _tells_key(self, result: Result) -> list[str]:
         failed = [each.test for each in _verdicts(result) if not each.passed and not each.test.hidden]
@@ -140,10 +144,10 @@ class Claims:
             f"{self._place(test)} rejects a wrong option, so students can try them all" for test in failed
         ]
 
-    def _judge_lookup(self, result: Result) -> list[str]:
+    def _lookup_problems(self, result: Result) -> list[str]:
         possible = sum(question.possible for question in result.questions)
         if result.earned <= possible * LOOKUP_SHARE:
-            return _troubles(result)
+            return _no_grade(result)
         passed = [f"{self._place(test)} ({format_points(test.points)})" for test in _earned(result)]
         share = f"earns {format_points(result.earned)} of {format_points(Fraction(possible))} points"
         return ["\n".join([f"{share}. Move points to properties and hidden tests, from:", *passed])]
@@ -156,11 +160,15 @@ class Claims:
         ]
 
     def _place(self, test: Test) -> str:
-        return self._places.get((test.hidden, test.id.rpartition("::")[2]), test.id)
+        return self._places.get((test.hidden, test.id.partition("#")[0].rpartition("::")[2]), test.id)
 
 
-def _judge_mistake(mistake: Variant, result: Result) -> list[str]:
-    if troubles := _troubles(result):
+def _mistake_problems(mistake: Variant, result: Result) -> list[str]:
+    # In a notebook, the given code below a mistake may well fail because of it.
+    is_notebook = result.file.endswith(".ipynb") and not any(
+        "NameError" in each.message for each in result.load_problems
+    )
+    if troubles := _no_grade(result) + ([] if is_notebook else _load_problems(result)):
         return troubles
     if not mistake.hint:
         return ["has no hint. Its docstring needs a title, a blank line, and what to tell the student."]
@@ -177,9 +185,11 @@ def _judge_mistake(mistake: Variant, result: Result) -> list[str]:
     return []
 
 
-def _troubles(result: Result) -> list[str]:
-    if not result.questions:
-        return [result.reason]
+def _no_grade(result: Result) -> list[str]:
+    return [result.reason] if result.reason and not result.questions else []
+
+
+def _load_problems(result: Result) -> list[str]:
     return [f"does not load: {problem.place or ''}: {problem.message}" for problem in result.load_problems]
 
 
@@ -188,7 +198,7 @@ def _verdicts(result: Result) -> list[Verdict]:
 
 
 def _earned(result: Result) -> list[Test]:
-    return [verdict.test for verdict in _verdicts(result) if verdict.passed and verdict.test.points]
+    return [verdict.test for verdict in _verdicts(result) if verdict.earned]
 
 
 def _essence(verdict: Verdict) -> str:

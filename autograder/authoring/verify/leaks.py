@@ -6,86 +6,182 @@ answer pasted into the handout, a public test that works the result out as the r
 
 import ast
 import html
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.authoring.solution import Solution, leading_string
-from autograder.course import Assignment
-from autograder.course.assignment import HIDDEN_TESTS
-from autograder.course.syntax import parse_source
+from autograder.authoring.solution import Solution
+from autograder.course.assignment import CONFIG, HIDDEN_DATA, HIDDEN_TESTS, PUBLIC_TESTS, files_below
+from autograder.course.reference_code import Part
+from autograder.course.syntax import Function, Import, leading_string, line_range, parse_source, read_source
+from autograder.errors import Unreadable
 from autograder.submission.notebook import read_notebook
 
 # Less than this much code, spaces aside, is an idiom or a formula that a handout may well state.
 _LEAST_CODE = 20
+_LEAST_MARKED = 40  # a notebook's worked examples are often close to a short answer
+_LARGEST_TEXT = 4 * 2**20  # more than this is a data set
+_SOLUTION_MARK = re.compile(r"#+ *(BEGIN +)?SOLUTION( +NO PROMPT)? *#*\s*$", re.MULTILINE)
 
 
 class _Secret(NamedTuple):
     name: str
     pieces: list[set[str]]  # each statement, as it is written and as Python would print it
-    share: float  # of its code, that makes a leak
+    share: float = 0.5  # of its code, that makes a leak
+    least: int = _LEAST_CODE
 
 
-def find_leaks(assignment: Assignment, solution: Solution, files: Mapping[str, bytes]) -> list[str]:
-    secrets, keys = list(_secrets(assignment, solution)), list(_keys(solution))
-    leaks = []
-    for name, content in files.items():
-        text = _readable(name, content)
+def find_leaks(solution: Solution, files: Mapping[str, bytes]) -> list[str]:
+    secrets, leaks = list(_secrets(solution)), [*_unmarked_answers(solution), *_hidden_data(solution, files)]
+    for name, text in _texts(files):
         squeezed = _squeeze(text)
         found = [secret.name for secret in secrets if _holds(squeezed, secret)]
-        lines = "\n".join(map(_squeeze_around_signs, text.split("\n"))) if keys else ""
-        found += [f"the key to `{question}`" for question, pattern in keys if pattern.search(lines)]
+        found += [] if _may_state_keys(solution, name) else _keys_in(text, solution)
         leaks += [f"{name} would give away {what}" for what in found]
+        if _SOLUTION_MARK.search(text):
+            leaks.append(f"{name} has solution marks, but is released as it is. They work in the reference.")
     return leaks
 
 
-def _secrets(assignment: Assignment, solution: Solution) -> Iterator[_Secret]:
+def find_shown_keys(solution: Solution, files: Mapping[str, bytes]) -> list[str]:
+    """Keys in the places where an author may show them on purpose, as a lab with only public tests does."""
+    texts = _texts({name: content for name, content in files.items() if _may_state_keys(solution, name)})
+    return [f"{name} would give away {key}" for name, text in texts for key in _keys_in(text, solution)]
+
+
+def _may_state_keys(solution: Solution, name: str) -> bool:
+    return name == PUBLIC_TESTS or bool(
+        solution.code.notebook and name == f"{solution.assignment.name}.ipynb"
+    )
+
+
+def _unmarked_answers(solution: Solution) -> Iterator[str]:
+    code = solution.code
+    for question in solution.questions:
+        own = solution.answers[question.id]
+        if not own:  # its tests may look again at what another question asked for
+            read = solution.assignment.tested_names.get(question.id, ())
+            own = code.needed_by(filter(None, map(code.definition, read)))
+        if not any(each.is_marked or solution.is_secret(each) for each in own):
+            place = (solution.answers[question.id] or code.checks[question.id])[0].place
+            yield f"{place}: no solution to `{question.id}` is marked, so students would get it"
+
+
+def _hidden_data(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str]:
+    folder = solution.assignment.folder
+    for path in files_below(folder / HIDDEN_DATA):
+        size = path.stat().st_size
+        for name in (name for name, content in files.items() if size and len(content) == size):
+            if files[name] == path.read_bytes():
+                yield f"{name} would give away {path}"
+    if not (folder / HIDDEN_TESTS).is_file():
+        return
+    hidden = read_source(folder / HIDDEN_TESTS)
+    others = [text for name, text in _texts(files) if name != CONFIG] + [
+        each.source for each in solution.code.parts
+    ]
+    for name in solution.assignment.data_paths():
+        path = Path(name)
+        stem = re.compile(rf"(?<![\w-]){re.escape(path.stem)}(\.\w|[\"'`])")
+        if re.search(rf"[\"'/]{re.escape(path.name)}[\"']", hidden) and not any(map(stem.search, others)):
+            yield (
+                f"{name} is named only in {HIDDEN_TESTS}, but all of data/ is released. "
+                f"Move it to {HIDDEN_DATA}/ or, if it is for students, name it in the handout"
+            )
+
+
+def _secrets(solution: Solution) -> Iterator[_Secret]:
     # A call that hands its arguments on reads just like the signature that every starter shows.
     signatures = [
         f"{node.name}({','.join(argument.arg for argument in node.args.args)})"
-        for node in ast.walk(solution.module)
-        if isinstance(node, ast.FunctionDef)
+        for part in solution.code.parts
+        for node in ast.walk(part.tree)
+        if isinstance(node, Function)
     ]
-    for secret in _all_functions(assignment, solution):
+    for secret in _all_secrets(solution):
         telling = [forms for forms in secret.pieces if not any(f in s for f in forms for s in signatures)]
         yield secret._replace(pieces=telling)
 
 
-def _all_functions(assignment: Assignment, solution: Solution) -> Iterator[_Secret]:
-    given = {each.lineno for each in solution.module.body if solution.is_given(each)}
-    for path in sorted(solution.path.parent.rglob("*.py")):
-        if not any(part.startswith(".") for part in path.relative_to(solution.path.parent).parts):
-            yield from _functions(path, share=0.5, skip=given if path == solution.path else set())
+def _all_secrets(solution: Solution) -> Iterator[_Secret]:
+    assignment = solution.assignment
+    for statement in filter(solution.is_secret, solution.code.statements):
+        part = statement.part
+        for function in _functions([statement.node]):
+            if not part.is_given(function):
+                name = f"`{function.name}` of {part.place(function.lineno)}"
+                yield _Secret(name, _pieces(function.body, part.source))
+    for part in solution.code.parts:
+        yield from _marked(part)
+    # A variant repeats the code that a scaffold gives.
+    given = _squeeze("".join(_unmarked_text(part) for part in solution.code.parts if part.has_solution))
+    ids = [question.id for question in solution.questions]
+    for variant in [*assignment.mistakes(ids), *assignment.alternatives(ids)]:
+        for function in _functions(parse_source(variant.path).body):
+            pieces = _pieces(function.body, read_source(variant.path))
+            own = [forms for forms in pieces if not any(form in given for form in forms)]
+            yield _Secret(f"`{function.name}` of {variant.path}:{function.lineno}", own)
     # A hidden test often repeats a public one with other inputs, so only the whole of one is a leak.
     if (hidden := assignment.folder / HIDDEN_TESTS).is_file():
-        yield from _functions(hidden, share=1, skip=set(), tests=True)
+        for function in _functions(parse_source(hidden).body):
+            if function.name.startswith("test"):
+                pieces = [*_pieces(function.body, read_source(hidden)), {f"def{function.name}("}]
+                yield _Secret(f"`{function.name}` of {hidden}:{function.lineno}", pieces, share=1)
 
 
-def _functions(path: Path, *, share: float, skip: set[int], tests: bool = False) -> Iterator[_Secret]:
-    module = parse_source(path)
-    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
-    for top in module.body:
-        for function in [top, *top.body] if isinstance(top, ast.ClassDef) else [top]:
-            if top.lineno in skip or not isinstance(function, ast.FunctionDef):
-                continue
-            if tests and not function.name.startswith("test"):
-                continue
-            body = function.body[1:] if leading_string(function.body) else function.body
-            parts = [part for statement in body for part in _parts(statement)]
-            pieces = [{_squeeze(ast.unparse(part)), _squeeze(_written(part, lines))} for part in parts]
-            if tests:
-                pieces.append({f"def{function.name}("})
-            yield _Secret(f"`{function.name}` of {path}:{function.lineno}", pieces, share)
+def _marked(part: Part) -> Iterator[_Secret]:
+    marks = [mark for mark in part.marks if mark.is_solution]
+    for mark in marks:
+        name = f"the solution at {part.place(mark.lines.start)}"
+        if part.is_code:
+            statements = list(_marked_statements(part.tree, mark.lines))
+            yield _Secret(name, _pieces(statements, part.source), 0.75, _LEAST_MARKED)
+        else:
+            lines = (part.lines[number - 1] for number in mark.lines)
+            yield _Secret(
+                name, [{_squeeze(line)} for line in lines if len(line.split()) > 5], 0.75, _LEAST_MARKED
+            )
 
 
-def _parts(node: ast.AST) -> Iterator[ast.expr]:
+def _marked_statements(node: ast.AST, lines: range) -> Iterator[ast.stmt]:
+    for child in ast.iter_child_nodes(node):
+        is_simple = isinstance(child, ast.stmt) and not hasattr(child, "body")
+        if isinstance(child, ast.stmt) and (
+            child.lineno in lines or (is_simple and lines.start in line_range(child))
+        ):
+            yield from [] if isinstance(child, Import) else [child]
+        else:
+            yield from _marked_statements(child, lines)
+
+
+def _unmarked_text(part: Part) -> str:
+    return "".join(line for n, line in enumerate(part.lines, 1) if not part.is_marked(range(n, n + 1)))
+
+
+def _functions(body: Iterable[ast.stmt]) -> Iterator[Function]:
+    for node in body:
+        if isinstance(node, Function):
+            yield node
+        elif isinstance(node, ast.ClassDef):
+            yield from _functions(node.body)
+
+
+def _pieces(body: list[ast.stmt], source: str) -> list[set[str]]:
+    lines = source.encode().split(b"\n")
+    parts = [part for statement in body[bool(leading_string(body)) :] for part in _expressions(statement)]
+    return [{_squeeze(ast.unparse(part)), _squeeze(_written(part, lines))} - {""} for part in parts]
+
+
+def _expressions(node: ast.AST) -> Iterator[ast.expr]:
     """A statement's outermost expressions that do some work, so that renaming a result hides nothing."""
-    if isinstance(node, ast.Raise):
+    if isinstance(node, ast.Raise | ast.arguments):
         return
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
-            yield from _parts(child)
+            yield from _expressions(child)
         elif isinstance(child, ast.Name | ast.Constant) or isinstance(getattr(child, "ctx", None), ast.Store):
             continue
         elif len(ast.unparse(child)) > 5:
@@ -93,7 +189,7 @@ def _parts(node: ast.AST) -> Iterator[ast.expr]:
 
 
 def _written(node: ast.expr, lines: list[bytes]) -> str:
-    span = lines[node.lineno - 1 : node.end_lineno]
+    span = lines[node.lineno - 1 : node.end_lineno] or [b""]
     span[-1] = span[-1][: node.end_col_offset]
     return b"".join(span)[node.col_offset :].decode(errors="replace")
 
@@ -101,23 +197,40 @@ def _written(node: ast.expr, lines: list[bytes]) -> str:
 def _holds(text: str, secret: _Secret) -> bool:
     sizes = [(min(map(len, forms)), any(form in text for form in forms)) for forms in secret.pieces]
     found = sum(size for size, present in sizes if present)
-    return found >= max(_LEAST_CODE, secret.share * sum(size for size, _ in sizes))
+    return found >= max(secret.least, secret.share * sum(size for size, _ in sizes))
 
 
-def _keys(solution: Solution) -> Iterator[tuple[str, re.Pattern[str]]]:
+def _keys_in(text: str, solution: Solution) -> list[str]:
     """The options stand in a question's text, so a key is a leak only as the value of its variable."""
-    for question, answer in solution.answers.items():
-        if isinstance(answer, ast.Assign | ast.AnnAssign) and answer.value:
-            written = ast.get_source_segment(solution.source, answer.value) or ""
-            forms = {re.escape(_squeeze_around_signs(each)) for each in (written, ast.unparse(answer.value))}
-            yield question, re.compile(rf"\b{question}'?\)?(==?|[,:])({'|'.join(forms)})(?!\w|\.\d)")
+    keys = [(question, key) for question in solution.questions if (key := solution.key(question))]
+    found = []
+    for question, key in keys:
+        name = question.variables[0].rpartition(".")[2]
+        if name not in text:
+            continue
+        written = ast.get_source_segment(solution.answers[question.id][0].part.source, key) or ast.unparse(
+            key
+        )
+        forms = "|".join(re.escape(_squeeze_around_signs(each)) for each in (written, ast.unparse(key)))
+        lines = "\n".join(_squeeze_around_signs(line) for line in text.split("\n") if name in line)
+        if re.search(rf"\b{name}'?\)?(==?|[,:])({forms})(?!\w|\.\d)", lines):
+            found.append(f"the key to `{question.id}`")
+    return found
 
 
-def _readable(name: str, content: bytes) -> str:
-    text = content.decode(errors="replace")
-    if name.endswith(".ipynb"):
-        return "\n".join(cell.source for cell in read_notebook(name, content).cells)
-    return html.unescape(text) if name.endswith(".html") else text
+def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    for name, content in files.items():
+        if name.endswith(".ipynb"):
+            with suppress(Unreadable):
+                notebook = read_notebook(name, content)
+                # A given notebook is released as it is, with whatever its outputs and metadata hold.
+                rest = [notebook.metadata, *((cell.outputs, cell.metadata) for cell in notebook.cells)]
+                saved = json.dumps(rest, ensure_ascii=False).replace('\\n", "', "\n").replace("\\n", "\n")
+                yield name, "\n".join([*(cell.source for cell in notebook.cells), saved.replace('\\"', '"')])
+                continue
+        if len(content) <= _LARGEST_TEXT:
+            text = content.decode(errors="replace")
+            yield name, html.unescape(text) if name.endswith(".html") else text
 
 
 def _squeeze(text: str) -> str:

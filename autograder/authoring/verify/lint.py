@@ -6,13 +6,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.authoring.release.handout import HANDOUT
-from autograder.authoring.solution import Solution, called_name
+from autograder.authoring.solution import Solution
 from autograder.course import Assignment
-from autograder.course.assignment import CONFIG, HIDDEN_TESTS, PUBLIC_TESTS
-from autograder.course.syntax import parse_source
+from autograder.course.assignment import CONFIG, HIDDEN_TESTS, PUBLIC_TESTS, TEST_FILES
+from autograder.course.reference_code import join_name
+from autograder.course.syntax import Definition, called_name, parse_source, read_source
+from autograder.course.tested_names import names_read
 from autograder.results import Question
+from autograder.runner.banned_names import exists
 
 _COMPARISONS = {"same", "allclose", "isclose", "array_equal"}
+# These may be forbidden without being installed. Any other unknown name is taken for a slip.
+_WELL_KNOWN = {
+    *("autograd", "catboost", "cv2", "cvxopt", "cvxpy", "flax", "jax", "keras", "lightgbm", "matplotlib"),
+    *("networkx", "nltk", "numba", "pandas", "polars", "scipy", "seaborn", "skimage", "sklearn", "spacy"),
+    *("statsmodels", "sympy", "tensorflow", "torch", "torchvision", "transformers", "xgboost"),
+}
 
 
 def miscounted_tests(assignment: Assignment, questions: Sequence[Question]) -> Iterator[str]:
@@ -38,26 +47,70 @@ def miscounted_tests(assignment: Assignment, questions: Sequence[Question]) -> I
         for node in ast.walk(test):
             if isinstance(node, ast.Expr) and _compares(node.value):
                 yield f"{path}:{node.lineno}: this comparison cannot fail. Put `assert` before it."
+    known = {*(question.id for question in questions), *assignment.config.manual}
+    for name, checks in assignment.code.checks.items():
+        if name not in known:
+            yield f"{checks[0].place}: `{name}` has no tests, and is not under [manual]."
     for question in questions:
         if question.id in assignment.config.manual:
             yield f"{assignment.folder / CONFIG}: `{question.id}` has tests, so it cannot be under [manual]."
 
 
-def starter_gaps(assignment: Assignment, solution: Solution) -> Iterator[str]:
-    handout = (assignment.folder / HANDOUT).read_text(encoding="utf-8-sig")
-    for question, answer in solution.answers.items():
-        if not solution.prompt(question):
-            text = "string after it" if solution.is_variable(question) else "docstring"
-            yield f"{solution.path}:{answer.lineno}: `{question}` has no {text} to say what is asked."
-    for statement in solution.module.body:
-        if (
-            isinstance(statement, ast.FunctionDef | ast.ClassDef)
-            and statement.name not in solution.answers
-            and not solution.is_given(statement)
-            and re.search(rf"`{statement.name}[`(]", handout)
-        ):
+def dependent_tests(solution: Solution) -> Iterator[str]:
+    """Tests that need an answer for which the reference's cannot stand in."""
+    assignment = solution.assignment
+    for number, question in enumerate(solution.questions):
+        earlier = solution.questions[:number] if assignment.config.follow_through else []
+        at_hand = {name for each in [question, *earlier] for name in (*each.names, *each.also_sets)}
+        read = {
+            join_name(*solution.code.split(name)) for name in assignment.tested_names.get(question.id, ())
+        }
+        for other in solution.questions:
+            for name in sorted(read & set(other.names) - at_hand):
+                yield (
+                    f"{_first_use(assignment, question.id, name)}: a test of `{question.id}` uses "
+                    f"`student.{name}`, so a mistake in `{other.id}` would cost both. "
+                    "Make the input yourself, or with `reference`."
+                )
+
+
+def _first_use(assignment: Assignment, question: str, name: str) -> str:
+    lines = [
+        node.lineno
+        for node in assignment.test_code[question]
+        if isinstance(node, ast.Attribute) and name in names_read([node], "student")
+    ]
+    for path in filter(Path.is_file, (assignment.folder / each for each in TEST_FILES)):
+        source = read_source(path).split("\n")
+        if line := next((n for n in lines if f"student.{name}" in "".join(source[n - 1 : n])), None):
+            return f"{path}:{line}"
+    return str(assignment.folder)
+
+
+def unknown_bans(assignment: Assignment) -> Iterator[str]:
+    for name in assignment.config.packages.forbidden:
+        package = name.partition(".")[0]
+        if not exists(name) and not (package in _WELL_KNOWN and not exists(package)):
             yield (
-                f"{solution.path}:{statement.lineno}: the handout names `{statement.name}`, which the "
+                f"{assignment.folder / CONFIG}: there is no `{name}` here, so this ban stops nobody. "
+                "Write its full name as it is imported (`numpy.polyfit`), and install its package."
+            )
+
+
+def starter_gaps(solution: Solution) -> Iterator[str]:
+    path = solution.assignment.folder / HANDOUT
+    handout = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    for question in solution.questions:
+        for name, answer in solution.definitions(question).items():
+            if solution.is_secret(answer) and not solution.prompt(answer):
+                text = "string after it" if name in question.variables else "docstring"
+                yield f"{answer.place}: `{name}` has no {text} to say what is asked."
+    for statement in filter(solution.is_secret, solution.code.statements):
+        node = statement.node
+        is_helper = isinstance(node, Definition) and statement not in solution.all_answers
+        if is_helper and re.search(rf"`{min(statement.binds)}[`(]", handout):
+            yield (
+                f"{statement.place}: the handout names `{min(statement.binds)}`, which the "
                 "starter lacks. Give it a test, or end this line with `# given`."
             )
 

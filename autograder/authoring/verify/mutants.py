@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any, NamedTuple
 
-from autograder.authoring.solution import Solution, bound_names
+from autograder.authoring.solution import Solution, is_literal
+from autograder.authoring.verify.harmless import is_harmless
+from autograder.course.reference_code import Part, TopStatement
+from autograder.course.syntax import line_range
 
 _OPERATORS: dict[type[ast.AST], tuple[type[Any], ...]] = {
     ast.Add: (ast.Sub,),
@@ -52,9 +55,10 @@ class Change(NamedTuple):
 
 class Mutant(NamedTuple):
     change: Change
-    line: int
+    place: str
     questions: tuple[str, ...]  # those whose answers can reach the change
-    source: str
+    part: Part
+    source: str  # the part's, with the change
 
 
 class _Site(NamedTuple):
@@ -66,34 +70,53 @@ class _Site(NamedTuple):
 
 
 def mutants(solution: Solution) -> list[Mutant]:
-    reach = {name: [answer, *solution.needed_by([answer])] for name, answer in solution.answers.items()}
+    """Only what students write is changed: never given code, a signature or a scaffold."""
+    reach = {question: solution.code.needed_by(answers) for question, answers in solution.answers.items()}
     found = []
     seen: Counter[Change] = Counter()
-    for top in solution.module.body:
-        questions = [name for name, statements in reach.items() if top in statements]
-        # Its own tests are the likeliest to catch a change to an answer.
-        questions.sort(key=lambda name: solution.answers[name] is not top)
-        if not questions or solution.is_given(top) or _is_type_alias(top, solution):
+    for top in solution.code.statements:
+        own = [question for question, answers in solution.answers.items() if top in answers]
+        others = [question for question, used in reach.items() if top in used and question not in own]
+        # Its own tests are the likeliest to catch a change. In a notebook, no others count.
+        questions = own if own and top.part.cell else own + others
+        is_key = any(solution.key(each) for each in solution.questions if each.id in own)
+        if not questions or (is_harmless(top.node) and not is_key) or _is_type_alias(top, solution):
             continue
-        for site in _sites(top, top, ", ".join(sorted(bound_names(top)))):
+        for site in _sites(top.node, top.node, ", ".join(sorted(top.binds)) or questions[0]):
+            if not _is_students(site, top, solution):
+                continue
             before = _first_line(site.statement)
-            for replacement in _replacements(site.node, top):
-                after, source = _apply(site, replacement, solution.module)
+            for replacement in _replacements(site.node, top.node):
+                after, source = _apply(site, replacement, top.part.tree)
                 change = Change(site.where, before, after)
                 seen[change] += 1
                 change = change._replace(occurrence=seen[change])
-                found.append(Mutant(change, site.statement.lineno, tuple(questions), source))
+                place = top.part.place(site.statement.lineno)
+                found.append(Mutant(change, place, tuple(questions), top.part, source))
     return found
 
 
-def _is_type_alias(top: ast.stmt, solution: Solution) -> bool:
+def _is_students(site: _Site, top: TopStatement, solution: Solution) -> bool:
+    part, line = top.part, getattr(site.node, "lineno", site.statement.lineno)
+    around = [node for node in ast.walk(top.node) if isinstance(node, ast.stmt) and line in line_range(node)]
+    if solution.is_secret(top):
+        return not any(map(part.is_given, around))
+    # A mark counts for the whole of a simple statement, and on a block's first line for the whole block.
+    heads = (
+        range(node.lineno, node.lineno + 1) if hasattr(node, "body") else line_range(node) for node in around
+    )
+    return any(map(part.is_marked, heads))
+
+
+def _is_type_alias(top: TopStatement, solution: Solution) -> bool:
     """A variable that only annotations use cannot change a result."""
-    names = bound_names(top)
-    return not names & solution.answers.keys() and not any(
-        isinstance(site.node, ast.Name) and site.node.id in names
-        for other in solution.module.body
+    if top in solution.all_answers or not isinstance(top.node, ast.Assign | ast.AnnAssign):
+        return False
+    return bool(top.binds) and not any(
+        getattr(site.node, "id", getattr(site.node, "attr", "")) in top.binds
+        for other in solution.code.statements
         if other is not top
-        for site in _sites(other, other, "")
+        for site in _sites(other.node, other.node, "")
     )
 
 
@@ -102,7 +125,7 @@ def _sites(holder: ast.AST, statement: ast.stmt, where: str) -> Iterator[_Site]:
         if field in ("annotation", "returns"):
             continue
         for node in value if isinstance(value, list) else [value]:
-            if not isinstance(node, ast.AST) or _is_inert(node):
+            if not isinstance(node, ast.AST) or isinstance(node, ast.arguments) or is_harmless(node):
                 continue
             inside = node if isinstance(node, ast.stmt) else statement
             yield _Site(node, holder, field, inside, where)
@@ -112,16 +135,8 @@ def _sites(holder: ast.AST, statement: ast.stmt, where: str) -> Iterator[_Site]:
                 yield from _sites(node, inside, where)
 
 
-def _is_inert(node: ast.AST) -> bool:
-    """Docstrings, and checks that the reference makes on itself."""
-    match node:
-        case ast.Expr(value=ast.Constant()) | ast.Assert() | ast.keyword(arg="strict"):
-            return True
-    return False
-
-
 def _replacements(node: ast.AST, top: ast.stmt) -> Iterator[ast.AST]:
-    is_variable = isinstance(top, ast.Assign | ast.AnnAssign)
+    is_variable = isinstance(top, ast.Assign | ast.AnnAssign) and is_literal(top.value or ast.Name(""))
     match node:
         case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op):
             yield from (_with(node, op=other()) for other in _OPERATORS.get(type(op), ()))

@@ -23,33 +23,47 @@ def _lines(verification: Verification, strict: bool) -> Iterator[str]:
     hidden = sum((test.points for test in tests if test.hidden), Fraction(0))
     total = sum((test.points for test in tests), Fraction(0))
     name = verification.assignment.name
-    yield f"{name}: {len(tests)} tests, {format_points(total)} points, {format_points(hidden)} of them hidden"
-    for claim, problems, required in verification.findings:
-        label = "ok  " if not problems else "FAIL" if required else "warn"
-        yield f"  {label}  {claim}"
-        for problem in problems:
+    by_hand = sum(verification.assignment.config.manual.values())
+    summary = f"{len(tests)} tests, {format_points(total)} points, {format_points(hidden)} of them hidden"
+    yield f"{name}: {summary}" + (f"; {by_hand:g} more marked by hand" if by_hand else "")
+    for finding in verification.findings:
+        label = "ok  " if not finding.problems else "FAIL" if verification.stops_release(finding) else "warn"
+        yield f"  {label}  {finding.claim}"
+        for problem in finding.problems:
             yield " " * 8 + problem.replace("\n", "\n" + " " * 12)
-    if verification.mutation is None:
+        if finding.problems and finding.waivable_as:
+            yield _waiver_line(verification, finding.waivable_as)
+    if verification.mutation:
+        yield from _mutation_lines(verification, verification.mutation, strict)
+    elif tests:
         yield "  skip  Mutants"
-    else:
-        yield from _mutation_lines(verification.mutation, strict)
     yield f"{name} is {'fit' if verification.is_fit(strict=strict) else 'NOT fit'} to release."
 
 
-def _mutation_lines(mutation: Mutation, strict: bool) -> Iterator[str]:
+def _waiver_line(verification: Verification, key: str) -> str:
+    if reason := verification.waiver(key):
+        return f"        Waived: {reason}"
+    return f'        To release all the same, put `{key} = "your reason"` under [waive] in assignment.toml.'
+
+
+def _mutation_lines(verification: Verification, mutation: Mutation, strict: bool) -> Iterator[str]:
     clean = not mutation.survivors and not mutation.stale
-    label = "ok  " if clean else "FAIL" if strict or mutation.score < LEAST_SCORE else "warn"
+    stops = verification.mutants_stop_release(strict=strict)
     needed = "" if clean else f", {100 if strict else LEAST_SCORE * 100}% needed"
+    scaled = f"; {mutation.good_enough} still at the top of a sliding scale" if mutation.good_enough else ""
     yield (
-        f"  {label}  Mutants: {mutation.caught} of {mutation.caught + len(mutation.survivors)} caught "
-        f"({int(mutation.score * 100)}%{needed}); {mutation.equivalent} marked equivalent"
+        f"  {'ok  ' if clean else 'FAIL' if stops else 'warn'}  Mutants: {mutation.caught} of "
+        f"{mutation.caught + len(mutation.survivors)} caught ({int(mutation.score * 100)}%{needed}); "
+        f"{mutation.equivalent} marked equivalent{scaled}"
     )
+    if stops or (not clean and verification.waiver("mutants")):
+        yield _waiver_line(verification, "mutants")
     for mutant in mutation.survivors:
-        yield f"        {mutation.solution}:{mutant.line}: {mutant.change.where} keeps full marks with:"
+        yield f"        {mutant.place}: {mutant.change.where} keeps full marks with:"
         yield f"            - {mutant.change.before}\n            + {mutant.change.after}"
     for line, change, why in mutation.stale:
         yield f"        {mutation.markings}:{line}: stale, as {why}. Delete it: {change.after}"
-    if mutation.survivors:
+    if mutation.survivors and not verification.waiver("mutants"):
         yield "        Add a test that catches each. If one is a right answer too, copy its entry to"
         yield f"        {mutation.markings} and give the reason:\n"
         yield from (indent(marking(mutant.change), " " * 8) for mutant in mutation.survivors)

@@ -1,116 +1,181 @@
 """Submissions made from the reference, whose right grades are known beforehand."""
 
 import ast
+import json
 import os
-import shutil
+import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from autograder.authoring.release.notebook import notebook_bytes
 from autograder.authoring.release.starter import Starter
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify import wrappers
-from autograder.course import Assignment, Variant
-from autograder.course.assignment import PUBLIC_TESTS
+from autograder.course import Variant
+from autograder.course.assignment import PUBLIC_TESTS, files_below
+from autograder.course.blanks import STARTER, Blanks
+from autograder.course.outline import QuestionOutline
+from autograder.course.reference_code import MAIN, NOTEBOOK, SCRIPT, Part
+from autograder.course.reference_files import reference_files
+from autograder.course.starter_cells import master_cells
+from autograder.course.syntax import Function
 from autograder.errors import AssignmentError
+from autograder.files import write_tree
 from autograder.judge.jobs import reference_job
 from autograder.sandbox.process import STEADY_ENVIRONMENT
+from autograder.testing.reference import link_files
 from autograder.workers.grader import Job
 
-# What stands in each function, and in each variable.
-_NON_ANSWERS = [("pass", "None"), ("return 0", "0"), ("return []", "[]"), ("raise ValueError", "''")]
+_NON_ANSWERS = [
+    Blanks("pass", "None"),
+    Blanks("return 0", "0"),
+    Blanks("return []", "[]"),
+    Blanks("raise ValueError", "''"),
+]
+_CHECK = re.compile(r"^(?=(autograder\.)?check\()", re.MULTILINE)
 
 
-class StandIns:
-    def __init__(self, assignment: Assignment, solution: Solution) -> None:
-        self._assignment, self._solution = assignment, solution
-        self.reference = _quick(reference_job(assignment))
+class Submissions:
+    def __init__(self, solution: Solution) -> None:
+        self._solution, self._assignment, self._code = solution, solution.assignment, solution.code
+        self.reference = _quick(reference_job(self._assignment))
 
     def variant(self, variant: Variant) -> Job:
         return replace(_quick(reference_job(self._assignment, variant)), questions=(variant.question,))
 
+    def changed(self, part: Part, source: str, question: str) -> Job:
+        """The reference with one part rewritten, as far as one question needs it."""
+        outline = self._solution.outline.question(question)
+        checks = self._code.checks.get(question) if outline and outline.is_judged_at_check else None
+        last = checks[-1].part if checks else None
+        files, entry = reference_files(self._code, self._solution.outline, {part: source}, last)
+        return replace(self.reference, files=self.reference.files | files, entry=entry, questions=(question,))
+
     def rewrapped(self, style: str, variant: Variant | None = None) -> Job:
-        work = self.variant(variant) if variant else self.reference
-        questions = work.questions or tuple(self._solution.answers)
-        return _disguise(work, "variant" if variant else "solution", questions, "rewrapped", style)
+        job = self.variant(variant) if variant else self.reference
+        questions = [each for each in self._solution.questions if not variant or each.id == variant.question]
+        return self._wrap(job, questions, "rewrapped", style)
 
-    def alone(self, question: str) -> Job:
-        """The reference's answer to one question, and to no other."""
-        others = "".join(f"del {name}\n" for name in self._solution.answers if name != question)
-        files = {
-            **self.reference.files,
-            "only_one.py": f"from solution import *\n{others}".encode(),
-            "answers.py": b"from only_one import *\n",
-        }
-        return replace(self.reference, files=files, entry="answers.py", questions=(question,))
-
-    def starter(self) -> Job:
-        return self._single_file(Starter(self._solution, self._assignment.config).source)
+    def starter(self, blanks: Blanks = STARTER) -> Job:
+        starter, name = Starter(self._solution, blanks), self._assignment.name
+        files = {path: source.encode() for path, source in starter.modules().items()}
+        if self._code.notebook:
+            entry = f"{name}.ipynb"
+            cells = master_cells(self._code, self._solution.outline, {}, blanks)
+            files[entry] = notebook_bytes(cells)
+        else:
+            entry = f"{name}.py"
+            files.setdefault(entry, starter.script().encode())
+        return _quick(Job(files | self._assignment.given_files(), entry))
 
     def non_answers(self) -> Iterator[tuple[str, Job]]:
-        for body, value in _NON_ANSWERS:
-            work = self._single_file(Starter(self._solution, self._assignment.config, body, value).source)
-            questions = tuple(name for name in self._solution.answers if not self._is_key(name, value))
+        for blanks in _NON_ANSWERS:
+            questions = [each.id for each in self._solution.questions if self._is_wrong(each, blanks.value)]
             if questions:
-                yield body, replace(work, questions=questions)
+                yield blanks.body, replace(self.starter(blanks), questions=tuple(questions))
 
     def wrong(self) -> Job:
         """Fails every test at once. A failure quotes its input, so this shows what each test was given."""
-        return self._single_file(Starter(self._solution, self._assignment.config, *_NON_ANSWERS[-1]).source)
+        return self.starter(_NON_ANSWERS[-1])
 
     def other_options(self) -> Iterator[tuple[str, Job]]:
         """For each quiz question whose key is one option's letter, another letter."""
-        for question, answer in self._solution.answers.items():
-            key = getattr(getattr(answer, "value", None), "value", None)
+        for question in self._solution.questions:
+            key = getattr(self._solution.key(question), "value", None)
             if isinstance(key, str) and key in tuple("abcdeABCDE"):
                 other = {"a": "b", "A": "B"}.get(key, "a" if key.islower() else "A")
-                yield question, replace(self._single_file(f"{question} = {other!r}"), questions=(question,))
+                yield question.id, replace(self.starter(Blanks(value=repr(other))), questions=(question.id,))
 
-    def lookup_table(self, questions: tuple[str, ...]) -> Job:
-        """Has memorised the fixed public cases, and knows nothing else."""
-        known = self._record_public_cases(questions)
-        return replace(
-            _disguise(self.reference, "solution", questions, "memorised", known), questions=questions
-        )
+    def lookup_table(self) -> Job | None:
+        """Has memorised the fixed public cases, and knows nothing else. None if no answer takes inputs."""
+        questions = list(filter(self._takes_inputs, self._solution.questions))
+        if not questions:
+            return None
+        job = self._wrap(self.reference, questions, "memorised", self._record_public_cases(questions))
+        return replace(job, questions=tuple(each.id for each in questions))
 
-    def _single_file(self, source: str) -> Job:
-        name = f"{self._assignment.name}.py"
-        return _quick(Job({name: source.encode()}, name))
+    def _takes_inputs(self, question: QuestionOutline) -> bool:
+        nodes = [statement.node for statement in self._solution.definitions(question).values()]
+        has_inputs = any(not isinstance(node, Function) or ast.unparse(node.args) for node in nodes)
+        return has_inputs and not question.variables
 
-    def _is_key(self, question: str, value: str) -> bool:
-        """The right answer to a quiz question may well be 0, or no option at all."""
-        answer = self._solution.answers[question]
-        if not isinstance(answer, ast.Assign | ast.AnnAssign) or answer.value is None:
-            return False
+    def _is_wrong(self, question: QuestionOutline, value: str) -> bool:
+        """The right answer to a quiz question may well be 0, or no option at all. So may a computed one."""
+        if not question.is_judged_at_check:
+            return True
+        if (written := self._solution.key(question)) is None:
+            return bool(question.names) and value == "None"
         try:
-            key, blank = ast.literal_eval(answer.value), ast.literal_eval(value)
+            key, blank = ast.literal_eval(written), ast.literal_eval(value)
         except ValueError:
-            return False
-        return bool(key == blank) or (isinstance(key, tuple | set) and list(key) == blank)
+            return True
+        return not (key == blank or (isinstance(key, tuple | set) and list(key) == blank))
 
-    def _record_public_cases(self, questions: tuple[str, ...]) -> set[str]:
+    def _wrap(self, job: Job, questions: Sequence[QuestionOutline], wrapper: str, argument: object) -> Job:
+        """The job, with these questions' answers inside one of the functions of `wrappers`."""
+        files, entry = dict(job.files), job.entry or SCRIPT
+        files["wrappers_of_verify.py"] = Path(wrappers.__file__).read_bytes()
+        notebook = json.loads(files[NOTEBOOK]) if entry == NOTEBOOK else None
+        if entry == SCRIPT and any(question.variables for question in questions):
+            # The reference's functions go on reading its real variables.
+            entry, files["answers.py"] = "answers.py", b"from solution import *\n"
+        done = set()
+        for question in questions:
+            for dotted in question.names:
+                module, name = self._code.split(dotted)
+                is_value = dotted in question.variables
+                if (is_value and module != MAIN) or (not is_value and dotted in done):
+                    continue
+                done.add(dotted)
+                call = f"_wrappers.{wrapper}{'_value' * is_value}({name}, {argument!r})"
+                lines = f"\nimport wrappers_of_verify as _wrappers\n_real_{name} = {name}\n{name} = {call}\n"
+                if module != MAIN or notebook is None:
+                    path = (
+                        self._code.files[module].relative_to(self._code.folder).as_posix()
+                        if module
+                        else entry
+                    )
+                    files[path] += lines.encode()
+                elif (checks := self._code.checks.get(question.id)) and checks[-1].part.cell:
+                    cell = notebook["cells"][checks[-1].part.cell.number - 1]
+                    start = found.start() if (found := _CHECK.search(cell["source"])) else 0
+                    undo = f"\n{name} = _real_{name}" * is_value  # later cells need the real one
+                    cell["source"] = cell["source"][:start] + lines + cell["source"][start:] + undo
+                else:
+                    notebook["cells"].append({"cell_type": "code", "source": lines, "metadata": {}})
+        if notebook:
+            files[NOTEBOOK] = json.dumps(notebook).encode()
+        return replace(job, files=files, entry=entry)
+
+    def _record_public_cases(self, questions: Sequence[QuestionOutline]) -> set[str]:
         """Run plain pytest, without the properties, in a copy of the course whose reference keeps a log."""
+        own = self._assignment.folder
+        if not (own / PUBLIC_TESTS).exists():
+            return set()
         with TemporaryDirectory(prefix="autograder-") as scratch:
-            course, name = Path(scratch), self._assignment.name
-            log = course / "calls"
+            course, name = Path(scratch).resolve(), self._assignment.name
+            log, folder = course / "calls", course / "assignments" / name
             log.touch()
-            files = dict(self.reference.files)
-            files["recorded.py"] = files["solution.py"]
-            work = _disguise(Job(files), "recorded", questions, "recording", str(log))
-            folder = shutil.copytree(self._assignment.folder, course / "assignments" / name)
-            (reference := course / "reference" / name).mkdir(parents=True)
-            for file, content in {**work.files, "solution.py": work.files["answers.py"]}.items():
-                (reference / file).write_bytes(content)
-            if not (folder / PUBLIC_TESTS).exists():
-                return set()
+            link_files(folder, {path.relative_to(own).as_posix(): path for path in files_below(own)})
+            files = self._wrap(self.reference, questions, "recording", str(log)).files
+            given = self._assignment.given_paths()
+            write_tree(
+                course / "reference" / name, {path: files[path] for path in files if path not in given}
+            )
             done = subprocess.run(
                 [sys.executable, "-m", "pytest", "-q", "--tb=short", "-m", "not hypothesis", PUBLIC_TESTS],
                 cwd=folder,
-                env={**os.environ, **STEADY_ENVIRONMENT, "PYTEST_ADDOPTS": ""},
+                env={
+                    **os.environ,
+                    **STEADY_ENVIRONMENT,
+                    "PYTEST_ADDOPTS": "",
+                    "PYTHONDONTWRITEBYTECODE": "1",
+                },
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
@@ -120,17 +185,6 @@ class StandIns:
             return set(log.read_text(encoding="utf-8").split())
 
 
-def _quick(work: Job) -> Job:
-    return replace(work, diagnose=False, shrink=False)
-
-
-def _disguise(work: Job, module: str, questions: tuple[str, ...], wrapper: str, argument: object) -> Job:
-    lines = [f"import disguises, {module} as _real", f"from {module} import *", f"_argument = {argument!r}"]
-    lines += [f"{name} = disguises.{wrapper}(_real.{name}, _argument)" for name in questions]
-    files = {
-        **work.files,
-        "disguises.py": Path(wrappers.__file__).read_bytes(),
-        "disguised.py": "\n".join(lines).encode(),
-        "answers.py": b"from disguised import *\n",
-    }
-    return replace(work, files=files, entry="answers.py")
+def _quick(job: Job) -> Job:
+    """Follow-through would hide what these submissions are there to show."""
+    return replace(job, diagnose=False, shrink=False, follow_through=False)

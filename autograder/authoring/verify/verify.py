@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.claims import Claim, Claims
-from autograder.authoring.verify.leaks import find_leaks
-from autograder.authoring.verify.lint import miscounted_tests, starter_gaps
+from autograder.authoring.verify.leaks import find_leaks, find_shown_keys
+from autograder.authoring.verify.lint import dependent_tests, miscounted_tests, starter_gaps, unknown_bans
 from autograder.authoring.verify.mutation import Mutation, run_mutation
-from autograder.authoring.verify.submissions import StandIns
+from autograder.authoring.verify.submissions import Submissions
 from autograder.course import Assignment
+from autograder.course.assignment import PUBLIC_TESTS
 from autograder.course.released import load_released
 from autograder.errors import AssignmentError
 from autograder.files import write_tree
@@ -27,13 +28,14 @@ from autograder.workers.grader import Job
 LEAST_SCORE = Fraction(4, 5)
 
 # All the code that runs here is the instructor's own, so any host will do.
-_UNCONFINED = Confinement(Mode.UNCONFINED)
+UNCONFINED = Confinement(Mode.UNCONFINED)
 
 
 class Finding(NamedTuple):
     claim: str
     problems: list[str]  # none if the claim holds
     required: bool = True  # or else its problems are warnings
+    waivable_as: str = ""  # its key under [waive], if it is only about the strength of the tests
 
 
 class Verification(NamedTuple):
@@ -43,80 +45,111 @@ class Verification(NamedTuple):
     mutation: Mutation | None
     files: dict[str, bytes]  # the release that the findings are about
 
-    @property
-    def claims_hold(self) -> bool:
-        return not any(finding.problems for finding in self.findings if finding.required)
+    def waiver(self, key: str) -> str:
+        """The author's reason for releasing although that claim fails, if there is one."""
+        return next((reason for claim, reason in self.assignment.config.waive.items() if claim == key), "")
+
+    def stops_release(self, finding: Finding) -> bool:
+        return bool(finding.problems) and finding.required and not self.waiver(finding.waivable_as)
+
+    def mutants_stop_release(self, *, strict: bool) -> bool:
+        if self.mutation is None or self.waiver("mutants"):
+            return False
+        if strict:
+            return bool(self.mutation.survivors or self.mutation.stale)
+        return self.mutation.score < LEAST_SCORE
 
     def is_fit(self, *, strict: bool) -> bool:
-        if self.mutation is None or not self.claims_hold:
-            return self.claims_hold
-        if strict:
-            return not self.mutation.survivors and not self.mutation.stale
-        return self.mutation.score >= LEAST_SCORE
+        return not any(map(self.stops_release, self.findings)) and not self.mutants_stop_release(
+            strict=strict
+        )
 
 
 def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
-    reference_path = assignment.solution
-    with AssignmentGrader(assignment, _UNCONFINED, jobs=jobs) as grader, ThreadPoolExecutor() as aside:
+    assignment.outline()  # a fault in the reference's text shows before any process starts
+    with AssignmentGrader(assignment, UNCONFINED, jobs=jobs) as grader:
         questions = grader.questions
-        solution = Solution(reference_path, [question.id for question in questions])
-        stand_ins = StandIns(assignment, solution)
-        claims = Claims(assignment, questions, solution, stand_ins)
-        files = release_files(assignment, questions, solution)
-        released = aside.submit(_grade_as_released, assignment, files, stand_ins.reference)
-        second_run = aside.submit(_grade_afresh, assignment, stand_ins.wrong())
-        findings = _try(grader, list(claims))
-        [(_, first_run)] = grader.grade([(None, stand_ins.wrong())])
-        findings.append(Finding("Two runs agree", claims.differences(first_run, second_run.result())))
-        losses = claims.losses(released.result())
-        findings.append(Finding("The public tests run without the reference", losses))
-        leaks = find_leaks(assignment, solution, files)
-        findings.append(Finding("The release holds no solution code, key, hidden test or mistake", leaks))
-        findings.append(Finding("Every test counts, once", list(miscounted_tests(assignment, questions))))
-        gaps = list(starter_gaps(assignment, solution))
-        findings.append(
-            Finding("The starter states each question, and has the helpers", gaps, required=False)
-        )
+        solution = Solution(assignment, [question.id for question in questions])
+        files = release_files(solution, questions, grader.limits)
+        made = Submissions(solution)
+        findings = _by_grading(grader, solution, made, files) if questions else []
         # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
-        worthwhile = mutate and not findings[0].problems
-        mutation = (
-            run_mutation(grader, solution, stand_ins.reference, assignment.config.limits)
-            if worthwhile
-            else None
-        )
+        is_worthwhile = mutate and findings and not findings[0].problems
+        mutation = run_mutation(grader, solution, made) if is_worthwhile else None
+    findings += _by_reading(solution, questions, files)
     return Verification(assignment, questions, findings, mutation, files)
 
 
-def _try(grader: AssignmentGrader, claims: list[Claim]) -> list[Finding]:
-    trials = [trial for claim in claims for trial in claim.trials]
-    works = (((id(trial), index), work) for trial in trials for index, work in enumerate(trial.works))
-    results = dict(grader.grade(works))
+def _by_grading(
+    grader: AssignmentGrader, solution: Solution, made: Submissions, files: dict[str, bytes]
+) -> list[Finding]:
+    assignment, claims = solution.assignment, Claims(solution, made, grader.limits)
+    with ThreadPoolExecutor() as aside:
+        released = aside.submit(_grade_as_released, assignment, files, made.reference)
+        second_run = aside.submit(_grade_afresh, assignment, made.wrong())
+        findings = _test_claims(grader, list(claims))
+        [(_, first_run)] = grader.grade([(None, made.wrong())])
+        return [
+            *findings,
+            Finding("Two runs agree", claims.differences(first_run, second_run.result())),
+            Finding("The public tests run without the reference", claims.losses(released.result())),
+        ]
+
+
+def _by_reading(
+    solution: Solution, questions: tuple[Question, ...], files: dict[str, bytes]
+) -> list[Finding]:
+    assignment = solution.assignment
+    others = "the earlier answers right" if assignment.config.follow_through else "the other answers absent"
+    findings = [
+        Finding(f"Each question can be earned with {others}", list(dependent_tests(solution))),
+        Finding(
+            "The release holds no solution code, key, hidden test or mistake", find_leaks(solution, files)
+        ),
+        Finding("Every test counts, once", list(miscounted_tests(assignment, questions))),
+        Finding("The starter states each question, and has the helpers", list(starter_gaps(solution)), False),
+    ]
+    if keys := find_shown_keys(solution, files):
+        findings.append(Finding("No public test or prompt shows a key", keys, waivable_as="quiz_options"))
+    if assignment.config.packages.forbidden:
+        findings.append(Finding("Every forbidden name exists", list(unknown_bans(assignment))))
+    return findings
+
+
+def _test_claims(grader: AssignmentGrader, claims: list[Claim]) -> list[Finding]:
+    experiments = [experiment for claim in claims for experiment in claim.experiments]
+    jobs = (((id(each), index), job) for each in experiments for index, job in enumerate(each.jobs))
+    results = dict(grader.grade(jobs))
     return [
         Finding(
             claim.text,
             [
-                f"{trial.subject}: {problem}"
-                for trial in claim.trials
-                for problem in trial.judge(*(results[id(trial), index] for index in range(len(trial.works))))
+                f"{each.subject}: {problem}"
+                for each in claim.experiments
+                for problem in each.problems(*(results[id(each), index] for index in range(len(each.jobs))))
             ],
+            claim.required,
+            claim.waivable_as,
         )
         for claim in claims
     ]
 
 
-def _grade_afresh(assignment: Assignment, work: Job) -> Result:
+def _grade_afresh(assignment: Assignment, job: Job) -> Result:
     """With a judge of its own, which imports the tests and generates their inputs anew."""
-    with AssignmentGrader(assignment, _UNCONFINED, jobs=1) as grader:
-        [(_, result)] = grader.grade([(None, work)])
+    with AssignmentGrader(assignment, UNCONFINED, jobs=1) as grader:
+        [(_, result)] = grader.grade([(None, job)])
     return result
 
 
-def _grade_as_released(assignment: Assignment, files: dict[str, bytes], work: Job) -> Result:
+def _grade_as_released(assignment: Assignment, files: dict[str, bytes], job: Job) -> Result:
+    if PUBLIC_TESTS not in files:
+        return Result(Status.GRADED)
     with TemporaryDirectory(prefix="autograder-") as scratch:
         folder = Path(scratch, "released")
         write_tree(folder, files)
         try:
-            result = _grade_afresh(load_released(folder), work)
+            result = _grade_afresh(load_released(folder), job)
         except AssignmentError as error:
             result = Result(Status.FAULT, reason=str(error))
         return replace(result, reason=result.reason.replace(str(folder.resolve()), str(assignment.folder)))

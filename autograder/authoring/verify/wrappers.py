@@ -6,76 +6,111 @@ This file is handed in as a helper file of those submissions, so it imports noth
 import functools
 import hashlib
 import inspect
+import os
+import sys
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
 
 STYLES = ("tuples", "arrays", "generators", "NumPy scalars")
+# Apart from those, because a handout may well ask for an array.
+LISTS_FOR_ARRAYS = "lists in place of arrays"
 
-# Is given the call, ready to make, and its arguments.
-_Around = Callable[[Callable[[], Any], object], Any]
+_FOLDER = f"{Path(__file__).parent}{os.sep}"
+_LARGEST_ARRAY = 10_000
+
+# Is given the function and the call's arguments.
+_Around = Callable[[Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any]
+
+_returned: deque[Any] = deque(maxlen=100)  # the latest results and their parts, in their real types
 
 
 def rewrapped(answer: Any, style: str) -> Any:
-    """The same answer, with its results in other types."""
-    if not callable(answer):
-        return _rewrap(answer, "lists" if style == "generators" else style)  # a variable is read many times
-    return _intercept(answer, lambda call, _: _rewrap(call(), style))
+    """The same function or class, with its results in other types."""
+
+    def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        try:
+            result = function(*args, **kwargs)
+        except Exception:  # perhaps the test handed back a cache, which only this code has to understand
+            result = function(*map(_original, args), **{key: _original(each) for key, each in kwargs.items()})
+        return _rewrap_result(list(result) if isinstance(result, Iterator) else result, style)
+
+    return _intercept(answer, around)
+
+
+def rewrapped_value(value: Any, style: str) -> Any:
+    return _rewrap_result(value, "lists" if style == "generators" else style)  # a variable is read many times
 
 
 def recording(answer: Any, log: str) -> Any:
     """The same answer, which writes a fingerprint of each call's arguments to a file."""
 
-    def record(call: Callable[[], Any], arguments: object) -> Any:
+    def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with Path(log).open("a", encoding="utf-8") as file:
-            print(_fingerprint(arguments), file=file)
-        return call()
+            print(_fingerprint((function.__name__, args, kwargs)), file=file)
+        return function(*args, **kwargs)
 
-    return _intercept(answer, record)
+    return _intercept(answer, around)
 
 
 def memorised(answer: Any, known: Collection[str]) -> Any:
     """Right for the recorded calls, and 0 for any other."""
-    return _intercept(answer, lambda call, arguments: call() if _fingerprint(arguments) in known else 0)
+
+    def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return function(*args, **kwargs) if _fingerprint((function.__name__, args, kwargs)) in known else 0
+
+    return _intercept(answer, around)
 
 
 def _intercept(answer: Any, around: _Around) -> Any:
-    busy = False
+    """Only a test's calls are changed: the reference's own code expects the real thing."""
 
-    def wrap(function: Any, skip: int) -> Any:
+    def wrap(function: Any) -> Any:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            nonlocal busy
-            if busy:  # one method calls another, and expects the real thing
+            callers = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe(1)))
+            if any(file.startswith(_FOLDER) for file in callers):
                 return function(*args, **kwargs)
-            busy = True
-            try:
-                return around(lambda: function(*args, **kwargs), (function.__name__, args[skip:], kwargs))
-            finally:
-                busy = False
+            return around(function, args, kwargs)
 
         return wrapper
 
     if not inspect.isclass(answer):
-        return wrap(answer, skip=0)
-    methods = {
-        name: wrap(method, skip=1)
-        for name in dir(answer)
-        if not name.startswith("_") and inspect.isfunction(method := inspect.getattr_static(answer, name))
-    }
-    return type(answer.__name__, (answer,), {**methods, "__module__": answer.__module__})
+        return wrap(answer)
+    # In place, as `super(Net, self)` names the class; and what it inherits from a library stays as it is.
+    for name in dir(answer):
+        method = inspect.getattr_static(answer, name)
+        if inspect.isfunction(method) and method.__module__ == answer.__module__ and name[0] != "_":
+            setattr(answer, name, wrap(method))
+    return answer
+
+
+def _rewrap_result(result: Any, style: str) -> Any:
+    _returned.extend([result, *(result[:8] if type(result) is tuple else ())])
+    return _rewrap(result, style)
+
+
+def _original(argument: Any) -> Any:
+    if type(argument) not in (list, tuple, dict, np.ndarray):
+        return argument
+    wanted = _fingerprint(argument)
+    return next((each for each in reversed(_returned) if _fingerprint(each) == wanted), argument)
 
 
 def _rewrap(value: Any, style: str, nested: bool = False) -> Any:
+    """Frames, tensors, models and subclasses of the containers keep their types."""
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and value.ndim == 0):
         value = value.item()
-    if isinstance(value, dict):
+    if type(value) is dict:
         return {key: _rewrap(item, style, nested=True) for key, item in value.items()}
-    if isinstance(value, np.ndarray) and (style == "arrays" or value.size == 0):
-        return value  # an empty sequence of another type would lose the shape
-    if type(value) in (list, tuple, range, set, frozenset, np.ndarray) or isinstance(value, Iterator):
+    if isinstance(value, np.ndarray):
+        # An empty list would lose the shape.
+        return value.tolist() if style == LISTS_FOR_ARRAYS and 0 < value.size <= _LARGEST_ARRAY else value
+    if type(value) in (list, tuple, range, set, frozenset) or isinstance(value, Iterator):
         items = [_rewrap(item, style, nested=True) for item in value]
         if style == "arrays" and len(set(map(type, items))) == 1 and all(map(_fits_numpy, items)):
             return np.array(items)
@@ -99,10 +134,15 @@ def _fingerprint(arguments: object) -> str:
 
 def _plain(value: Any) -> Any:
     """What stays the same of a value from one process to another."""
-    if isinstance(value, np.ndarray | np.generic):
+    package = type(value).__module__.partition(".")[0]
+    if package == "pandas" and hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    elif package == "scipy" and hasattr(value, "tocoo"):
+        value = value.tocoo().data
+    if isinstance(value, np.ndarray) and value.size > _LARGEST_ARRAY and value.dtype != object:
+        return hashlib.sha256(value.tobytes()).hexdigest()
+    if package in ("numpy", "torch") and hasattr(value, "tolist"):
         value = value.tolist()
-    if type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "to_dict"):
-        value = value.to_dict()
     if isinstance(value, Mapping):
         return _plain(list(value.items()))
     if isinstance(value, list | tuple | range):

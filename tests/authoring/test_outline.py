@@ -1,0 +1,156 @@
+"""Questions and their names, and the reference as tests and graders see it."""
+
+import ast
+
+import pytest
+from masters import cell_sources, course_with, master, released
+
+from autograder.authoring.solution import Solution
+from autograder.authoring.verify import wrappers
+from autograder.authoring.verify.lint import dependent_tests, unknown_bans
+from autograder.authoring.verify.mutants import mutants
+from autograder.course import load_assignment
+from autograder.course.outline import QuestionOutline
+from autograder.errors import AssignmentError
+from autograder.files import write_tree
+from autograder.judge.jobs import reference_job
+
+CHAIN = master(
+    "rows = [3, None, 1, 2]",
+    "rows = [row for row in rows if row]  # SOLUTION\ncount = len(rows)",
+    'check("clean")',
+    "# BEGIN SOLUTION\ncut = 2\ntrain, test = rows[:cut], rows[cut:]\n# END SOLUTION",
+    'check("split")',
+    "def mean(xs):\n    return sum(xs) / len(xs)  # SOLUTION",
+    'check("q3")',
+    "rows = sorted(rows)  # SOLUTION\ntrain.append(mean(test))",
+    'check("sort")',
+)
+READS = {
+    "sort": "student.rows",
+    "q3": "student.mean(student.train)",
+    "split": "student.train",
+    "clean": "student.rows, student.count",
+}
+
+
+def test_a_notebooks_questions_own_what_their_solutions_set(tmp_path):
+    assignment = course_with(tmp_path, {"solution.ipynb": CHAIN}, READS)
+    assert assignment.outline().questions == (
+        QuestionOutline("clean", ("rows", "count"), ("rows", "count")),
+        QuestionOutline("split", ("train",), ("train",), also_sets=("test",)),
+        QuestionOutline("q3", ("mean",)),
+        QuestionOutline("sort", ("rows",), ("rows",)),
+    )
+    write_tree(tmp_path / "out", released(assignment)[1])
+    assert load_assignment(tmp_path / "out").outline() == assignment.outline()
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "expected"),
+    [
+        ("clean/none.py", "rows = [row or 0 for row in rows]", {"rows": [3, 0, 1, 2], "count": 4}),
+        ("short.py", "from solution import rows\ntrain = rows[:1]", {"train": [3], "test": [2]}),
+        ("reversed.py", "train = train[::-1]", {"train": [1, 3]}),
+        ("sort/back.py", "rows = rows[::-1]", {"rows": [2, 1, 3]}),
+    ],
+)
+def test_a_variant_takes_the_solutions_place_in_a_notebook(tmp_path, path, source, expected):
+    assignment = course_with(tmp_path, {"solution.ipynb": CHAIN, f"mistakes/{path}": source}, READS)
+    [variant] = assignment.mistakes(READS)
+    names = {"check": lambda question: None}
+    exec("\n".join(cell_sources(reference_job(assignment, variant).files["solution.ipynb"])), names)
+    assert {name: names[name] for name in expected} == expected
+
+
+def test_a_variant_of_a_reused_name_must_say_its_question(tmp_path):
+    assignment = course_with(tmp_path, {"solution.ipynb": CHAIN, "mistakes/x.py": "rows = []"}, READS)
+    with pytest.raises(AssignmentError, match="could be for clean and sort"):
+        assignment.mistakes(READS)
+
+
+MODULES = {
+    "a_optim.py": "from net.layers import affine\ndef step(w):\n    return w - affine(w)",
+    "net/__init__.py": "",
+    "net/layers.py": "from private import TWO\ndef affine(x):\n    return TWO * x",
+    "private.py": "TWO = 42",
+}
+
+
+def test_each_module_gets_a_starter_and_a_private_one_is_kept_back(tmp_path):
+    reads = {"step": "student.a_optim.step(1)", "net.layers.affine": "student.net.layers.affine(1)"}
+    assignment = course_with(tmp_path, MODULES, reads, **{"given/helper.py": "ONE = 1"})
+    assert assignment.outline().names == ("net.layers.affine", "a_optim.step")
+    _, files = released(assignment)
+    assert {"a_optim.py", "net/__init__.py", "net/layers.py", "helper.py"} <= files.keys()
+    assert b"from net.layers import affine" in files["a_optim.py"]
+    assert not [name for name, content in files.items() if b"TWO" in content or b"private" in content]
+
+
+def test_given_files_keep_their_folder_if_the_code_names_it(tmp_path):
+    reference = {"solution.py": "from given.helper import ONE\ndef f():\n    return ONE"}
+    assignment = course_with(tmp_path, reference, {"f": "student.f()"}, **{"given/helper.py": "ONE = 1"})
+    assert list(assignment.given_files()) == ["given/helper.py"]
+
+
+def test_the_given_functions_are_those_that_tests_reach(tmp_path):
+    source = """
+        def _step(): return 1  # given
+        def slope(): return _step()  # given
+        def unused(): return 0  # given
+        def f(): return 2
+        def train(): return f()  # given
+    """
+    assignment = course_with(tmp_path, {"solution.py": source}, {"f": "student.slope(), student.train()"})
+    found = {each.name: each.uses_answers for each in assignment.outline().given_functions}
+    assert found == {"_step": False, "slope": False, "train": True}
+
+
+def test_a_test_may_use_earlier_answers_only(tmp_path):
+    reference = {"solution.py": "def f(): return 1\ndef g(): return 2"}
+    assignment = course_with(tmp_path, reference, {"f": "student.g()", "g": "student.f()"})
+    [problem] = dependent_tests(Solution(assignment, ["f", "g"]))
+    assert "test_public.py:4: a test of `f` uses `student.g`" in problem
+
+
+def test_a_forbidden_name_must_exist(tmp_path):
+    names = ["sorted", "list.sort", "numpy.polyfit", "tensorflow", "sortd", "numpy.polyfitt"]
+    assignment = course_with(tmp_path, {"solution.py": ""}, {}, f"[packages]\nforbidden = {names}")
+    assert [problem.split("`")[1] for problem in unknown_bans(assignment)] == ["sortd", "numpy.polyfitt"]
+
+
+def test_given_code_and_hyperparameters_have_no_mutants(tmp_path):
+    source = """
+        import numpy as np
+
+        class Learner:
+            def _clip(self, x):  # given
+                return min(x, 5)
+
+            def fit(self, x, decay=2):
+                lr, epochs = 0.1, 200
+                rng = np.random.default_rng(0)
+                for _ in range(500):
+                    print(x + 1)
+                return train(x, rng, max_iter=100, degree=3)
+    """
+    assignment = course_with(tmp_path, {"solution.py": source}, {"Learner": "student.Learner"})
+    changed = [each.change.after for each in mutants(Solution(assignment, ["Learner"]))]
+    assert changed == [f"return train(x, rng, max_iter=100, degree={degree})" for degree in (4, 2)]
+
+
+def test_only_marked_lines_of_a_notebook_have_mutants(tmp_path):
+    notebook = master("n = 1 + 1\ndef f(x):\n    y = x * n\n    return -y  # SOLUTION", 'check("f")')
+    assignment = course_with(tmp_path, {"solution.ipynb": notebook}, {"f": "student.f(1)"})
+    [mutant] = mutants(Solution(assignment, ["f"]))
+    assert mutant.place.endswith("solution.ipynb, cell 1, line 4")
+    assert ast.unparse(ast.parse(mutant.source)).endswith("return y")
+
+
+@pytest.mark.parametrize("style", wrappers.STYLES[:2])
+def test_a_cache_that_is_handed_back_is_the_real_one(style):
+    forward = wrappers.rewrapped(lambda x: (x, [x, 2 * x]), style)
+    backward = wrappers.rewrapped(lambda cache: cache.pop(), style)
+    _, cache = forward(3)
+    assert not isinstance(cache, list)
+    assert backward(cache) == 6
