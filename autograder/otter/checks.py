@@ -59,8 +59,9 @@ class CheckSession(Loading):
         *,
         public_only: bool = False,
         until: Collection[CheckId] = (),
+        first_try: bool = False,
     ) -> None:
-        super().__init__(start, limits)
+        super().__init__(start, limits, first_try=first_try)
         self._plan, self._tests = plan, tests
         self._public_only, self._until = public_only, until
         self._exposed = False  # outlasts a runner, as what that one made us leave out is told to the next

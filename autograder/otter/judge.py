@@ -11,10 +11,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 
-from msgspec.structs import replace
-
 from autograder.errors import AssignmentError, Unreadable
-from autograder.limits import MEGABYTE
 from autograder.otter import messages, verdicts
 from autograder.otter.archive import Archive
 from autograder.otter.checks import CheckSession, Transcript
@@ -22,12 +19,13 @@ from autograder.otter.messages import Survey, TestFile
 from autograder.otter.submission import choose_code, make_plan
 from autograder.remote.connection import Connection, Stop
 from autograder.results import LoadProblem, Question, Result, Status
+from autograder.runner.commands import downloads
 from autograder.sandbox.process import Launcher
 from autograder.submission.choice import Code, modules_to_warm
 from autograder.wire.loading import Problem
 from autograder.workers.grader import Job
 
-_DOWNLOAD = re.compile(r"^\s*!\s*(wget|curl|git|gdown)\b", re.MULTILINE)
+_COMMAND = re.compile(r"^[ \t]*!(.*)", re.MULTILINE)
 _UNSHOWN = LoadProblem("Some code failed after hidden tests had run, so the details cannot be shown.")
 
 
@@ -38,9 +36,7 @@ def open_judge(launcher: Launcher, use: Callable[[object], None], archive: Archi
 class OtterJudge:
     def __init__(self, archive: Archive, launcher: Launcher) -> None:
         self._archive, self._launcher = archive, launcher
-        limits = archive.config.limits
-        support_mb = sum(map(len, archive.support.values())) // MEGABYTE
-        self._limits = replace(limits, disk_mb=limits.disk_mb + support_mb)
+        self._limits = archive.config.limits.with_room_for(archive.support)
         everything = "\n".join(archive.tests.values())
         self._names = set(re.findall(r"\w+", everything))
         self._allowed = archive.config.packages.allowed
@@ -61,6 +57,10 @@ class OtterJudge:
             flags = (*code.flags, str(error))
             return Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)
 
+    def _has_failures(self, transcript: Transcript) -> bool:
+        counted = verdicts.counted_checks(transcript, self._tests).values()
+        return any(failure is not None for checked in counted for failure in checked.cases.values())
+
     def _survey(self) -> list[TestFile]:
         """Test files are programs that may read the support files, so they too are read in a runner."""
         with closing(Connection(self._launcher.start(self._limits, self._warm), self._limits)) as connection:
@@ -76,9 +76,14 @@ class OtterJudge:
 
     def _grade(self, job: Job, code: Code) -> Result:
         plan, flags = make_plan(job.files, code, self._archive)
-        start = partial(self._launcher.start, self._limits, modules_to_warm(job.files, code, self._allowed))
-        session = partial(CheckSession, start, plan, self._tests, self._limits)
-        scored = session().run()
+        limits = self._limits.with_room_for(job.files)
+        start = partial(self._launcher.start, limits, modules_to_warm(job.files, code, self._allowed))
+        session = partial(CheckSession, start, plan, self._tests, limits, first_try=True)
+        scored = (hurried := session()).run()
+        # A slow cell gets its full time only if points may depend on it.
+        if hurried.was_hurried and self._has_failures(scored):
+            session = partial(session, first_try=False)
+            scored = session().run()
         counted = verdicts.counted_checks(scored, self._tests)
         pairs = [(test, counted[stem]) for stem, test in self._tests.items()]
 
@@ -97,7 +102,7 @@ class OtterJudge:
         flags += verdicts.doubts(scored, pairs)
         if any(question.behaviour for question in questions):
             flags += code.doubts
-            if any(_DOWNLOAD.search(cell.source) for cell in plan.cells):
+            if any(map(downloads, _COMMAND.findall("\n".join(cell.source for cell in plan.cells)))):
                 flags.append("Cases failed, and the code downloads a file, which the sandbox does not allow.")
         return Result(
             Status.PARTIAL if problems else Status.GRADED,

@@ -15,6 +15,7 @@ from autograder.runner.forbidden import Guarded
 from autograder.runner.sources import Sources
 from autograder.runner.statements import Statement
 from autograder.runner.uses import UNBOUND
+from autograder.submission.definitions import is_blank
 from autograder.wire.loading import Answer, Found
 from autograder.wire.messages import WirePlace
 
@@ -78,7 +79,10 @@ class Answers:
             )
             rank = self._rank(name, value, is_definition)
             if statement and is_definition and rank is _Rank.ANSWER:
-                self._definitions[name][statement.place] = position
+                if is_blank(statement.node):  # a scaffold with its gaps still open
+                    rank = _Rank.OTHER
+                else:
+                    self._definitions[name][statement.place] = position
             answered += self._offer(name, _Binding(rank, position, value))
         if statement and namespace:
             for short in statement.binds & self._by_short_name.keys() & namespace.keys():
@@ -111,6 +115,9 @@ class Answers:
                 _, line, cell, _ = max(places, key=places.__getitem__)
                 where = f"line {line}" if cell is None else f"cell {cell}"
                 notes.append(f"{name} is defined {len(places)} times. The last one, in {where}, was graded.")
+        for name, binding in self._best.items():
+            if binding.rank is _Rank.ELSEWHERE and (place := self._sources.place_of_def(binding.value)):
+                notes.append(f"{name} was taken from {place.file}.")
         return notes
 
     def _offer(self, name: str, binding: _Binding) -> list[str]:

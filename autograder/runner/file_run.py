@@ -1,7 +1,7 @@
 """Runs one script or notebook a statement at a time, so that a statement which fails costs only itself."""
 
 import ast
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from autograder.runner.blocks import cut_off
@@ -87,6 +87,9 @@ class FileRun:
     def has_main_block(self) -> bool:
         return bool(self._main_block)
 
+    def main_block_binds(self, name: str) -> bool:
+        return any(name in statement.binds for statement in self._main_block)
+
     @property
     def _is_cut_short(self) -> bool:
         return self._loader.has_stopped() and not self._began_stopped
@@ -112,10 +115,14 @@ class FileRun:
         if self._loader.missed and not statement.defines:
             rest = statement.inner(self._loader.sources, cut_off(statement.node, self._loader.missed))
             # Where the student's own `except` dealt with it, what that bound must stand.
-            self._run_all(rest if error else [one for one in rest if self._are_unbound(one.binds)])
+            self._run_all(rest if error else [one for one in rest if self._is_wanting(one, statement)])
 
-    def _are_unbound(self, names: Collection[str]) -> bool:
-        return bool(names) and all(global_value(self.namespace, name) is UNBOUND for name in names)
+    def _is_wanting(self, inner: Statement, block: Statement) -> bool:
+        if inner.defines:  # it may replace a stub, but not a fallback of the same name
+            return sum(getattr(part, "name", "") == inner.defines for part in block.parts) == 1
+        return bool(inner.binds) and all(
+            global_value(self.namespace, name) is UNBOUND for name in inner.binds
+        )
 
     def _worth_retrying(self) -> list[Statement]:
         """Failed definitions, assignments and imports, unless a later statement has bound the same name."""

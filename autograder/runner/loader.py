@@ -1,6 +1,7 @@
 """Loads a submission: lays out its files, runs them, and tells the judge what was found."""
 
 import builtins
+import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +25,7 @@ from autograder.runner.statements import IMPORTS, ParsedCell, Statement, parse
 from autograder.runner.uses import UNBOUND, uses_of
 from autograder.submission.code import Source, code_stem, read_sources
 from autograder.submission.definitions import definitions
-from autograder.submission.imports import module_file, module_name
+from autograder.submission.imports import home_folder, module_file, module_name
 from autograder.wire.loading import Finished, Load, Problem, Starting
 from autograder.wire.messages import Message
 
@@ -40,7 +41,7 @@ class Loader:
     ) -> None:
         """`at_moment` gets the key of each moment that the judge may ask for, and says whether to stop."""
         self.load, self.sources, self._guard, self._send = load, sources, guard, send
-        self._home = sources.folder / PurePosixPath(load.entry).parent
+        self._home = sources.folder / home_folder({*load.files, load.entry}, load.entry, load.all_modules)
         self._modules = OwnModules(sources, load.files, self._run_file)
         self.missed = self._modules.missed
         self._paths = Paths(sources.folder, self._home)
@@ -72,6 +73,7 @@ class Loader:
         self._modules.install()
         self._guard.watch_imports(self.load.forbidden)
         self._figures.start()
+        self._import_package()
         self._new_run(self._cells, self._namespace).run(self._figures.end_cell)
         self._import_answers()
         self._run_main_blocks()
@@ -136,10 +138,18 @@ class Loader:
         return vars(module)
 
     def _module_name(self, file: str) -> str:
-        for module in self.load.all_modules:
-            if module_file(self.load.files, module) == file:
-                return module
-        return module_name(self.load.files, file)
+        return module_name(self.load.files, file, self.load.all_modules)
+
+    def _import_package(self) -> None:
+        """As in Python, the package around the entry runs first. It may well import the entry."""
+        name = self._namespace["__name__"]
+        if package := name.rpartition(".")[0]:
+            module = sys.modules.pop(name)
+            with suppress(ImportError):
+                setattr(
+                    importlib.import_module(package), short_name(name), sys.modules.setdefault(name, module)
+                )
+            sys.modules.setdefault(name, module)
 
     def _parse(self, file: str, cells: Sequence[Source]) -> list[ParsedCell]:
         return [parse(self.sources, file, number, source) for number, source in cells]
@@ -152,39 +162,45 @@ class Loader:
 
     def _run_file(self, path: Path, namespace: dict[str, Any]) -> None:
         """A helper file loads in the same forgiving way."""
-        file = Path(os.path.relpath(path, self.sources.folder)).as_posix()
+        file = self._name_of(path)
         self._new_run(self._parse(file, read_sources(file, path.read_bytes())), namespace).run()
         if self._running:
             self._announce(self._running[-1])
 
     def _import_answers(self) -> None:
         """The answer modules, and then any script that defines an answer which is still missing."""
+        files = [*self.load.files, *map(self._name_of, self._shell.written)]
         for module in self.load.all_modules:
-            if file := module_file(self.load.files, module):
+            if file := module_file(files, module):
                 self._modules.load(file, module)
         self._answers.look(len(self._positions))
-        scripts = [file for file in self.load.files if file.endswith(".py") and code_stem(file) != "conftest"]
-        for file in sorted(set(scripts) - {self.load.entry}, reverse=True):
+        for file in sorted(file for file in files if file.endswith(".py") and file != self.load.entry):
             missing = set(map(short_name, set(self.load.all_names) - self._answers.settle().keys()))
-            with suppress(Exception):
-                if missing and any(definitions(read_sources(file, self.load.files[file]), missing).values()):
-                    self._modules.load(file, self._module_name(file))
+            if missing and not code_stem(file).startswith(("test_", "conftest")):
+                with suppress(OSError):
+                    cells = read_sources(file, (self.sources.folder / file).read_bytes())
+                    if any(definitions(cells, missing).values()):
+                        self._modules.load(file, self._module_name(file))
+
+    def _name_of(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.sources.folder)).as_posix()
 
     def _run_main_blocks(self) -> None:
         homes = [self._namespace, *map(self._answers.home, self.load.all_names)]
         for run in [run for run in self._runs if any(run.namespace is home for home in homes)]:
             # What the block defines may itself lack a name.
-            while run.has_main_block and (lacking := set(self._lacking(run.namespace))):
+            while run.has_main_block and (lacking := set(self._lacking(run))):
                 if not run.run_main_block(lacking):
                     break
 
-    def _lacking(self, namespace: dict[str, Any]) -> Iterator[str]:
-        """The answers that these globals should hold and do not, and the names that answers do not find."""
+    def _lacking(self, run: FileRun) -> Iterator[str]:
+        """The answers that a file should hold and does not, and the names that answers do not find in it."""
         for name in self.load.all_names:
-            if self._answers.home(name) is namespace and not self._answers.is_answered(name):
+            if self._answers.home(name) is run.namespace and not self._answers.is_answered(name):
                 yield short_name(name)
         for use in uses_of(self._answers.settle().values(), self.sources):
-            if use.namespace is namespace and (use.value is UNBOUND or use.value is None):
+            is_placeholder = use.value is None and run.main_block_binds(use.name)
+            if use.namespace is run.namespace and (use.value is UNBOUND or is_placeholder):
                 yield use.name
 
     def _finish(self) -> None:

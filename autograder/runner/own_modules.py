@@ -71,7 +71,7 @@ class OwnModules:
         if path is None and name.startswith(_PREFIX):
             origin = self._own_file(name.removeprefix(_PREFIX))
         elif path is None and (library := self._library(name)):
-            return library
+            return library if self._own_file(name) else None
         elif (spec := PathFinder.find_spec(name, path)) is None and path is None:
             origin = self._misplaced(name)
         else:

@@ -37,6 +37,7 @@ class Shell:
         """`close_figures` is told whether figures are to be closed after each cell from now on."""
         self.user_ns = namespace
         self.ignored: dict[str, None] = {}  # what was not done and may matter, in words
+        self.written: list[Path] = []  # by %%writefile
         self._folder, self._run_file, self._close_figures = folder, run_file, close_figures
         self._home = self._previous = Path.cwd()
         self._pushed: list[Path] = []
@@ -71,6 +72,7 @@ class Shell:
             mode = "a" if {"-a", "--append"} & set(words) else "w"
             with Path(words[-1]).open(mode, encoding="utf-8") as file:
                 file.write(body)
+            self.written.append(Path(words[-1]).absolute())
             importlib.invalidate_caches()
         elif name in ("bash", "sh"):
             print(*self._command(body, name), sep="\n")

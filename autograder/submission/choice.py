@@ -16,7 +16,7 @@ from autograder.submission.code import (
     read_sources,
 )
 from autograder.submission.definitions import definitions
-from autograder.submission.imports import imported_packages, module_file, possibly_imported
+from autograder.submission.imports import home_folder, imported_packages, module_file, possibly_imported
 from autograder.submission.magics import has_magics
 from autograder.submission.unrun import is_checkpoint, where_written
 
@@ -49,6 +49,7 @@ class Code(NamedTuple):
     notes: tuple[str, ...] = ()  # for the student
     flags: tuple[str, ...] = ()  # for staff
     doubts: tuple[str, ...] = ()  # for staff, if any points were lost
+    home: str = "."  # the folder to run in, and to put the assignment's own files in
 
     @property
     def is_notebook(self) -> bool:
@@ -86,7 +87,8 @@ def read_code(
     if not readable or (broken and not answered):
         raise Unreadable(" ".join(broken.values()) or "Every file of the submission is empty.")
 
-    modules = {module_file(files, answer.rpartition(".")[0]) for answer in answers if "." in answer}
+    module_names = sorted({answer.rpartition(".")[0] for answer in answers} - {""})
+    modules = {module_file(files, module) for module in module_names}
     chosen, rivals = _choose(readable, defined, name, modules)
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
     if rivals:
@@ -98,17 +100,19 @@ def read_code(
     elif len(set(paths) - modules) > 1:
         notes.append(f"Your submission has several files. {chosen} was graded.")
 
-    doubts = []
-    if not answered and (defined[chosen] or in_modules) and not (entry and len(files) > 1):
-        doubts.append(
-            f"No answer is filled in: {chosen} looks like the starter. Was the wrong file handed in?"
-        )
-    if not entry:
-        lacking = {answer.rpartition(".")[2] for answer in answers if answer not in answered}
-        for answer, where in where_written(files, chosen, sorted(lacking)).items():
-            notes.append(f"{answer} is written in {where}, which is never run.")
-            doubts.append(notes[-1])
-    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts))
+    lacking = [answer for answer in answers if answer not in answered]
+    unrun = where_written(files, chosen, sorted({answer.rpartition(".")[2] for answer in lacking}))
+    is_starter = not answered and bool(defined[chosen] or in_modules)
+    if entry and (unrun or is_starter):  # the other files have not been read yet
+        elsewhere = _answered_beside(files, entry, names)
+        unrun = {answer: where for answer, where in unrun.items() if answer not in elsewhere}
+        is_starter &= not elsewhere
+    doubts = [f"{answer} is written in {where}, which is never run." for answer, where in unrun.items()]
+    notes += doubts
+    if is_starter:
+        doubts.append(f"No answer is filled in: {chosen} looks like the starter. Is it the right file?")
+    home = home_folder(files, chosen, module_names)
+    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts), home)
 
 
 def read_cells(path: str, content: bytes) -> list[Source]:
@@ -145,6 +149,15 @@ def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[
 def _may_be_work(path: str, content: bytes, given: Collection[str]) -> bool:
     is_staffs = PurePosixPath(path).name in _RELEASED or any(f"/{path}".endswith(f"/{one}") for one in given)
     return not is_staffs and not is_checkpoint(path) and is_code(path, content)
+
+
+def _answered_beside(files: Mapping[str, bytes], entry: str, names: Collection[str]) -> set[str]:
+    texts = (
+        code_text(path, files[path])
+        for path in files
+        if path != entry and _may_be_work(path, files[path], ())
+    )
+    return {name for text in texts for name, code in definitions([(None, text)], names).items() if code}
 
 
 def _in_modules(files: Mapping[str, bytes], answers: Collection[str]) -> dict[str, str]:
@@ -188,7 +201,16 @@ def _choose(
         role = 0 if not modules else 2 if not is_script(path) else path in modules
         is_named = code_stem(path).lower() == name.lower()
         has_usual_ending = path.lower().endswith((".py", ".ipynb"))
-        return len(reach(path)), role, is_named, len(answers[path]), has_usual_ending, -path.count("/")
+        return (
+            len(reach(path)),
+            role,
+            is_named,
+            not is_script(path),
+            len(answers[path]),
+            has_usual_ending,
+            -path.count("/"),
+            0 if answers[path] else sum(len(source) for _, source in files[path]),  # a starter is shorter
+        )
 
     chosen = max(files, key=merit)
     graded = reach(chosen)

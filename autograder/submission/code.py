@@ -12,7 +12,7 @@ Source = tuple[int | None, str]  # a cell's number, or None for a script, and it
 
 MOST_CODE = 2 * 2**20
 _CODE_ENDING = re.compile(r"(?<=.)\.(?:py|ipynb)(?: ?\(\d+\))?(?:\.\w+)*~?$", re.IGNORECASE)
-_NOTEBOOK_KEY = re.compile(r'"(?:cells|worksheets)"\s*:\s*\[')
+_NOTEBOOK_KEY = re.compile(r'"(?:nbformat|cell_type)"\s*:|"cells"\s*:\s*\[\s*\{\s*"attachments"')
 _DEFINITION = re.compile(r"^(?:def +\w+ *\(|class +\w+ *[(:]|import +\w|from +[\w.]+ +import )", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"^\w+ *= *\S", re.MULTILINE)
 _DOCUMENT = re.compile(r"\A\s*(?:<|%PDF|\{)|^```|\0", re.MULTILINE)

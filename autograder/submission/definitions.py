@@ -8,6 +8,7 @@ from autograder.submission.code import Source
 from autograder.submission.syntax import BadSyntax, parse_code
 
 BLANK = ""
+_WRITEFILE = re.compile(r"\A\s*%%(?:write)?file .*\.py\b.*")
 _BROKEN_DEFINITION = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=[^=]", re.MULTILINE)
 
 
@@ -17,7 +18,7 @@ def definitions(cells: Iterable[Source], names: Collection[str]) -> dict[str, st
     for number, source in cells:
         if not any(word in names for word in re.findall(r"\w+", source)):
             continue
-        for node in parse_code(source, is_cell=number is not None):
+        for node in parse_code(_WRITEFILE.sub("", source), is_cell=number is not None):
             try:
                 for name, code in _defined(node):
                     if name in names and (code or name not in found):
@@ -32,7 +33,7 @@ def _defined(node: ast.AST | BadSyntax) -> Iterator[tuple[str, str]]:
         case BadSyntax(source=source):
             yield from ((one or other, source) for one, other in _BROKEN_DEFINITION.findall(source))
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name, BLANK if _is_blank(node) else ast.dump(node)
+            yield name, BLANK if is_blank(node) else ast.dump(node)
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
             code = BLANK if _is_nothing(value) or _has_gap(node) else ast.dump(node)
             names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
@@ -42,13 +43,14 @@ def _defined(node: ast.AST | BadSyntax) -> Iterator[tuple[str, str]]:
                 yield from _defined(child)
 
 
-def _is_blank(node: ast.stmt) -> bool:
+def is_blank(node: ast.stmt) -> bool:
+    """Whether a definition is still as a starter would have it."""
     match node:
         case ast.ClassDef(body=body):
             methods = [part for part in body if isinstance(part, ast.FunctionDef) and part.name != "__init__"]
-            return all(map(_is_blank, methods or body))
+            return all(map(is_blank, methods or body))
         case ast.FunctionDef(body=body):
-            return all(map(_is_blank, body)) or _is_scaffold(body)
+            return all(map(is_blank, body)) or _is_scaffold(body)
         case ast.Return(value=value):
             return _is_nothing(value)
     return isinstance(node, ast.Pass | ast.Raise) or (
@@ -60,11 +62,27 @@ def _is_scaffold(body: list[ast.stmt]) -> bool:
     """Whether given lines surround a gap that is still open, such as `slope = ...`."""
     for node in body:
         if isinstance(node, ast.Return):
-            return _has_gap(node)
+            return _has_gap(node) or _gives_only_none(node, body)
         if isinstance(node, ast.Raise):
             return "NotImplementedError" in ast.dump(node) and not any(isinstance(n, ast.If) for n in body)
         if any(isinstance(part, ast.Assign) and _has_gap(part) for part in ast.walk(node)):
             return True
+    return False
+
+
+def _gives_only_none(result: ast.Return, body: list[ast.stmt]) -> bool:
+    """As `out = None`, `pass`, `return out` does."""
+    first = (
+        result.value.elts[0] if isinstance(result.value, ast.Tuple) and result.value.elts else result.value
+    )
+    if not isinstance(first, ast.Name) or not any(isinstance(node, ast.Pass) for node in body):
+        return False
+    users = [node for node in body if first.id in {getattr(part, "id", "") for part in ast.walk(node)}]
+    match users:
+        case [ast.Assign(value=ast.Tuple(values)), ast.Return()]:
+            return all(map(_is_nothing, values))
+        case [ast.Assign(value=value), ast.Return()]:
+            return _is_nothing(value)
     return False
 
 

@@ -40,8 +40,11 @@ def module_file(paths: Iterable[str], module: str) -> str | None:
     return min(matches, key=oddness).string if matches else None
 
 
-def module_name(paths: Collection[str], file: str) -> str:
-    """`net.layers` for `hw/net/layers.py`, if `net` is a package; `hw_1` for `hw 1.py`."""
+def module_name(paths: Collection[str], file: str, modules: Iterable[str] = ()) -> str:
+    """The one of `modules` that a file holds, or else its own name: `net.layers` in a package `net`."""
+    for module in modules:
+        if module_file(paths, module) == file:
+            return module
     path = PurePosixPath(file)
     parts = [] if path.stem == "__init__" else [re.sub(r"\W", "_", path.name.partition(".")[0])]
     for folder in path.parents[:-1]:
@@ -49,3 +52,11 @@ def module_name(paths: Collection[str], file: str) -> str:
             break
         parts.insert(0, folder.name)
     return ".".join(parts).strip("_") or "submission"
+
+
+def home_folder(paths: Collection[str], entry: str, modules: Iterable[str]) -> str:
+    """Where the student works: the entry's folder or, for a module of a package, the folder around that."""
+    path = PurePosixPath(entry)
+    packages = module_name(paths, entry, modules).split(".")[: None if path.stem == "__init__" else -1]
+    in_package = path.suffix == ".py" and f"/{path.parent}".endswith("/".join(["", *packages]))
+    return str(path.parents[len(packages) if in_package else 0])

@@ -34,7 +34,7 @@ def read_notebook(path: str, content: bytes) -> Notebook:
     """Read a notebook of any format version. `path` is for the message of `Unreadable`."""
     text = source_text(content)
     try:
-        notebook = json.loads(text)
+        notebook = json.loads(text, strict=False)
         if "cells" not in notebook:
             import nbformat  # slow, and its validation would refuse most real notebooks
 

@@ -104,14 +104,14 @@ def _before_stray_indent(bad: BadSyntax, lines_above: int) -> list[ast.stmt]:
 
 
 def _unwrapped(node: ast.stmt | BadSyntax) -> list[ast.stmt | BadSyntax]:
-    """The statements of a `%%time` cell, which an exported script holds as a string."""
+    """The statements that `%time`, or an exported `%%time` cell, holds as a string."""
     match node:
         case ast.Expr(
             ast.Call(
-                ast.Attribute(attr="run_cell_magic"),
-                [ast.Constant("time" | "capture" | "prun"), _, ast.Constant(str(body))],
+                ast.Attribute(attr="run_cell_magic" | "run_line_magic" as method),
+                [ast.Constant("time" | "capture" | "prun" as magic), *_, ast.Constant(str(body))],
             )
-        ):
+        ) if magic == "time" or method == "run_cell_magic":
             parts = parse_code(body, is_cell=True)
             for part in parts:
                 for inner in () if isinstance(part, BadSyntax) else ast.walk(part):

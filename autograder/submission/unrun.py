@@ -8,8 +8,9 @@ from textwrap import dedent
 
 from autograder.errors import Unreadable
 from autograder.submission.code import MOST_CODE, Source, is_notebook, read_sources
-from autograder.submission.definitions import definitions
+from autograder.submission.definitions import is_blank
 from autograder.submission.notebook import read_notebook
+from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.text import source_text
 
 _COMMENT = re.compile(r"^[ \t]*# ?(.*)|^.*", re.MULTILINE)
@@ -61,16 +62,12 @@ def _texts(files: Mapping[str, bytes], entry: str) -> Iterator[tuple[str, str]]:
 
 
 def _defines(text: str, name: str) -> bool:
-    """Whether some lines of it are a finished definition. A bare signature in a prompt is not."""
-    start = (
-        rf"^(?:([ \t]*)(?:def|class) +{re.escape(name)}\b.*(?:\n(?:\1[ \t)].*)?)*|{re.escape(name)} *=[^=].*)"
-    )
-    for found in re.finditer(start, text, re.MULTILINE):
-        source = dedent(found[0])
-        if (
-            definitions([(None, source)], {name})
-            .get(name, "")
-            .startswith(("FunctionDef(", "ClassDef(", "Assign("))
-        ):
+    """Whether some lines of it are a finished definition. A signature or a formula in a prompt is not."""
+    word = re.escape(name)
+    definition = rf"([ \t]*)(?:def|class) +{word}\b.*(?:\n(?:\1[ \t)].*)?)*"
+    assignment = rf"{word} *= *(?:lambda\b|[\w.]+\.\w+[(\[]|[-\d\"'\[{{]|True|False).*"
+    for found in re.finditer(f"^(?:{definition}|{assignment})", text, re.MULTILINE):
+        nodes = parse_code(dedent(found[0]), is_cell=False)
+        if nodes and not isinstance(nodes[0], BadSyntax) and not is_blank(nodes[0]):
             return True
     return False

@@ -1,7 +1,7 @@
 """The messages about loading a submission.
 
-After the judge's `Load`, the runner sends `Starting` before each statement and `Problem` after one that
-failed, and ends with `Finished` or `NotPython`.
+After the judge's `Load`, the runner sends `Starting` before each statement. At the end it sends a `Problem`
+for each that failed, and then `Finished`.
 """
 
 from enum import IntEnum, StrEnum
@@ -62,13 +62,6 @@ class Starting(Message):
 
 
 class Problem(Message):
-    text: str
-    place: WirePlace | None
-
-
-class NotPython(Message):
-    """A script does not parse, so none of it ran."""
-
     text: str
     place: WirePlace | None
 

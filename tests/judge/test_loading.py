@@ -165,6 +165,19 @@ CLEAN = {
         "mine/b.py": SPREAD,
         "mine/base.py": "ONE = 1",
     },
+    "package that gathers its answers": {
+        "hw/mine/__init__.py": "from .a import total, mean, spread",
+        "hw/mine/a.py": "from mine.base import ONE\n" + TIMES_ONE,
+        "hw/mine/base.py": "ONE = 1",
+    },
+    "written and never imported": notebook("%%writefile mine.py\n" + TOTAL, REST),
+    "scaffold comes last": notebook(RIGHT, SCAFFOLDS),
+    "answer beside a missing package": STUBS
+    + f"try:\n    import torch_like\n{indent(RIGHT, '    ')}except ImportError:\n    pass\n",
+    "a cache is no reason to run main": "SEEN = None\n"
+    "def total(xs):\n    global SEEN\n    return SEEN or sum(xs)\n"
+    + REST
+    + "if __name__ == '__main__':\n    input()\n",
     "a file for each answer": {"q1.py": TOTAL, "q2.py": MEAN, "q3.py": SPREAD},
 }
 
@@ -223,6 +236,8 @@ OTHERS = {
     "curly quote": TOTAL + MEAN.replace("'empty'", "\u201cempty\u201d") + SPREAD,
     "stray tab": TOTAL + MEAN.replace("    return", "\treturn") + SPREAD,
     "scaffolds": SCAFFOLDS,
+    "other scaffolds": SCAFFOLDS.replace("...", "None\n    pass"),
+    "formula in a prompt": with_markdown(notebook(REST), "total = a + b\n```\ndef total(xs):\n```"),
     "only in a checkpoint": {"tiny.py": STUBS, ".ipynb_checkpoints/tiny-checkpoint.ipynb": notebook(RIGHT)},
     "only in a web page": {"tiny.py": STUBS, "tiny.html": AS_PAGE},
     "in Markdown": with_markdown(notebook(REST), f"Here:\n```python\n{TOTAL}```"),
@@ -272,6 +287,11 @@ def test_a_bad_line_costs_its_own_answer(results, name, line):
     assert [problem.place.line for problem in results[name].load_problems] == [line]
 
 
+@pytest.mark.parametrize("name", ["writefile", "formula in a prompt"])
+def test_nothing_else_is_called_text_that_never_runs(results, name):
+    assert results[name].notes == ()
+
+
 def test_a_second_definition_is_mentioned(results):
     assert results["last definition"].notes == (
         "total is defined 2 times. The last one, in cell 2, was graded.",
@@ -314,6 +334,7 @@ def test_the_graded_file_is_named(results):
         ("Python 2 print", "hw.py, line 9 does not parse"),
         ("stubs", "looks like the starter"),
         ("scaffolds", "looks like the starter"),
+        ("other scaffolds", "looks like the starter"),
         ("only in a checkpoint", "total is written in .ipynb_checkpoints/tiny-checkpoint.ipynb"),
         ("only in a web page", "total is written in tiny.html"),
         ("in Markdown", "total is written in cell 2 of hw.ipynb, a Markdown cell"),
