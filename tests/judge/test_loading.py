@@ -232,6 +232,7 @@ OTHERS = {
     "error in a cell": notebook("x = 1", "%%time\n%env A=1\n\ndef total(xs):\n    return xs[99]", REST),
     "package not here": "import torch_like\ndef total(xs):\n    return torch_like.sum(xs)\n" + REST,
     "needs what failed": "ONE = len(open('/Users/me/one').read())\ndef total(xs):\n    return ONE\n" + REST,
+    "needs what was left out": "for ONE in iter(lambda: 1, 0): pass\n" + TIMES_ONE,
     "another assignment": "def other():\n    return 1\n",
     "curly quote": TOTAL + MEAN.replace("'empty'", "\u201cempty\u201d") + SPREAD,
     "stray tab": TOTAL + MEAN.replace("    return", "\treturn") + SPREAD,
@@ -277,6 +278,7 @@ def test_problems_have_their_cell_and_line(results):
     assert (problem.place.cell, problem.place.source) == (2, "def broken(:")
     [problem] = results["endless statement"].load_problems
     assert (problem.place.line, "load_seconds" in problem.message) == (3, True)
+    assert "only the definitions" in results["many endless statements"].load_problems[-1].message
     place = failures(results["error in a cell"], "total")[0].place
     assert (place.file, place.cell, place.line, place.source) == ("hw.ipynb", 2, 5, "return xs[99]")
 
@@ -311,8 +313,8 @@ def test_a_value_in_place_of_a_function_is_recognised(results):
 
 
 def test_staff_are_told_when_an_answer_may_need_what_did_not_load(results):
-    [flag] = results["needs what failed"].flags
-    assert flag.startswith("total fails on an undefined name")
+    question, cause = results["needs what failed"].flags
+    assert question.startswith("total fails on an undefined name") and "line 1: FileNotFoundError" in cause
 
 
 def test_stubs_are_recognised(results):
@@ -340,7 +342,7 @@ def test_the_graded_file_is_named(results):
         ("in Markdown", "total is written in cell 2 of hw.ipynb, a Markdown cell"),
         ("commented out by Colab", "total is written in the comments from line 8"),
         ("download", "downloads a file"),
-        ("many endless statements", "only definitions"),
+        ("needs what was left out", "was left out at hw.py, line 1"),
     ],
 )
 def test_doubt_is_flagged_for_staff(results, name, words):
