@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from autograder.text import printable
-
 
 def export(
     out: Annotated[Path, Argument(help="The folder that `grade` wrote.")],
@@ -22,8 +20,16 @@ def export(
     missing_zero: Annotated[
         bool, Option("--missing-zero", help="Give 0 to those with no work and no grade yet.")
     ] = False,
+    individually: Annotated[
+        bool, Option("--individually", help="Canvas is set to grade each member of a group individually.")
+    ] = False,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="The gradebook's encoding, if it is not UTF-8 or UTF-16.")
+    ] = "",
 ) -> None:
     """Write the grades and feedback to upload to Canvas, Moodle, Blackboard or Brightspace."""
     from autograder.exports import grades, upload
+    from autograder.reports.terminal import print_line
 
-    print(printable("\n".join(upload.export(out, gradebook, grades.Options(column, scale, missing_zero)))))
+    options = grades.Options(column, scale, missing_zero, individually, encoding)
+    print_line("\n".join(upload.export(out, gradebook, options)))

@@ -1,19 +1,18 @@
 """Puts final grades into one column of an LMS's gradebook."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from autograder.errors import InputError
+from autograder.exports.rows import StudentRow
 from autograder.exports.sheets import Column, canvas_file, layout_of
-from autograder.gradebook.records import Grade, Gradebook
+from autograder.gradebook.records import Run
 from autograder.intake import values
 from autograder.intake.lms import canvas, moodle
-from autograder.intake.matching import Matches, match
-from autograder.intake.names import could_be
 from autograder.intake.roster import Enrolment, Roster
 from autograder.intake.tables import heading
-from autograder.results import Status
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,8 @@ class Options:
     column: str | None = None
     scale: bool | None = None  # None refuses a column that is out of another total than the assignment
     missing_zero: bool = False
+    individually: bool = False  # Canvas is set to grade each member of a group apart
+    encoding: str = ""
 
 
 @dataclass
@@ -32,65 +33,71 @@ class GradeFile:
     left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and why
     replaced: list[tuple[str, str]] = field(default_factory=list)  # who, and what with what
     zeros: list[str] = field(default_factory=list)  # given by --missing-zero
-    unmatched: set[str] = field(default_factory=set)  # the keys of those who have no row
     notes: list[str] = field(default_factory=list)
 
 
-def fill_in(book: Gradebook, sheet: Roster, options: Options) -> GradeFile:
+def fill_in(run: Run, sheet: Roster, rows: Sequence[StudentRow], options: Options) -> GradeFile:
     layout = layout_of(sheet)
-    column = _choose(layout.columns(sheet.table), book, sheet, options.column)
+    column = _choose(layout.columns(sheet.table), run, sheet, options.column)
     file = GradeFile(column=column.title)
-    factor = _factor(column, book.run.possible, options.scale, file)
-    grades = _place(book, sheet, file, options)
+    factor = _factor(column, run.possible, options.scale, file)
     filled = []
-    for number, person in enumerate(sheet.people):
-        before = sheet.table.text(person.row, column.position)
-        grade = grades.get(number)
-        who = grade.student.key if grade else person.name or next(iter(person.ids), person.account)
-        if grade is None:
+    for row in rows:
+        if not row.person:
+            file.left_out.append((row.label, row.held))
+            continue
+        before = sheet.table.text(row.person.row, column.position)
+        if row.grade and row.has_work:
+            total = None if row.grade.total is None else row.grade.total * factor
+            why_blank = row.grade.why_blank
+        else:
             total = Fraction(0) if options.missing_zero and not before else None
-        else:
-            total = None if grade.total is None else grade.total * factor
-        if reason := _protection(sheet, person, before):
-            file.left_out.append((who, reason))
+            is_waiting = before and _number(before) is None  # such as Blackboard's "Needs Grading"
+            why_blank = (
+                f"no work here, but {sheet.lms} says {before!r}" if is_waiting else "nothing handed in"
+            )
+        if reason := _protection(sheet, row.person, before) or row.held:
+            file.left_out.append((row.label, reason))
         elif total is None:
-            file.left_out.append((who, grade.why_blank if grade else "nothing handed in"))
+            file.left_out.append((row.label, why_blank))
         elif sheet.lms == moodle.LMS and column.possible is not None and total > column.possible:
-            file.left_out.append((who, "above the maximum, which Moodle does not import"))
+            file.left_out.append((row.label, "above the maximum, which Moodle does not import"))
         else:
-            filled.append((person, _decimal(total)))
-            if grade is None:
-                file.zeros.append(who)
+            filled.append((row.person, _decimal(total)))
+            if not row.has_work:
+                file.zeros.append(row.label)
             if (old := _number(before)) is not None and _decimal(old) != _decimal(total):
-                file.replaced.append((who, f"{_decimal(old)} becomes {_decimal(total)}"))
+                file.replaced.append((row.label, f"{_decimal(old)} becomes {_decimal(total)}"))
     suffix, file.content = layout.write(sheet.table, column, filled)
     file.name, file.count = f"{sheet.lms.lower()}-grades{suffix}", len(filled)
     return file
 
 
-def for_canvas(book: Gradebook, options: Options) -> GradeFile:
+def for_canvas(run: Run, rows: Sequence[StudentRow], options: Options) -> GradeFile:
     """Canvas alone can do without its export, as its download holds the ids that its import goes by."""
     if options.scale or options.missing_zero:
         raise InputError("--scale and --missing-zero need the gradebook that Canvas exports.")
-    file = GradeFile("canvas-grades.csv", column=options.column or book.run.title)
-    rows = []
-    for grade in book.grades:
-        lms, _, user = grade.student.account.partition(":")
-        if grade.total is None or lms != canvas.LMS:
-            file.left_out.append((grade.student.key, grade.why_blank or "has no Canvas id"))
+    file = GradeFile("canvas-grades.csv", column=options.column or run.title)
+    filled = []
+    for row in rows:
+        assert row.grade
+        student, total = row.grade.student, row.grade.total
+        lms, _, user = student.account.partition(":")
+        if row.held or total is None or lms != canvas.LMS:
+            file.left_out.append((row.label, row.held or row.grade.why_blank or "has no Canvas id"))
         else:
-            rows.append((grade.student.name, user, "", _decimal(grade.total)))
-    file.content, file.count = canvas_file(file.column, rows), len(rows)
+            filled.append((student.name, user, "", _decimal(total)))
+    file.content, file.count = canvas_file(file.column, filled), len(filled)
     file.notes.append(
         f"Canvas looks for an assignment called exactly {file.column!r}, which should be out of "
-        f"{_decimal(book.run.possible)}. Give its export too, to check that and to spare the excused."
+        f"{_decimal(run.possible)}. Give its export too, to check that and to spare the excused."
     )
     return file
 
 
-def _choose(columns: list[Column], book: Gradebook, sheet: Roster, wanted: str | None) -> Column:
+def _choose(columns: list[Column], run: Run, sheet: Roster, wanted: str | None) -> Column:
     table = sheet.table
-    titles = [wanted] if wanted else [book.run.title, book.run.name]
+    titles = [wanted] if wanted else [run.title, run.name]
     found = [c for c in columns if wanted in (c.title, table.header[c.position].strip())] or [
         c for c in columns if heading(c.title) in map(heading, titles)
     ]
@@ -131,44 +138,6 @@ def _factor(column: Column, possible: Fraction, scale: bool | None, file: GradeF
         )
     file.notes.append(f"Grades are scaled from {_decimal(possible)} to {_decimal(column.possible)} points.")
     return column.possible / possible
-
-
-def _place(book: Gradebook, sheet: Roster, file: GradeFile, options: Options) -> dict[int, Grade]:
-    """The grade of each of the sheet's people who has work or a mark."""
-    grades = [g for g in book.grades if g.status is not Status.MISSING or g.total is not None or g.marks]
-    matches = match([grade.student for grade in grades], sheet)
-    for number, grade in enumerate(grades):
-        if rivals := matches.doubtful.get(number):
-            doubt = "fits several rows" if len(rivals) > 1 else "fits the same row as another submission"
-            file.left_out.append((grade.student.key, f"{doubt} of the gradebook"))
-        elif number not in matches.sure:
-            file.left_out.append((grade.student.key, "not in the gradebook"))
-    file.unmatched = {key for key, _ in file.left_out}
-    if grades and not matches.sure:
-        raise InputError(
-            f"None of the students is matched to a row of {sheet.table.path}. Check that it is this class's "
-            "(in Moodle, this assignment's), or grade again with a --roster that has names and its ids."
-        )
-    if options.missing_zero:
-        for number, grade in enumerate(grades):
-            if doubt := _doubt_about_owner(grade, number, matches, sheet):
-                raise InputError(
-                    f"--missing-zero could give a zero to whoever handed in {grade.student.key}, which "
-                    f"{doubt}. Settle that first, or set the zeros in {sheet.lms}."
-                )
-    return {person: grades[number] for number, person in matches.sure.items()}
-
-
-def _doubt_about_owner(grade: Grade, number: int, matches: Matches, sheet: Roster) -> str:
-    who = grade.student
-    from_canvas = bool(who.return_path) and who.account.partition(":")[0] == sheet.lms == canvas.LMS
-    if number not in matches.sure:
-        # An id that Canvas's own gradebook lacks is the test student's, or that of someone who has left.
-        return "" if from_canvas and number not in matches.doubtful else "is matched to no row"
-    name = sheet.people[matches.sure[number]].name
-    if from_canvas and not who.group and not could_be(who.key.rpartition("_")[0], name):
-        return f"has the id of {name} and another name, as a group's work does"
-    return ""
 
 
 def _protection(sheet: Roster, person: Enrolment, before: str) -> str:

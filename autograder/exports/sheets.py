@@ -118,7 +118,7 @@ def _blackboard_columns(table: Table) -> list[Column]:
 
 
 def _blackboard_write(table: Table, column: Column, filled: Filled) -> tuple[str, bytes]:
-    kept = [table.column(*names) for names in (LAST_NAMES, FIRST_NAMES, USERNAMES)]
+    kept = [table.column(*names) for names in (LAST_NAMES, FIRST_NAMES, USERNAMES, ["Student ID"])]
     positions = [position for position in kept if position is not None]
     rows = [[table.header[position].strip() for position in (*positions, column.position)]]
     rows += [[*(table.text(p.row, at) for at in positions), grade] for p, grade in _localised(table, filled)]
@@ -130,7 +130,7 @@ def _blackboard_write(table: Table, column: Column, filled: Filled) -> tuple[str
 def _brightspace_columns(table: Table) -> list[Column]:
     return [
         Column(position, found[1], _first_number(found[2] or ""))
-        for position, found in _headed(table, r"(?i)(.*) Points Grade(?: <(?:.*?MaxPoints:(\S+))?.*>)?")
+        for position, found in _headed(table, r"(?i)(.*) Points Grade(?: <(?:.*?Max ?Points:(\S+))?.*>)?")
     ]
 
 

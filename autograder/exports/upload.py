@@ -4,90 +4,119 @@ from collections import defaultdict
 from pathlib import Path
 
 from autograder.errors import InputError
-from autograder.exports.feedback import write_feedback
+from autograder.exports import rows as student_rows
+from autograder.exports.feedback import FeedbackPlan, plan_feedback, write_feedback
 from autograder.exports.grades import GradeFile, Options, fill_in, for_canvas
-from autograder.files import replacing
-from autograder.gradebook import read_gradebook
-from autograder.gradebook.records import Grade, Gradebook
+from autograder.exports.rows import StudentRow
+from autograder.exports.sheets import layout_of
+from autograder.files import replacing, write_whole
+from autograder.gradebook.records import ROSTER, Gradebook
+from autograder.grading.present import present_gradebook
+from autograder.intake import Roster, read_roster
 from autograder.intake.lms import blackboard, brightspace, canvas, moodle
-from autograder.intake.roster import read_roster
-from autograder.results import Status
 
 FOLDER = "upload"
 
-_MOST_NAMED = 20
 _IMPORT_AT = {
     canvas.LMS: "Grades > Import",
     moodle.LMS: "the assignment's Upload grading worksheet",
-    blackboard.LMS: "Grade Center > Work Offline > Upload",
+    blackboard.LMS: "Gradebook > Upload (in the Original view, Grade Center > Work Offline > Upload)",
     brightspace.LMS: "Grades > Enter Grades > Import",
 }
 _HAND_OUT_AT = {
     canvas.LMS: "the assignment's Re-Upload Submissions",
-    moodle.LMS: "the assignment's Upload multiple feedback files in a zip",
+    moodle.LMS: "the assignment's Upload multiple feedback files in a zip, after the grades: "
+    "Moodle skips a worksheet that is older than the feedback",
     brightspace.LMS: "the assignment's Add Feedback Files",
 }
 
 
 def export(out: Path, gradebook: Path | None, options: Options) -> list[str]:
     """Write to `out`/upload, and give the lines to show."""
-    book = read_gradebook(out)
-    if gradebook:
-        sheet = read_roster(gradebook)
-        lms, file = sheet.lms, fill_in(book, sheet, options)
-    elif any(_lms_of(grade) == canvas.LMS for grade in book.grades):
-        lms, file = canvas.LMS, for_canvas(book, options)
-    else:
-        raise InputError(
-            "Name the gradebook to fill in: the file that Canvas, Blackboard or Brightspace exports, "
-            f"or Moodle's grading worksheet.\n  autograder export {out} GRADEBOOK.csv"
-        )
-    path = out / FOLDER / file.name
+    book = present_gradebook(out)
+    sheet = read_roster(gradebook, options.encoding) if gradebook else None
+    lms = _target(book, sheet, out)
+    rows = _rows(book, sheet, out, options)
+    file = fill_in(book.run, sheet, rows, options) if sheet else for_canvas(book.run, rows, options)
+    plan = plan_feedback(rows, lms)
+    path, feedback = out / FOLDER / file.name, out / FOLDER / f"{lms.lower()}-feedback.zip"
     if gradebook and path.resolve() == gradebook.resolve():
         raise InputError(f"{gradebook} is the file that this command writes. Give the export from {lms}.")
-    # An id that matched no row may be somebody else's, as a Moodle team's is.
-    final = [g for g in book.grades if g.total is not None and g.student.key not in file.unmatched]
-    answerable = {g.student.key for g in final if g.student.return_path and _lms_of(g) == lms}
-    if not file.count and not answerable:
+    # What an earlier export wrote must not be uploaded in place of what this one leaves out.
+    for old in (path, feedback):
+        old.unlink(missing_ok=True)
+    if not file.count and not plan.places:
         raise InputError("\n".join(["There is no grade to export.", *_left_out(file)]))
-    with replacing(path) as target:
-        target.write(file.content)
+    write_whole(path, file.content)
     lines = [f"{path}: grades for {file.count}, in column {file.column!r}. Upload it at {_IMPORT_AT[lms]}."]
-    lines.append(_export_feedback(book, out, lms, answerable))
-    if answerable and (others := [g.student.key for g in final if g.student.key not in answerable]):
-        lines.append(f"{lms} has no file of theirs to attach feedback to: {_named(others)}")
-    if unread := [g.student.key for g in book.grades if g.status is Status.UNREADABLE]:
-        lines += ["", f"Their work cannot be read and passed no test, so look first: {_named(unread)}"]
+    if plan.places:
+        with replacing(feedback) as target:
+            write_feedback(target, out, book, plan.places)
+        lines.append(f"{feedback}: feedback for {len(plan.reached)}. Upload it at {_HAND_OUT_AT[lms]}.")
+    else:
+        lines.append(f"There is no feedback zip for {lms}. Each student's page is in {out / 'feedback'}.")
+    return [*lines, *_without_feedback(plan, lms), *_changes(file, lms), *_left_out(file), *_notes(file)]
+
+
+def _target(book: Gradebook, sheet: Roster | None, out: Path) -> str:
+    if sheet:
+        layout_of(sheet)  # refuses a table that no LMS made
+        return sheet.lms
+    students = (grade.student for grade in book.grades)
+    if any(who.account.startswith(canvas.LMS) or who.return_path.startswith("anon_") for who in students):
+        return canvas.LMS
+    raise InputError(
+        "Name the gradebook to fill in: the file that Canvas, Blackboard or Brightspace exports, "
+        f"or Moodle's grading worksheet.\n  autograder export {out} GRADEBOOK.csv"
+    )
+
+
+def _rows(book: Gradebook, sheet: Roster | None, out: Path, options: Options) -> list[StudentRow]:
+    rows = student_rows.pair(book, sheet) if sheet else student_rows.without_sheet(book)
+    if sheet and sheet.lms == moodle.LMS and (out / ROSTER).is_file():
+        deadline = book.run.policy.deadline if book.run.policy else None
+        graded_with = read_roster(out / ROSTER, options.encoding)
+        rows = student_rows.hold(rows, student_rows.changed_in_moodle(rows, graded_with, deadline))
+    if (not sheet or sheet.lms == canvas.LMS) and not options.individually:
+        rows = student_rows.hold(rows, student_rows.uneven_canvas_groups(rows))
+    if sheet and options.missing_zero:
+        rows = student_rows.hold(rows, student_rows.doubts_about_zero(rows, book, sheet))
+    return rows
+
+
+def _without_feedback(plan: FeedbackPlan, lms: str) -> list[str]:
+    lines = []
+    if plan.places and plan.no_place:
+        lines.append(f"{lms} has no file of theirs to attach feedback to: {'; '.join(plan.no_place)}")
+    if plan.private:
+        lines.append(
+            f"{lms} would show their feedback to their whole group, and it differs between members, "
+            f"so send them their own pages: {'; '.join(plan.private)}"
+        )
+    return lines
+
+
+def _changes(file: GradeFile, lms: str) -> list[str]:
+    lines = []
     if file.zeros:
-        lines += ["", f"Given 0 for handing nothing in ({len(file.zeros)}): {_named(file.zeros)}"]
+        lines += ["", f"Given 0 for handing nothing in ({len(file.zeros)}): {'; '.join(file.zeros)}"]
     if file.replaced:
         lines += ["", f"Changes to grades that are already in {lms}:"]
         lines += [f"  {who}: {change}" for who, change in file.replaced]
-    return lines + _left_out(file) + (["", *file.notes] if file.notes else [])
-
-
-def _export_feedback(book: Gradebook, out: Path, lms: str, keys: set[str]) -> str:
-    path = out / FOLDER / f"{lms.lower()}-feedback.zip"
-    if not keys:
-        return f"There is no feedback zip for {lms}. Each student's page is in {out / 'feedback'}."
-    with replacing(path) as target:
-        write_feedback(target, out, book, keys)
-    return f"{path}: feedback for {len(keys)}. Upload it at {_HAND_OUT_AT[lms]}."
-
-
-def _lms_of(grade: Grade) -> str:
-    anonymous = grade.student.return_path.startswith("anon_")
-    return canvas.LMS if anonymous else grade.student.account.partition(":")[0]
+    return lines
 
 
 def _left_out(file: GradeFile) -> list[str]:
     by_reason = defaultdict(list)
     for who, reason in file.left_out:
         by_reason[reason].append(who)
-    lines = [f"  {reason} ({len(names)}): {_named(names)}" for reason, names in by_reason.items()]
+    lines = []
+    for reason, names in by_reason.items():
+        who = "; ".join(names)
+        is_sentence = reason.endswith(".")
+        lines.append(f"  {who}: {reason}" if is_sentence else f"  {reason} ({len(names)}): {who}")
     return ["", "Left out, so their grades stay as they are:", *lines] if lines else []
 
 
-def _named(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return "; ".join(names[:_MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
+def _notes(file: GradeFile) -> list[str]:
+    return ["", *file.notes] if file.notes else []

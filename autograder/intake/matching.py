@@ -57,16 +57,19 @@ class _RosterIndex:
     def _by_account(self, student: Student) -> list[int]:
         found = self.accounts.get(_plain_account(student.account), [])
         if student.account.startswith(moodle.LMS):
-            return [number for number in found if self._is_participant(student.name, self.people[number])]
+            return [number for number in found if self._is_participant(student, self.people[number])]
         return found
 
-    def _is_participant(self, folder: str, person: Enrolment) -> bool:
+    def _is_participant(self, student: Student, person: Enrolment) -> bool:
         """A team's id may equal a participant's number, so the name on Moodle's folder has to fit too."""
-        if folder.casefold() in self.team_folders:
+        folder = student.name
+        if student.group and student.group == person.group:  # an earlier worksheet said who they are
+            return True
+        if folder and folder.casefold() in self.team_folders:
             return False
         folder = folder.removeprefix(f"{moodle.folder_name(person.group)}-")
         identifier = self.roster.table.text(person.row, self.identifier)
-        if words(folder) == words(identifier.rstrip("0123456789")):  # marked anonymously
+        if not folder or words(folder) == words(identifier.rstrip("0123456789")):  # marked anonymously
             return True
         return could_be(folder, person.name) and bool(person.name or not self.roster.has_teams)
 

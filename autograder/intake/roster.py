@@ -126,7 +126,11 @@ def _name_columns(table: Table, lms: str) -> list[int]:
         return columns[::-1] if lms == canvas.LMS else columns
     if lms == moodle.LMS:  # in a language that is not listed; blind marking leaves the names out
         after = first_column(table) + 1
-        return [after] if after not in table.columns("Status", *_GROUPS) and after < len(table.header) else []
+        return (
+            [after]
+            if after not in table.columns("Status", *_GROUPS, *_IDS) and after < len(table.header)
+            else []
+        )
     # "Student" heads names in some files, and logins in others.
     columns = table.columns("Student")[:1]
     return [at for at in columns if lms or any(" " in table.text(row, at) for row in table.rows)]

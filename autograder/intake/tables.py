@@ -142,6 +142,9 @@ def _read_text(path: Path, encoding: str) -> str:
             continue
         except LookupError:
             raise InputError(f"--encoding {name} is not known. Some that are: {_EXAMPLES}.") from None
+    if data.count(0) == 1:  # UTF-16 has many
+        line = data.partition(b"\0")[0].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: there is a NUL character, as in a damaged file.")
     raise InputError(
         f"{path} is not in UTF-8{f', UTF-16 or {encoding}' if encoding else ' or UTF-16'}. "
         f"Save it as CSV (UTF-8), or name its encoding with --encoding, such as {_EXAMPLES}."

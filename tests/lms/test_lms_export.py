@@ -56,8 +56,8 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (54),Doubling (55),Final Score
 """
 MOODLE = """\
 Identifier,Full name,Email address,Grade,Maximum Grade,Grade can be changed,\
-Last modified (submission),Last modified (grade),Feedback comments
-Participant 7,Inès Okafor,i@example.edu,,10.00,Yes,"Friday, 6 March 2026, 9:05 AM",-,Keep this
+Last modified (submission),Last modified (grade),Feedback comments,Due date
+Participant 7,Inès Okafor,i@example.edu,,10.00,Yes,"Friday, 6 March 2026, 9:05 AM",-,Keep,2026-03-04 23:59
 Participant 8,Sam Lee,s@example.edu,3.00,10.00,Yes,"Monday, 2 March 2026, 9:05 AM","3 March 2026, 1:00 PM",
 Participant 9,Sam Lee,t@example.edu,,10.00,Yes,-,-,
 """
@@ -90,13 +90,17 @@ def grade(tmp_path_factory):
         autograder("grade", assignment, place / "download.zip", "--out", place / "out", "--jobs", 1, *roster)
         return place / "out"
 
+    def again(out, tables):
+        autograder("grade", assignment, "--out", write_files(out, tables), "--jobs", 1)
+
+    grade.again = again
     return grade
 
 
 @pytest.fixture(scope="module")
 def canvas(grade):
     files = {
-        "okaforinès_LATE_4821_901_linkedlist.py": RIGHT,
+        "okaforinès_4821_901_linkedlist.py": RIGHT,
         "leesam_17_902_hw-1.ipynb": notebook(SQUARES),
         "leesam_18_903_hw.zip": zipped({"hw/hw.py": RIGHT}),
         "royal_19_904_hw.py": RIGHT,
@@ -117,14 +121,19 @@ def run_export(out):
     return autograder("export", out, out.parent / "gradebook.csv").stdout
 
 
+def said(out, tmp_path, sheet, **options):
+    path = write_files(tmp_path, {"sheet.csv": sheet.encode()}) / "sheet.csv"
+    return "\n".join(export(out, path, Options(**options)))
+
+
 def fill(out, tmp_path, sheet, lms="canvas", **options):
     """The last column of the upload by its second, from another export than the one that was the roster."""
-    export(out, write_files(tmp_path, {"sheet.csv": sheet.encode()}) / "sheet.csv", Options(**options))
+    said(out, tmp_path, sheet, **options)
     return {row[1]: row[-1] for row in rows(out / "upload" / f"{lms}-grades.csv")}
 
 
 def test_canvas_gets_one_column_and_only_the_graded(canvas):
-    said = run_export(canvas)
+    printed = run_export(canvas)
     assert rows(canvas / "upload" / "canvas-grades.csv") == [
         ["Student", "ID", "Section", "Doubling (55)"],
         ["Okafor, Inès", "4821", "A", "10"],
@@ -136,7 +145,7 @@ def test_canvas_gets_one_column_and_only_the_graded(canvas):
         "excused (1): royal_19",
         "nothing handed in (2): Wu, Bo; Ng, Cy",
     ]:
-        assert line in said
+        assert line in printed
 
 
 def test_canvas_feedback_opens_as_the_file_that_it_answers(canvas):
@@ -175,9 +184,8 @@ def test_moodle(grade):
         "Dee Gone_6_assignsubmission_file/hw.zip": "cut short",
     }
     out = grade(files, MOODLE)
-    said = run_export(out)
-    assert "look first: Dee Gone_6" in said
-    assert "not in the gradebook (1): Dee Gone_6" in said
+    printed = run_export(out)
+    assert "not in the gradebook (1): Dee Gone_6" in printed
     assert rows(out / "upload" / "moodle-grades.csv") == [
         ["Identifier", "Grade", "Last modified (grade)", "Full name"],
         ["Participant 7", "8", "-", "Inès Okafor"],
@@ -225,8 +233,10 @@ def test_brightspace(grade):
         ["#0017", "#iokafor", "2.5", "#"],
     ]
     assert f"{folder}/feedback.html" in unzipped((out / "upload" / "brightspace-feedback.zip").read_bytes())
-    with pytest.raises(InputError, match="could give a zero to whoever handed in Sam Lee_42"):
-        fill(out, out.parent, BRIGHTSPACE, missing_zero=True)
+    assert fill(out, out.parent, BRIGHTSPACE, "brightspace", missing_zero=True).keys() == {
+        "Username",
+        "#iokafor",
+    }
 
 
 def test_a_gradescope_team_is_exported_to_canvas(grade):
@@ -247,10 +257,13 @@ def test_zeros_go_only_to_those_with_neither_work_nor_a_grade(canvas, tmp_path):
 def test_zeros_wait_for_work_that_may_be_anothers_but_not_for_one_who_left(canvas, tmp_path):
     left = CANVAS.replace('"Roy, Al",19,0020,aroy,B,1.00,EX,20\n', "")
     assert fill(canvas, tmp_path, left, missing_zero=True)["21"] == "0"
-    with pytest.raises(InputError, match=r"royal_19, which .* as a group's work does"):
-        fill(canvas, tmp_path, CANVAS.replace("Roy, Al", "Fox, Di"), missing_zero=True)
-    with pytest.raises(InputError, match="royal_19, which is matched to no row"):
-        fill(canvas, tmp_path, BRIGHTSPACE.replace("#0020,#aroy,Roy,Al,,,#\n", ""), missing_zero=True)
+    group = CANVAS.replace("Roy, Al", "Fox, Al")
+    assert "May be a partner in royal_19" in said(canvas, tmp_path, group, missing_zero=True)
+    assert "21" not in fill(canvas, tmp_path, group, missing_zero=True)
+    unmatched = BRIGHTSPACE.replace("#0020,#aroy,Roy,Al", "#0030,#dfox,Fox,Di")
+    assert "Di Fox: May be the one who handed in royal_19" in said(
+        canvas, tmp_path, unmatched, missing_zero=True
+    )
 
 
 def test_a_column_with_another_total_needs_a_decision(canvas, tmp_path):
@@ -305,11 +318,88 @@ def test_an_unmarked_question_is_never_exported_as_a_zero(tmp_path):
     assert (filled["17"], "4821" in filled) == ("14", False)
 
 
-def test_zeros_and_unreadable_work_are_named(tmp_path):
-    config = {"assignments/doubling/assignment.toml": 'title = "Doubling"\n[manual]\nessay = 5\n'}
-    files = {"slee.py": "def (", "out/marks.csv": "student,question,points\nslee,essay,4\n", "g.csv": CANVAS}
-    write_files(tmp_path, ASSIGNMENT | config | files)
-    autograder("grade", "assignments/doubling", "slee.py", "--out", "out", "--jobs", 1, cwd=tmp_path)
-    said = export(tmp_path / "out", tmp_path / "g.csv", Options(scale=False, missing_zero=True))
-    assert "Their work cannot be read and passed no test, so look first: slee" in said
-    assert "Given 0 for handing nothing in (3): Okafor, Inès; =Lee, Sam; Ng, Cy" in said
+def test_ultras_gradebook_keeps_its_student_ids(canvas, tmp_path):
+    sheet = "Last Name,First Name,Username,Student ID,Last Access,Availability,{}\nLee,Sam,slee,0018,,Yes,\n"
+    fill(canvas, tmp_path, sheet.format("Doubling [Total Pts: 10 Score] |7"), "blackboard")
+    assert rows(canvas / "upload" / "blackboard-grades.csv")[1] == ["Lee", "Sam", "slee", "0018", "2.5"]
+    with pytest.raises(InputError, match="no column of points"):
+        fill(canvas, tmp_path, sheet.format("Doubling"), "blackboard")
+
+
+def test_a_row_in_doubt_is_named_and_an_older_upload_is_removed(grade, tmp_path):
+    out = grade({"okaforinès_LATE_4821_901_hw.py": RIGHT, "leesam_17_902_hw.zip": "cut short"}, CANVAS)
+    write_files(out, {"upload/canvas-grades.csv": "old", "upload/canvas-feedback.zip": "old"})
+    with pytest.raises(InputError, match=r"(?s)okaforinès_4821: Marked late.*leesam_17: "):
+        said(out, tmp_path, CANVAS)
+    assert not list((out / "upload").iterdir())
+
+
+def test_zeros_spare_all_who_may_have_work_or_time(grade, tmp_path):
+    sheet = CANVAS.replace("6.00", "").replace("EX", "")
+    out = grade({"iokafor.py": RIGHT, "slee.7z": "7z", "slee2.pdf": "%PDF", "aroy.py": RIGHT}, sheet)
+    grade.again(out, {"extensions.csv": "student,due\nbwu,2999-01-01\n"})
+    assert fill(out, tmp_path, sheet, missing_zero=True) == {
+        "ID": "Doubling (55)",
+        "4821": "10",
+        "19": "10",
+        "21": "0",
+    }
+    printed = said(out, tmp_path, sheet, missing_zero=True)
+    for words in [
+        "slee.7z",
+        "slee2.pdf was set aside",
+        "Wu, Bo",
+        "Given 0 for handing nothing in (1): Ng, Cy",
+    ]:
+        assert words in printed
+
+
+def test_a_canvas_group_gets_one_grade_and_one_feedback_or_staff_are_asked(grade, tmp_path):
+    sheet = (
+        'Student,ID,SIS Login ID,Section,Group,Doubling (5)\n"Ng, Cy",1,cng,A,{0},\n"Wu, Bo",2,bwu,A,{0},\n'
+    )
+    sheet += '"Roy, Al",3,aroy,A,,\n"Fox, Di",4,dfox,A,,\n'
+    listed, unlisted = sheet.format("Team Eng"), sheet.format("")
+    files = {"teameng_1_901_hw.py": RIGHT, "royal_3_902_hw.py": RIGHT}
+    alone = grade(files, unlisted)
+    assert fill(alone, tmp_path, unlisted, missing_zero=True).keys() == {"ID", "1", "3"}
+
+    out = grade(files, listed)
+    feedback = out / "upload" / "canvas-feedback.zip"
+    assert fill(out, tmp_path, unlisted, missing_zero=True) == {
+        "ID": "Doubling (5)",
+        "1": "10",
+        "2": "10",
+        "3": "10",
+        "4": "0",
+    }
+    assert b"Team Eng" in unzipped(feedback.read_bytes())["student_1_901_feedback.py"]
+
+    grade.again(out, {"marks.csv": "student,question,points,comment\ncng,total,6,Did no work\n"})
+    assert "teameng_1; wubo_2: Members of one group" in said(out, tmp_path, unlisted)
+    assert fill(out, tmp_path, unlisted).keys() == {"ID", "3"}
+    assert fill(out, tmp_path, unlisted, individually=True) == {
+        "ID": "Doubling (5)",
+        "1": "6",
+        "2": "10",
+        "3": "10",
+    }
+    assert list(unzipped(feedback.read_bytes())) == ["student_3_902_feedback.py"]
+
+
+def test_export_is_never_behind_the_policy_or_a_failed_run(tmp_path):
+    config = "assignments/doubling/assignment.toml"
+    write_files(tmp_path, ASSIGNMENT | {"class/leesam_LATE_17_901_hw.py": RIGHT})
+    write_files(tmp_path, {config: 'title = "Doubling"\n'})
+    command = ["grade", "assignments/doubling", "class", "--out", "out", "--jobs", 1]
+    autograder(*command, cwd=tmp_path)
+    assert fill(tmp_path / "out", tmp_path, CANVAS)["17"] == "10"
+    write_files(tmp_path, {config: 'title = "Doubling"\n[policy]\nlate_percent = 20\n'})
+    with pytest.raises(InputError, match="have changed since it was graded"):
+        fill(tmp_path / "out", tmp_path, CANVAS)
+    autograder(*command, cwd=tmp_path)
+    assert fill(tmp_path / "out", tmp_path, CANVAS)["17"] == "8"
+    write_files(tmp_path, {"out/marks.csv": "student,question,points\nnobody,total,1\n"})
+    autograder(*command, cwd=tmp_path, expect=2)
+    with pytest.raises(InputError):
+        fill(tmp_path / "out", tmp_path, CANVAS)
