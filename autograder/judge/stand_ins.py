@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,9 @@ class StandIns:
                     continue
                 if callable(value) and name in question.names and name not in question.variables:
                     value = self._callback(question.id, value)
+                else:  # student code can alter an object that stays here, and tests compare with the original
+                    with suppress(Exception):
+                        value = deepcopy(value)
                 self.by_name[name] = StandIn(value, question.id)
 
     def _callback(self, question: str, function: Callable[..., Any]) -> Callable[..., Any]:
