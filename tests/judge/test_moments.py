@@ -136,7 +136,7 @@ def test_hidden_tests_get_no_second_guess(results):
 
 
 def test_a_function_is_its_last_definition(results):
-    assert scores(results["redefined wrongly"]) == FULL | {"1a": 1}
+    assert scores(results["redefined wrongly"]) == FULL | {"1a": 0}
 
 
 def test_a_reused_name_follows_through(results):
