@@ -98,6 +98,7 @@ class FollowThrough:
     def _load(self, wrong: Sequence[QuestionOutline]) -> None:
         self.close()
         self._stand_ins = StandIns(self._reference, wrong)
+        self._open.enter_context(self._stand_ins.guarded())
         session = self._open.enter_context(closing(self._session.with_stand_ins(self._stand_ins.by_name)))
         self._moments = Moments(self._tester, session, self._code, shown=False)
         self._open.callback(self._moments.close)

@@ -14,6 +14,7 @@ from autograder.course.assignment import GIVEN
 from autograder.course.outline import QuestionOutline
 from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.loaded_reference import LoadedReference
+from autograder.remote.callbacks import around_stand_ins
 from autograder.testing.reference import value_of
 from autograder.wire.loading import StandIn
 
@@ -46,27 +47,33 @@ class StandIns:
     def _callback(self, question: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             self.called.add(question)
-            with time_limit(self._assignment.config.limits.call_seconds) as is_loading:
-                try:
-                    with _guarding(self._assignment):
-                        return function(*args, **kwargs)
-                except OutOfTime as error:
-                    # A test ends here, while loading goes on as after any statement that fails.
-                    raise (TimeoutError(str(error)) if is_loading else error) from None
+            return function(*args, **kwargs)
 
         call.__name__ = getattr(function, "__name__", question)
         return call
 
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """While student code may call them, or the methods of what they return."""
+        token = around_stand_ins.set(self._guarding_call)
+        try:
+            yield
+        finally:
+            around_stand_ins.reset(token)
 
-@contextmanager
-def _guarding(assignment: Assignment) -> Iterator[None]:
-    """The student chooses the arguments, and `read_table(path)` must not fetch them the hidden tests."""
-    _install_hook()
-    _guarded.append(assignment)
-    try:
-        yield
-    finally:
-        _guarded.pop()
+    @contextmanager
+    def _guarding_call(self) -> Iterator[None]:
+        """The student chooses the arguments, and `read_table(path)` must not fetch them the hidden tests."""
+        _install_hook()
+        with time_limit(self._assignment.config.limits.call_seconds) as is_loading:
+            _guarded.append(self._assignment)
+            try:
+                yield
+            except OutOfTime as error:
+                # A test ends here, while loading goes on as after any statement that fails.
+                raise (TimeoutError(str(error)) if is_loading else error) from None
+            finally:
+                _guarded.pop()
 
 
 @cache

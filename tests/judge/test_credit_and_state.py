@@ -111,7 +111,9 @@ def test_score(student):
 
 @question("draw")
 def test_draw(student, reference):
-    assert student.draw() == reference.draw()
+    draws = [reference.draw() for _ in range(3)]
+    assert draws[0] < 0.2, "the generator is as it was when the reference had loaded"
+    assert student.draw() > 0
 """
 
 FULL = {"score": 6, "Model": 3, "spin": 1, "rebuilt": 1, "push": 2, "evens": 1, "draw": 1}
