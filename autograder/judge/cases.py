@@ -39,6 +39,7 @@ class CaseFailure(NamedTuple):
     outputs: list[Any]
     any_order: bool = False
     share: Fraction = Fraction(0)  # of the points, where the test gave partial credit
+    where: str = ""  # the line of the test that failed, for its author
 
 
 class _Enough(BaseException):
@@ -204,7 +205,7 @@ class TestRun:
         any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
         shown = () if self._to_the_end else self._conversation.calls  # such misses are compared, never shown
         failure = explain.explain(error, shown, self._suite.comparison, self._place())
-        return CaseFailure(failure, self._outputs(), any_order)
+        return CaseFailure(failure, self._outputs(), any_order, where=self._suite.locate(error, ""))
 
     def _judges_limit(self, error: BaseException) -> Failure | None:
         """Raises `WorkerFault` if the judge ran into a limit of the machine's, which must cost no points."""

@@ -87,6 +87,8 @@ class FollowThrough:
         run = self._moments.choose(judged.outline).run
         self._moments.end.expose()
         run.run_hidden()
+        for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
+            judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
             reached = self._stand_ins.called | values

@@ -10,7 +10,7 @@ from autograder.course import Assignment
 from autograder.errors import AssignmentError, HostError
 from autograder.judge.jobs import reference_job
 from autograder.limits import Limits, Needs
-from autograder.results import Question, Result, Status
+from autograder.results import Failure, Question, Result, Status
 from autograder.sandbox.host import reference_limits
 from autograder.sandbox.process import Confinement
 from autograder.workers.deaths import Overrun
@@ -87,13 +87,13 @@ class AssignmentGrader(LocalGrader):
         needs = Needs()
         for future in [self._pool.submit("measure", job) for job in jobs]:
             result: Result
-            result, used = future.result()
+            result, used, lines = future.result()
             needs |= used
             if result.status is Status.FAULT:
                 raise AssignmentError(result.reason)
             problems = [result.reason] if result.reason else []
             problems += [
-                f"{verdict.test.id}: {failure.summary} {failure.message} {failure.call[:500]}".strip()
+                f"{lines.get(verdict.test.id, verdict.test.id)}: {_describe(failure)}"
                 for question in result.questions
                 for verdict in question.verdicts
                 if (failure := verdict.failure)
@@ -105,3 +105,8 @@ class AssignmentGrader(LocalGrader):
                 text = "\n".join(problems[:5])
                 raise AssignmentError(f"{self._solution}:1: graded as a submission, this fails.\n{text}")
         return needs
+
+
+def _describe(failure: Failure) -> str:
+    values = f"Expected {failure.expected[:200]}, got {failure.actual[:200]}." if failure.expected else ""
+    return " ".join(filter(None, [failure.summary, failure.message, failure.call[:500], values]))

@@ -30,7 +30,7 @@ from autograder.results import Diagnosis, ManualAnswer, Question, QuestionResult
 from autograder.sandbox.process import Launcher
 from autograder.submission.choice import Code
 from autograder.submission.manual import find_manual_answers
-from autograder.testing.reference import use_modules_of, value_of
+from autograder.testing.reference import close_reference, use_modules_of, value_of
 from autograder.workers.grader import Job
 
 
@@ -47,7 +47,12 @@ def open_judge(
     use_modules_of(assignment)
     hypothesis_driver.make_steady()
     suite = Suite(assignment, public_only, only)
-    suite.open(lambda: use(Judge(assignment, suite, launcher, public_only)))
+
+    def use_judge() -> None:
+        with closing(Judge(assignment, suite, launcher, public_only)) as judge:
+            use(judge)
+
+    suite.open(use_judge)
 
 
 class Judge:
@@ -66,7 +71,12 @@ class Judge:
         mistakes = assignment.mistakes(outline.ids) if reference and not public_only else []
         self._known_mistakes = KnownMistakes(self._tester, mistakes, self._load_variant)
         self._starter = assignment.starter_cells()
-        self._needs = Needs()
+        self._needs = Needs()  # this and the next are of the latest submission
+        self._failed_lines: dict[str, str] = {}
+
+    def close(self) -> None:
+        if self._reference:
+            close_reference(self._reference.at_end)
 
     def questions(self) -> tuple[Question, ...]:
         """In the reference's order."""
@@ -87,9 +97,9 @@ class Judge:
         self._limits = limits
         self._suite.memory.allow_for(limits.memory_mb)
 
-    def measure(self, job: Job) -> tuple[Result, Needs]:
-        """Grade, and say how much time and memory the code needed."""
-        return self.grade(job), self._needs
+    def measure(self, job: Job) -> tuple[Result, Needs, dict[str, str]]:
+        """Grade, and give the time and memory that the code needed, and the line of each test that failed."""
+        return self.grade(job), self._needs, self._failed_lines
 
     def grade(self, job: Job) -> Result:
         try:
@@ -117,7 +127,7 @@ class Judge:
                     if roomier := run.session.with_more_room():
                         second = self._test(job, code, opened, roomier, stack)
                         run, manual = second if second[0].earned >= run.earned else (run, manual)
-            self._needs = run.session.needs
+            self._needs, self._failed_lines = run.session.needs, run.failed_lines()
             result = self._result(job, code, opened, run)
         return replace(result, manual=manual, flags=(*result.flags, *manual_flags(manual)))
 

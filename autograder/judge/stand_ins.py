@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from autograder.course import Assignment
 from autograder.course.assignment import GIVEN
 from autograder.course.outline import QuestionOutline
 from autograder.judge.bounds import OutOfTime, time_limit
@@ -21,7 +21,8 @@ from autograder.wire.loading import StandIn
 _REFUSED_EVENTS = ("os.exec", "os.posix_spawn", "os.remove", "os.rename", "os.system", "subprocess.Popen")
 _WRITING = os.O_WRONLY | os.O_RDWR
 
-_guarded: list[Assignment] = []  # while a stand-in runs
+# The assignment's folder, while a stand-in runs. The threads that watch runners see None, and may read /proc.
+_guarded: ContextVar[Path | None] = ContextVar("guarded", default=None)
 
 
 class StandIns:
@@ -66,14 +67,14 @@ class StandIns:
         """The student chooses the arguments, and `read_table(path)` must not fetch them the hidden tests."""
         _install_hook()
         with time_limit(self._assignment.config.limits.call_seconds) as is_loading:
-            _guarded.append(self._assignment)
+            token = _guarded.set(self._assignment.folder)
             try:
                 yield
             except OutOfTime as error:
                 # A test ends here, while loading goes on as after any statement that fails.
                 raise (TimeoutError(str(error)) if is_loading else error) from None
             finally:
-                _guarded.pop()
+                _guarded.reset(token)
 
 
 @cache
@@ -82,17 +83,19 @@ def _install_hook() -> None:
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if not _guarded:
+    if (folder := _guarded.get()) is None:
         return
     if event in _REFUSED_EVENTS or event.startswith("socket."):
         raise PermissionError(f"An answer that stands in may not use {event}.")
-    if event == "open" and (isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0])):
+    if event == "open" and (
+        isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0], folder)
+    ):
         raise PermissionError("An answer that stands in may only read the assignment's data.")
 
 
-def _is_public(file: str | bytes) -> bool:
+def _is_public(file: str | bytes, folder: Path) -> bool:
     """Libraries count, since they import their parts late."""
     path = Path(os.path.realpath(os.fsdecode(file)))
-    roots = [_guarded[-1].folder / "data", _guarded[-1].folder / GIVEN, Path(os.__file__).parent]
+    roots = [folder / "data", folder / GIVEN, Path(os.__file__).parent]
     is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
     return is_installed or any(path.is_relative_to(os.path.realpath(root)) for root in roots)

@@ -34,6 +34,11 @@ class SubmissionRun:
     def sessions(self) -> list[Session]:
         return self._moments.sessions
 
+    def failed_lines(self) -> dict[str, str]:
+        """The file and line at which each failed test stopped, by its id."""
+        outcomes = (outcome for one in self.judged for outcome in one.own.outcomes)
+        return {one.collected.test.id: one.miss.where or one.collected.where for one in outcomes if one.miss}
+
     def close(self) -> None:
         self._moments.close()
         self.session.close()

@@ -209,6 +209,15 @@ def test_a_stand_in_reads_the_data_and_nothing_else_of_the_course(results):
     assert scores(results["reads the course"]) == FULL | {"read": 0, "worst": 0}
 
 
+def test_a_slow_stand_in_does_not_upset_the_watch_on_its_runner(tmp_path):
+    slow = "import time\n" + RIGHT.replace(
+        "def mse(xs):\n", "def mse(xs):\n    time.sleep(0.3 * (xs == [3, 3]))\n"
+    )
+    folder = write_course(tmp_path, config=CONFIG, solution=slow, public=PUBLIC, hidden=HIDDEN)
+    [result] = grade_all(folder, {"halved": SUBMISSIONS["halved"]}).values()
+    assert scores(result) == FULL | {"mse": 0}
+
+
 def test_without_a_reference_a_note_points_to_the_earlier_answer(assignment):
     [result] = grade_all(assignment, {"halved": SUBMISSIONS["halved"]}, public_only=True).values()
     assert scores(result)["rmse"] == 1
