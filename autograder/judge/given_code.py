@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
 
 from autograder.course.outline import GivenFunction
 from autograder.judge.code_map import CodeMap
 from autograder.submission.code import Source
+from autograder.submission.imports import module_file
 from autograder.text import source_text
 
 
@@ -38,8 +38,7 @@ def restore(
     for function in functions:
         addition = f"\n\n{function.source}\n"
         if module := function.name.rpartition(".")[0]:
-            path = str(PurePosixPath(entry).parent / f"{module.replace('.', '/')}.py")
-            if path in files:
+            if path := module_file(files, module):
                 files[path] = (source_text(files[path]) + addition).encode()
             if path != entry:
                 continue

@@ -61,16 +61,16 @@ class Judge:
         self._limits = assignment.config.limits
         self._outline = outline = assignment.outline(tuple({one.question: 0 for one in suite.all_tests}))
         has_reference = assignment.reference_folder is not None and bool(suite.all_tests)
-        self._reference = reference = LoadedReference(assignment, outline, suite) if has_reference else None
         if unanswered := next((one for one in suite.tests if one.question not in outline.ids), None):
             home = assignment.solution if has_reference else "the assignment"
             raise AssignmentError(f"{unanswered.where}: {home} does not define {unanswered.question}.")
+        mistakes = assignment.mistakes(outline.ids) if has_reference and not public_only else []
+        self._starter = assignment.starter_cells()
+        self._reference = reference = LoadedReference(assignment, outline, suite) if has_reference else None
         suite.save_state(reference and reference.at_end)
         self._opener = Opener(assignment, outline, launcher, suite.memory)
         self._tester = Tester(suite, reference.at if reference else lambda _: None)
-        mistakes = assignment.mistakes(outline.ids) if reference and not public_only else []
         self._known_mistakes = KnownMistakes(self._tester, mistakes, self._load_variant)
-        self._starter = assignment.starter_cells()
         self._needs = Needs()  # this and the next are of the latest submission
         self._failed_lines: dict[str, str] = {}
 

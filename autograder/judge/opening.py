@@ -37,7 +37,7 @@ class Opener:
     def open(self, job: Job, code: Code, limits: Limits) -> Opened:
         """Raises `Unreadable`."""
         outline, packages = self._outline, self._assignment.config.packages
-        home = PurePosixPath(code.entry).parent
+        home = PurePosixPath(code.home)
         given = {str(home / name): content for name, content in self._given.items()}
         files = job.files | given
         code_map = CodeMap(code.cells, {path: files[path] for path in files if path != code.entry})
