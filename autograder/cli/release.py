@@ -22,7 +22,7 @@ def release(
     ] = False,
 ) -> None:
     """Verify an assignment, then write what students get."""
-    from autograder.authoring.release.draft import write_draft
+    from autograder.authoring.draft import write_draft
     from autograder.authoring.release.release import require_room, write_release
     from autograder.authoring.verify.report import render_verification
     from autograder.authoring.verify.verify import verify

@@ -87,7 +87,7 @@ def findings(tmp_path_factory):
     [
         ("well inside the limits", "test_public.py:12: test_slow"),
         ("Alternatives", "alternatives/wrong.py: fails assignments/flawed/test_public.py:4: test_by_type"),
-        ("Right results", "solution.py: with its results as tuples, fails"),
+        ("Right results pass as tuples", "solution.py: with its results as tuples, fails"),
         ("non-answers", "`return 0`: passes assignments/flawed/test_hidden.py:10: test_zero"),
         ("quiz's key", "test_pick rejects a wrong option"),
         ("lookup table", "test_by_type (9)"),
