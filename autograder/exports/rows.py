@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.gradebook.records import Grade, Gradebook, instant
 from autograder.intake import Roster, Student, WorksheetRow
@@ -111,23 +112,15 @@ def uneven_canvas_groups(rows: Sequence[StudentRow]) -> list[str]:
     return reasons
 
 
-def changed_in_moodle(
-    rows: Sequence[StudentRow], graded_with: Roster, deadline: datetime | None
-) -> list[str]:
-    """The worksheet that is to take the grades may be newer than the one that they were graded with."""
-    before = {person.account: person.work for person in graded_with.people}
+def unseen_in_moodle(rows: Sequence[StudentRow], graded_with: Roster | None, policy: Policy) -> list[str]:
+    """For each row, what this worksheet says that the roster it was graded with did not."""
+    before = {person.account: person.work for person in graded_with.people} if graded_with else {}
     reasons = []
     for row in rows:
-        old, new = (before.get(row.person.account), row.person.work) if row.person else (None, None)
-        change = ""
-        if old and new and row.grade and row.grade.attempts:
-            if new.state in ("submitted", "draft") and _modified(new, deadline) > _modified(old, deadline):
-                change = "The work has changed"
-            elif row.grade.late_penalty and new.own_due(deadline) not in (None, old.own_due(deadline)):
-                change = "Their due date has changed"
-        reasons.append(
-            change and f"{change} in Moodle. Grade a new download, with this worksheet as --roster."
-        )
+        news = ""
+        if row.person and row.person.work and row.grade and row.grade.attempts:
+            news = _news(before.get(row.person.account), row.person.work, row.grade, policy)
+        reasons.append(news and f"{news} in Moodle. Grade a new download, with this worksheet as --roster.")
     return reasons
 
 
@@ -165,6 +158,23 @@ def _doubt(grade: Grade | None) -> str:
     if grade and grade.excused:
         return "excused"
     return " ".join(grade.doubts) if grade else ""
+
+
+def _news(old: WorksheetRow | None, new: WorksheetRow, grade: Grade, policy: Policy) -> str:
+    deadline = policy.deadline
+    if new.state not in ("submitted", "draft"):
+        return ""
+    if old and _modified(new, deadline) > _modified(old, deadline):
+        return "The work has changed"
+    if not old and new.state == "draft":
+        return "The work is a draft"
+    own_due = new.own_due(deadline)
+    if grade.late_penalty and own_due and own_due != (old and old.own_due(deadline)):
+        return "Their due date has changed"
+    due = max(filter(None, (own_due, grade.due)), key=instant, default=None)
+    is_undated = not old and grade.attempt is not None and grade.attempt.submitted is None
+    is_late = due is not None and _modified(new, deadline) > instant(due)
+    return "The work is late" if policy.penalises and is_undated and is_late else ""
 
 
 def _modified(work: WorksheetRow, deadline: datetime | None) -> float:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.exports import rows as student_rows
 from autograder.exports.feedback import FeedbackPlan, plan_feedback, write_feedback
@@ -73,10 +74,10 @@ def _target(book: Gradebook, sheet: Roster | None, out: Path) -> str:
 
 def _rows(book: Gradebook, sheet: Roster | None, out: Path, options: Options) -> list[StudentRow]:
     rows = student_rows.pair(book, sheet) if sheet else student_rows.without_sheet(book)
-    if sheet and sheet.lms == moodle.LMS and (out / ROSTER).is_file():
-        deadline = book.run.policy.deadline if book.run.policy else None
-        graded_with = read_roster(out / ROSTER, options.encoding)
-        rows = student_rows.hold(rows, student_rows.changed_in_moodle(rows, graded_with, deadline))
+    if sheet and sheet.lms == moodle.LMS:
+        graded_with = read_roster(out / ROSTER, options.encoding) if (out / ROSTER).is_file() else None
+        unseen = student_rows.unseen_in_moodle(rows, graded_with, book.run.policy or Policy())
+        rows = student_rows.hold(rows, unseen)
     if (not sheet or sheet.lms == canvas.LMS) and not options.individually:
         rows = student_rows.hold(rows, student_rows.uneven_canvas_groups(rows))
     if sheet and options.missing_zero:

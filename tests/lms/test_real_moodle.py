@@ -130,6 +130,14 @@ def test_work_that_changed_since_it_was_graded_is_not_exported(grade, tmp_path):
     assert "The work has changed in Moodle" in said
 
 
+def test_a_zip_graded_without_its_worksheet_exports_no_draft_and_no_late_work(grade, tmp_path):
+    grade(tmp_path, "individual", "folders.zip", None)
+    said, grades, _ = upload(tmp_path, "individual/worksheet.csv")
+    assert grades.keys() == TOTALS.keys() - {1}
+    assert "Liam Late_1: The work is late" in said
+    assert "Dara Draft_4: The work is a draft" in said
+
+
 @pytest.mark.parametrize("download", ["folders.zip", "flat.zip"])
 @pytest.mark.parametrize("kind", ["teams", "teams-anonymous"])
 def test_teams(grade, tmp_path, kind, download):
