@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from autograder.course import Assignment
-from autograder.course.released import find_released
+from autograder.course.reference_code import NOTEBOOK
+from autograder.course.released import find_released, is_released
 from autograder.errors import AutograderError, InputError
 from autograder.judge.in_notebook import judge_namespace
 from autograder.reports.terminal import print_line
@@ -31,6 +32,9 @@ def check_namespace(namespace: dict[str, Any], questions: Iterable[object], set_
     console = Console(force_jupyter=False, force_terminal="ipykernel" in sys.modules or None)
     cells = [str(cell) for cell in namespace.get("_ih", ())]  # `In`, by a name that students do not reuse
     try:
+        if name := _master_name(Path.cwd()) or _master_name(set_up_in):
+            print_line(f"To test this master as it is saved, run: pytest assignments/{name}", "dim", console)
+            return
         assignment = find_released(Path.cwd(), set_up_in)
         # `check(rmse)`, without the quotes, means the same.
         selection = select_questions(assignment, (getattr(each, "__name__", each) for each in questions))
@@ -43,6 +47,13 @@ def check_namespace(namespace: dict[str, Any], questions: Iterable[object], set_
         if warning not in _warned:
             _warned.add(warning)
             print_line(f"Warning: {warning}", "yellow", console)
+
+
+def _master_name(folder: Path) -> str:
+    """The assignment's name, if this is one of its two folders in a course, where its author works."""
+    is_in_course = folder.parent.name in ("assignments", "reference") and not is_released(folder)
+    master = folder.parent.parent / "reference" / folder.name / NOTEBOOK
+    return folder.name if is_in_course and master.is_file() else ""
 
 
 def _judge(

@@ -9,6 +9,7 @@ from support import autograder, write_files
 CELLS = [
     ("markdown", "# Lines\n\nFit a line, and draw it."),
     ("code", "import matplotlib.pyplot as plt\nimport numpy as np\n\nimport layers\nfrom points import X, Y"),
+    ("code", "from autograder import check"),
     ("markdown", "## The layer\n\nFill in `affine`, which is in layers.py."),
     ("code", 'check("layers.affine")'),
     ("markdown", "## The slope\n\nFind the slope of the line through the points."),
@@ -38,6 +39,9 @@ LINES = {
 
         [manual]
         why = 2
+
+        [waive]
+        lookup_table = "There are only public tests."
     """,
     "assignments/lines/given/points.py": """
         import numpy as np

@@ -8,6 +8,7 @@ import numpy as np
 from jupyter_kernel import running_kernel
 from support import autograder, read_grades, write_files
 
+from autograder import check
 from autograder.submission.answer_cells import PLACEHOLDER
 from autograder.submission.versions import VERSIONS_FILE
 
@@ -70,6 +71,7 @@ def test_checks_in_a_kernel(lines):
     with running_kernel(lines) as kernel:
         kernel(f"{set_up}\n{imports}")
         assert standings(kernel('check("layers.affine")')) == {"layers.affine": "pass"}
+        kernel("%autoreload 0")
         write_files(lines, {"layers.py": AFFINE.replace("+", "-")})
         assert "layers.py has changed since it was imported" in kernel('check("layers.affine")')
         write_files(lines, {"layers.py": AFFINE})
@@ -92,3 +94,9 @@ def test_checks_in_a_kernel(lines):
             "1.b": "pass",
             "why": "answered",
         }
+
+
+def test_a_check_in_the_master_tells_its_author_how_to_test(lines_course, monkeypatch, capsys):
+    monkeypatch.chdir(lines_course / "reference/lines")
+    check("1a")
+    assert "pytest assignments/lines" in capsys.readouterr().out
