@@ -1,11 +1,11 @@
 """The `autograder` command. Its modules only parse and call. They import late, to start fast."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from autograder.cli.check import check
+from autograder.cli.decide import decide
 from autograder.cli.doctor import doctor
 from autograder.cli.export import export
 from autograder.cli.grade import grade
@@ -14,8 +14,6 @@ from autograder.cli.release import release
 from autograder.cli.show import show
 from autograder.cli.submit import submit
 from autograder.cli.verify import verify
-from autograder.errors import AutograderError
-from autograder.text import printable
 
 app = typer.Typer(
     help="Grade machine-learning homework.",
@@ -51,13 +49,6 @@ app.command()(check)
 app.command()(submit)
 app.command()(grade)
 app.command()(show)
+app.add_typer(decide, name="decide")
 app.command()(export)
 app.command()(doctor)
-
-
-def main() -> None:
-    try:
-        app(prog_name="autograder")
-    except AutograderError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
