@@ -57,8 +57,10 @@ class Calendar:
         return instant(self.policy.local(moment))
 
 
-def timeline(team: Sequence[Person], calendar: Calendar, times: Mapping[str, datetime]) -> Timeline:
-    """`times` are those that staff have set, by digest."""
+def timeline(
+    team: Sequence[Person], calendar: Calendar, times: Mapping[str, datetime], chosen: str
+) -> Timeline:
+    """`times` are those that staff have set, by digest, and `chosen` the digest that they chose, if any."""
     line = Timeline()
     first_seen: dict[str, int] = {}
     dates: list[tuple[Version, Attempt]] = []
@@ -66,7 +68,7 @@ def timeline(team: Sequence[Person], calendar: Calendar, times: Mapping[str, dat
     sightings = sorted(((s, person) for person in team for s in person.sightings), key=lambda s: s[0].seen)
     for sighting, person in sightings:
         attempt, is_plain = sighting.attempt, sighting.download.format == FORMAT
-        if sighting.download.retired:
+        if sighting.download.retired and attempt.digest != chosen:
             first_seen[attempt.digest] = sighting.seen
             line.retired.append(attempt)
             continue

@@ -12,6 +12,7 @@ from autograder.gradebook.people import Person
 from autograder.gradebook.records import TOTAL, Grade, Run, instant
 from autograder.gradebook.summaries import Summary
 from autograder.gradebook.terms import OwnTerms
+from autograder.results import Status
 
 _SETTLE = "`autograder decide settle`"
 _SET_TIME = "`autograder decide time` sets the time."
@@ -24,8 +25,8 @@ def doubts_of_work(
     version, standing = choice.attempts[choice.counted], choice.standings[choice.counted]
     attempt, policy = version.attempt, calendar.policy
     yield from choice.doubts
-    if attempt.unreadable:
-        yield f"Unreadable: {attempt.unreadable} Grade a correction, or accept the total with {_SETTLE}."
+    if summary.status is Status.UNREADABLE:
+        yield f"Unreadable: {summary.reason} Grade a correction, or accept the total with {_SETTLE}."
     elif summary.failed:
         yield from (
             f"{flag} Grade a correction, or accept the total with {_SETTLE}." for flag in attempt.flags
@@ -57,7 +58,9 @@ def flags_of_work(grade: Grade, choice: Choice, summary: Summary) -> Iterator[st
     counted = grade.attempts[grade.counted]
     attempt = counted.upload
     yield from choice.flags
-    yield from summary.flags
+    yield from (flag for flag in summary.flags if flag != summary.reason)
+    if not attempt.submitted and not grade.doubts and any(other.upload.submitted for other in grade.attempts):
+        yield "The attempt that counts has no date. It is taken for the last, as it was the last to be graded."
     if not summary.failed:
         yield from attempt.flags
     elif attempt.unread_work and not attempt.flags:

@@ -221,8 +221,9 @@ class Ledger:
         self._teams = form_teams(self.people, policy)
         if run.policy is not None:
             self._run = self._with_class_facts(run, policy)
-        counting = {entry.action for entry, _ in downloads}
-        times = [entry.time for entry, _ in downloads]
+        # A correction does not show that nobody else has handed anything in.
+        whole = [entry for entry, _ in downloads if entry.id in self.people.whole or not self.people.whole]
+        counting, times = {entry.action for entry in whole}, [entry.time for entry in whole]
         times += [entry.time for entry, fact in self.live(facts.ReceivedAgain) if fact.action in counting]
         zone = self.last(facts.WorksheetZone, facts.WorksheetZone("")).name
         self._calendar = Calendar(policy, ZoneInfo(zone) if zone else None)

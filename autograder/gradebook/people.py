@@ -45,6 +45,7 @@ class People:
         self.format = FORMAT
         self.notices: tuple[str, ...] = ()
         self.set_aside: tuple[tuple[str, str], ...] = ()
+        self.whole: set[int] = set()  # the downloads that are of the class, and not corrections
         self._all: dict[str, Person] = {}
         self._listed: set[Person] = set()  # in the last download, or its roster
         self._works: dict[Person, list[_Work]] = {}  # in the last download that had any of theirs
@@ -71,6 +72,7 @@ class People:
         follows_lms = self.format != FORMAT and download.format == FORMAT
         is_partial = follows_lms or download.one_file
         if not is_partial:
+            self.whole.add(seen)
             self.format, self.set_aside, self._listed = download.format, (), set()
         self.notices = download.notices
         self.set_aside = tuple(dict.fromkeys(self.set_aside + download.set_aside))

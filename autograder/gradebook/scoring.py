@@ -36,7 +36,7 @@ class Scorer:
         decided = sorted((entry for person in team for entry in about[person]), key=lambda entry: entry.id)
         times = {fact.digest: fact.time for entry in decided if isinstance(fact := entry.fact, HandedIn)}
         choices = [(entry.id, entry.fact) for entry in decided if isinstance(entry.fact, AttemptChosen)]
-        line = timeline(team, self.calendar, times)
+        line = timeline(team, self.calendar, times, choices[-1][1].digest if choices else "")
         shared = [*whole.doubts, *doubts.doubts_of_worksheets(team, line, self.calendar)]
         grades = [self._grade(p, about[p], line, choices[-1] if choices else None, shared) for p in team]
         if not whole.is_group and grades[0].student.group:

@@ -95,7 +95,7 @@ class Overview:
 def _concerns(grade: Grade, summary: Summary) -> list[tuple[int, str]]:
     """Why a student needs a person's eye, each with its rank."""
     found = [(1, doubt) for doubt in grade.doubts] + [
-        (2, flag) for flag in grade.flags if flag != summary.reason
+        (2, flag) for flag in grade.flags
     ]
     if grade.status is Status.FAULT:
         found.append(
