@@ -134,7 +134,7 @@ class Store:
 
     def state(self, name: str, kind: type[T]) -> T | None:
         row = self._db.execute("SELECT json FROM state WHERE name = ?", [name]).fetchone()
-        return self.decode(row[0], kind) if row else None
+        return self.decode(row[0], kind) if row and row[0] != b"null" else None
 
     def set_state(self, name: str, value: object) -> None:
         self._db.execute("REPLACE INTO state VALUES (?, ?)", [name, to_json(value)])

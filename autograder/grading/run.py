@@ -1,7 +1,8 @@
 """One run of `autograder grade`: from a download, through the store and a grader, to the output folder."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -40,7 +41,7 @@ def grade_class(
     _prepare(out, submissions)
     fingerprint = f"{gradable.fingerprint} {grader_fingerprint()} {gradable.sandboxed}"
     author = current_author()
-    with one_run(out), open_store(out, create=True) as store, ExitStack() as stack:
+    with _rare_collections(), one_run(out), open_store(out, create=True) as store, ExitStack() as stack:
         _begin(store, gradable, out, encoding)
         ledger = Ledger(store)
         grader = cache(lambda: stack.enter_context(gradable.open_grader()))
@@ -48,14 +49,12 @@ def grade_class(
         known = last.questions if last and last.fingerprint == fingerprint else None
         if known is None:
             grader()  # its workers start in the background, so all that is slow comes after, imports too
-        from autograder.reports.folder import OutputFolder, load_templates, start_marks
+        from autograder.reports.folder import OutputFolder, start_marks
 
         if submissions:
             collect(ledger, submissions, author, roster=roster, lms=lms, replaces=whole_class)
         if not ledger.people.by_key:
             raise InputError(f"{out} holds no submissions to regrade. Give SUBMISSIONS too.")
-        if known is None:
-            load_templates()
         run = gradable.describe(fingerprint, grader().questions if known is None else known)
         ledger.try_out(run)
         start_marks(out, run, ledger.people.by_key)
@@ -82,10 +81,21 @@ def publish(out: Path) -> "RunSummary":
     """Bring the output folder in line with the store and the tables. Runs no student's code."""
     from autograder.reports.folder import OutputFolder
 
-    with one_run(out), open_store(out, write=True) as store:
+    with _rare_collections(), one_run(out), open_store(out, write=True) as store:
         ledger = Ledger(store)
         sheets = read_sheets(ledger, out)
         return OutputFolder(out, ledger).finish(score(ledger, sheets), sheets)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A large class is many small records that all stay alive, which the collector would keep searching."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _prepare(out: Path, submissions: Path | None) -> None:

@@ -19,7 +19,7 @@ from autograder.gradebook.sheets.files import find_sheets
 from autograder.gradebook.store import NOT_GRADED, Store
 from autograder.reports.class_report import report_page, student_part
 from autograder.reports.overview import Overview
-from autograder.reports.pages import feedback_page, template
+from autograder.reports.pages import feedback_page
 from autograder.reports.spreadsheet import blank_marks_csv, grades_csv
 from autograder.results import to_json
 from autograder.submission.code import is_code
@@ -37,12 +37,6 @@ class RunSummary:
     overview: Overview
     edited_grades: Path | None  # where a grades.csv that someone had edited is now
     sheets: list[Path]  # the tables of marks and extensions that were read
-
-
-def load_templates() -> None:
-    """Compiling them takes a tenth of a second, best spent while the grader starts."""
-    for name in ["work.html", "feedback.html", "student.html", "report.html"]:
-        template(name)
 
 
 class OutputFolder:

@@ -94,9 +94,7 @@ class Overview:
 
 def _concerns(grade: Grade, summary: Summary) -> list[tuple[int, str]]:
     """Why a student needs a person's eye, each with its rank."""
-    found = [(1, doubt) for doubt in grade.doubts] + [
-        (2, flag) for flag in grade.flags
-    ]
+    found = [(1, doubt) for doubt in grade.doubts] + [(2, flag) for flag in grade.flags]
     if grade.status is Status.FAULT:
         found.append(
             (0, summary.reason if summary.reason == NOT_GRADED else f"Grader fault: {summary.reason}")

@@ -2,10 +2,12 @@
 
 import re
 from base64 import b64encode
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 from msgspec.structs import replace
 
@@ -49,6 +51,14 @@ def _markdown(text: str) -> Markup:
     return untrusted_markdown(text)
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling takes longer than the rest of a small run, so it is kept beside Python's own bytecode."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # as in an installation that is read-only
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -58,6 +68,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(str(_TEMPLATES.parent / "__pycache__")),
     )
     environment.filters.update(
         points=wording.points,

@@ -1,20 +1,27 @@
 """A grader that follows a script, so that tests of the gradebook start no judge.
 
-A submission holds one word for each of the questions `double` (3 points) and `total` (2 points).
+A submission holds one word for each of the questions `double` (3 points) and `total` (2 points). Any further
+words are the answer to `essay`. The word `other` leaves a question unanswered.
 """
 
+import os
+import subprocess
+import sys
 from contextlib import contextmanager
 from fractions import Fraction
+from pathlib import Path
 
-from support import write_files
+from support import read_grades, write_files
 
 from autograder.course.config import ManualQuestion
+from autograder.grading.deciding import record_and_publish
 from autograder.grading.gradable import Gradable
 from autograder.grading.run import grade_class
 from autograder.results import (
     Diagnosis,
     Failure,
     Kind,
+    ManualAnswer,
     Place,
     Question,
     QuestionResult,
@@ -40,7 +47,8 @@ SQUARES = Diagnosis("squares", "Squares the number", "Doubling is not squaring."
 class ScriptedGrader:
     questions = QUESTIONS
 
-    def __init__(self, before_each=lambda done: None):
+    def __init__(self, before_each=lambda done: None, right=("right",)):
+        self._right = right
         self.graded, self.opened, self._before_each = 0, 0, before_each
 
     @contextmanager
@@ -53,14 +61,15 @@ class ScriptedGrader:
             self._before_each(self.graded)
             self.graded += 1
             file, content = next(iter(work.files.items()))
-            words = content.decode().split()
+            words = ["right" if word in self._right else word for word in content.decode().split()]
             if words[0] == "fault":
                 yield key, Result(Status.FAULT, reason="The judge died at test_hidden.py:7.")
             else:
                 results = [
                     _answer(question, word, file) for question, word in zip(QUESTIONS, words, strict=False)
                 ]
-                yield key, Result(Status.GRADED, file, questions=tuple(results))
+                essay = ManualAnswer("essay", " ".join(words[2:]), cells=(1,) if words[2:] else ())
+                yield key, Result(Status.GRADED, file, questions=tuple(results), manual=(essay,))
 
 
 def _answer(question, word, file):
@@ -71,6 +80,7 @@ def _answer(question, word, file):
         failure = Failure(
             Kind.WRONG, "The value is wrong.", "", call, "4", word, "debug", Place(file, 1, None, word)
         )
+        failure = Failure(Kind.MISSING, "It is not defined.") if word == "other" else failure
         passed = word == "right" or (word == "squares" and not test.hidden)
         verdicts.append(Verdict(test, None if passed else failure))
     mistakes = (SQUARES,) if word == "squares" else ()
@@ -96,3 +106,26 @@ def blackboard(folder, *attempts):
     """A download with dates. Each attempt is a username, a day of March 2026 and the file's text."""
     files = {f"hw_{user}_attempt_2026-03-{day:02}-10-00-00_hw.py": text for user, day, text in attempts}
     return write_files(folder, files)
+
+
+def canvas(folder, *attempts):
+    """A download with file ids. Each attempt is a name, a user id, a file id and the file's text."""
+    return write_files(folder, {f"{name}_{user}_{file}_hw.py": text for name, user, file, text in attempts})
+
+
+def decide(out, name, *arguments):
+    """Make a decision as `autograder decide` does, and return what it prints."""
+    return "\n".join(record_and_publish(out, lambda staff: getattr(staff, name)(*arguments)))
+
+
+def totals(out):
+    return {student: row["total"] for student, row in read_grades(out).items()}
+
+
+def in_new_process(code, download, out):
+    here = Path(__file__).parent
+    preamble = "import os, sys, time; from pathlib import Path; from scripted import *\n"
+    preamble += "download, out = map(Path, sys.argv[1:])\n"
+    environment = os.environ | {"PYTHONPATH": f"{here}{os.pathsep}{here.parent}"}
+    command = [sys.executable, "-c", preamble + code, str(download), str(out)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment)

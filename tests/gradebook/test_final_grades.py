@@ -15,11 +15,6 @@ HEADER = "student,question,points,comment\n"
 
 
 @pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
 def small_class(tmp_path):
     return write_files(tmp_path / "in", {"ann.py": "right right", "bob.py": "squares 7", "cy.py": "fault"})
 

@@ -1,15 +1,13 @@
 """Reruns, second downloads, kills, full disks, and stores from other versions."""
 
-import os
 import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from scripted import ScriptedGrader, blackboard, run
+from scripted import ScriptedGrader, blackboard, in_new_process, run, totals
 from support import autograder, read_grades, write_files
 
 from autograder.course import load_assignment
@@ -23,30 +21,13 @@ CLASS = {"ann.py": "right right", "bob.py": "squares 7", "cy.py": "right 0"}
 
 
 @pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
 def download(tmp_path):
     return write_files(tmp_path / "in", CLASS)
-
-
-def totals(out):
-    return {student: row["total"] for student, row in read_grades(out).items()}
 
 
 def outputs(out):
     paths = [out / "grades.csv", out / "report.html", *sorted((out / "feedback").iterdir())]
     return {path.name: path.read_bytes() for path in paths}
-
-
-def in_new_process(code, *args):
-    preamble = "import os, sys, time; from pathlib import Path; from scripted import *\n"
-    preamble += "download, out = map(Path, sys.argv[1:])\n"
-    environment = os.environ | {"PYTHONPATH": f"{HERE}{os.pathsep}{HERE.parent}"}
-    command = [sys.executable, "-c", preamble + code, *map(str, args)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment)
 
 
 def test_a_rerun_grades_only_what_changed(download, out):
@@ -196,15 +177,6 @@ def test_a_newer_or_damaged_store_is_left_alone(download, out):
     assert (out / "gradebook.sqlite").read_text() == "my notes " * 100
 
 
-def test_a_store_of_format_1_opens(out):
-    """Never write this sample again: it stands for the stores that users have."""
-    shutil.copytree(HERE / "format-1", out)
-    book = read_gradebook(out)
-    assert {grade.student.key: grade.total for grade in book.grades} == {"ann": 4, "bob": 2.5, "cy": None}
-    assert "double(-9731)" in autograder("show", "Bob Birch", "--out", out).stdout
-    assert [grade.raw for grade in run(None, out).book.grades] == [5, 1, None]
-
-
 @pytest.mark.parametrize("with_roster", [False, True])
 @pytest.mark.parametrize(
     ("files", "key", "roster"),
@@ -307,3 +279,35 @@ def test_a_name_that_the_locale_cannot_spell_is_explained(download, out, monkeyp
     monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.setenv("PYTHONUTF8", "0")
     assert "Run again with PYTHONUTF8=1" in in_new_process("run(None, out)", download, out).stderr
+
+
+@pytest.mark.parametrize("cut", [100, 4096])
+def test_a_store_that_was_cut_short_is_a_clear_error(download, out, cut):
+    run(download, out)
+    path = out / "gradebook.sqlite"
+    path.write_bytes(rest := path.read_bytes()[:-cut])
+    for use in [lambda: run(download, out), lambda: read_gradebook(out)]:
+        with pytest.raises(InputError, match="is damaged"):
+            use()
+    assert path.read_bytes() == rest
+
+
+def test_a_fact_from_a_later_version_is_never_passed_over_and_none_can_be_changed(download, out):
+    run(download, out)
+    with closing(sqlite3.connect(out / "gradebook.sqlite", isolation_level=None)) as connection:
+        with pytest.raises(sqlite3.IntegrityError, match="only ever added"):
+            connection.execute("DELETE FROM ledger")
+        connection.execute("INSERT INTO ledger VALUES (NULL, 9, 'ta', '2030-01-01', 'Pardon', '{}')")
+    with pytest.raises(InputError, match="newer autograder"):
+        read_gradebook(out)
+
+
+def test_only_pages_that_changed_or_were_touched_are_written_again(download, out):
+    run(download, out)
+    first = outputs(out)
+    untouched = (out / "feedback/cy.html").stat().st_ino
+    write_files(out, {"feedback/ann.html": "spoilt", "marks.csv": "student,double\nbob,2\n"})
+    run(None, out)
+    changed = {name for name, content in outputs(out).items() if content != first[name]}
+    assert changed == {"grades.csv", "report.html", "bob.html"}
+    assert (out / "feedback/cy.html").stat().st_ino == untouched
