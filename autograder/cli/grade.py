@@ -45,6 +45,12 @@ def grade(
             help="Of tables that are not UTF-8 or UTF-16, such as cp1252. Later runs remember it.",
         ),
     ] = "",
+    earlier: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Another year's output folder or download, to seek similar work in. It is remembered."
+        ),
+    ] = None,
     no_sandbox: Annotated[
         bool,
         typer.Option("--no-sandbox", help="Run student code with all your rights. Only if you trust it."),
@@ -62,7 +68,7 @@ def grade(
         raise InputError("--roster, --replace and --lms need SUBMISSIONS too.")
     if out.resolve().is_relative_to(assignment.resolve()):
         raise InputError("Choose an --out outside the assignment's folder, which is released to students.")
-    private = tuple(path.resolve() for path in (submissions, out, roster) if path)
+    private = tuple(path.resolve() for path in (submissions, out, roster, *(earlier or ())) if path)
     gradable = open_gradable(assignment, private, jobs, scheduler, sandboxed=not no_sandbox)
     with progress_bar() as (progress, ask):
         summary = grade_class(
@@ -74,6 +80,7 @@ def grade(
             reveal=reveal,
             encoding=encoding,
             lms=lms,
+            earlier=earlier or None,
             progress=progress,
             confirm=lambda question: yes or ask(question),
         )

@@ -163,8 +163,8 @@ def set_terms(ledger: Ledger, origin: str, terms: Mapping[str, Terms], author: s
 
 
 def replace_terms(ledger: Ledger, origin: str, terms: Mapping[tuple[str, Scope], Terms], author: str) -> None:
-    """Adds a fact only for what has changed."""
-    with _current(ledger):
+    """Adds a fact only for what has changed. Canvas's terms may come before the first run."""
+    with _current(ledger, needs_run=False):
         known = {
             (key, scope): each
             for key in ledger.subjects()
@@ -210,11 +210,12 @@ def require_policy(ledger: Ledger) -> None:
 
 
 @contextmanager
-def _current(ledger: Ledger) -> Iterator[None]:
+def _current(ledger: Ledger, *, needs_run: bool = True) -> Iterator[None]:
     """No other process adds a fact between what is checked here and what is recorded."""
     with ledger.store.transaction():
         ledger.refresh()
-        require_policy(ledger)
+        if needs_run:
+            require_policy(ledger)
         yield
     ledger.refresh()
 

@@ -45,6 +45,8 @@ def own_terms(person: Person, about: Iterable[Entry], calendar: Calendar, extra_
         extension = Extension(max(filter(None, [*dues, from_staff]), key=instant), 0, attempts)
     due = deadline_for(policy, extension)
     is_later = due and not (policy.deadline and due <= policy.deadline + timedelta(minutes=1))
+    # With Canvas's API each attempt gets its grade as it comes, and a push looks for newer work itself.
+    is_later = is_later and not (lms.due and due == policy.local(lms.due))
     return OwnTerms(
         Extension(extension.due, extension.days + (slip.days or 0) + extra_days, attempts),
         due if is_later else None,

@@ -1,7 +1,7 @@
 """One run of `autograder grade`: from a download, through the store and a grader, to the output folder."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import cache
@@ -36,6 +36,7 @@ def grade_class(
     lms: str = "",
     progress: Progress = lambda done, total: None,
     confirm: Callable[[str], bool] = lambda question: False,
+    earlier: Sequence[Path] | None = None,
 ) -> "RunSummary":
     """Without `submissions`, regrade what the store holds. With `reveal` None, the last choice stands."""
     _prepare(out, submissions)
@@ -49,8 +50,10 @@ def grade_class(
         known = last.questions if last and last.fingerprint == fingerprint else None
         if known is None:
             grader()  # its workers start in the background, so all that is slow comes after, imports too
+        from autograder.grading.similar import compare_work, require_earlier
         from autograder.reports.folder import OutputFolder, start_marks
 
+        require_earlier(earlier or (), out)
         if submissions:
             collect(ledger, submissions, author, roster=roster, lms=lms, replaces=whole_class)
         if not ledger.people.by_key:
@@ -69,7 +72,9 @@ def grade_class(
             folder.write_pages(keys)  # while the judges are busy with the next
         if run != last:
             store.add([AssignmentGraded(run)], author)
-        summary = folder.finish(score(ledger, sheets), sheets, graded)
+        book = score(ledger, sheets)
+        compare_work(ledger, gradable.path, earlier)
+        summary = folder.finish(book, sheets, graded)
         with store.transaction():
             store.drop_other_results(fingerprint)
             store.set_state("source", gradable.source(out))

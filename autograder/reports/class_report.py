@@ -15,6 +15,7 @@ from autograder.gradebook.records import Grade, Gradebook, Run, add_up
 from autograder.reports.listings import listings
 from autograder.reports.overview import Overview, totals
 from autograder.reports.pages import asset, render
+from autograder.reports.similar import ShownPair
 from autograder.reports.wording import lateness, points
 from autograder.results import Result
 
@@ -27,7 +28,9 @@ def student_part(run: Run, grade: Grade, result: Result, code: Mapping[str, byte
     return zlib.compress(msgspec.json.encode({"html": html, "code": listings(code, result)}), 3)
 
 
-def report_page(book: Gradebook, overview: Overview, part: Callable[[str], bytes]) -> Iterator[bytes]:
+def report_page(
+    book: Gradebook, overview: Overview, part: Callable[[str], bytes], pairs: list[ShownPair]
+) -> Iterator[bytes]:
     """The page in pieces, so that the whole never has to be in memory. `part` takes a student's key."""
     run, scores = book.run, totals(book.grades)
     position = {grade.student.key: index for index, grade in enumerate(book.grades)}
@@ -43,6 +46,7 @@ def report_page(book: Gradebook, overview: Overview, part: Callable[[str], bytes
         grades=book.grades,
         names=_names(book),
         overview=overview,
+        pairs=pairs,
         concerning=overview.concerning,
         median=_rounded(add_up([scores[len(scores) // 2], scores[~(len(scores) // 2)]]) / 2)
         if scores

@@ -6,6 +6,7 @@ from pathlib import Path
 from autograder.gradebook.records import EXTENSIONS, MARKS
 from autograder.reports.folder import FEEDBACK, GRADES, REPORT, RunSummary
 from autograder.reports.scores import attention_lines, move_lines, score_lines
+from autograder.reports.similar import SIMILAR
 from autograder.reports.wording import count
 from autograder.results import Status
 
@@ -20,6 +21,7 @@ def conclusion(summary: RunSummary, out: Path) -> Iterator[str]:
     yield f"  Grades    {out / GRADES}"
     yield f"  Report    {out / REPORT}"
     yield f"  Feedback  {out / FEEDBACK}"
+    yield f"  Similar   {out / SIMILAR}: {summary.similar}"
 
 
 def decision_conclusion(summary: RunSummary) -> Iterator[str]:

@@ -20,6 +20,7 @@ from autograder.gradebook.store import NOT_GRADED, Store
 from autograder.reports.class_report import report_page, student_part
 from autograder.reports.overview import Overview
 from autograder.reports.pages import feedback_page
+from autograder.reports.similar import similar_note, stored_pairs
 from autograder.reports.spreadsheet import blank_marks_csv, grades_csv
 from autograder.results import to_json
 from autograder.submission.code import is_code
@@ -37,6 +38,7 @@ class RunSummary:
     overview: Overview
     edited_grades: Path | None  # where a grades.csv that someone had edited is now
     sheets: list[Path]  # the tables of marks and extensions that were read
+    similar: str  # whether any pair of students stands out
 
 
 class OutputFolder:
@@ -70,13 +72,14 @@ class OutputFolder:
         for key in gone:
             if key.casefold() not in self._keys or not self._shares_page(key, self._keys[key.casefold()]):
                 Path(self._page(key)).unlink(missing_ok=True)
+        pairs = stored_pairs(self._store)
         with replacing(self._out / REPORT) as file:
-            file.writelines(report_page(book, overview, self._store.report_part))
+            file.writelines(report_page(book, overview, self._store.report_part, pairs))
         edited = self._write_grades(book)
         with self._store.transaction():
             self._store.set_published(changed, gone)
             self._store.set_state("sheets", sheets.digest)
-        return RunSummary(book, graded, moved, overview, edited, sheets.paths)
+        return RunSummary(book, graded, moved, overview, edited, sheets.paths, similar_note(pairs))
 
     def _write_page(self, grade: Grade, encoded: bytes) -> None:
         key, ledger = grade.student.key, self._ledger

@@ -31,7 +31,7 @@ def render(name: str, **values: object) -> str:
 
 @cache
 def template(name: str) -> Template:
-    return _environment().get_template(name)
+    return environment().get_template(name)
 
 
 @cache
@@ -60,8 +60,8 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    pages = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
@@ -70,7 +70,7 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=_CompiledTemplates(str(_TEMPLATES.parent / "__pycache__")),
     )
-    environment.filters.update(
+    pages.filters.update(
         points=wording.points,
         counted=wording.count,
         moment=wording.moment,
@@ -82,5 +82,5 @@ def _environment() -> Environment:
         markdown=_markdown,
         base64=lambda data: b64encode(data).decode(),
     )
-    environment.globals.update(asset=asset, TOTAL=TOTAL, CLASS=Scope.CLASS)
-    return environment
+    pages.globals.update(asset=asset, TOTAL=TOTAL, CLASS=Scope.CLASS)
+    return pages

@@ -16,20 +16,24 @@ def grades_csv(book: Gradebook) -> bytes:
     possible = book.run.possible
     header = [*LEADING_COLUMNS, *columns.values(), *TRAILING_COLUMNS]
     ids = _roster_columns(book, header)
-    rows = [list(map(_text, [*header, *ids.values()]))]
+    rows = [list(map(inert_cell, [*header, *ids.values()]))]
     for grade in book.grades:
         adjustments = [None, None] if grade.total is None else [grade.by_hand, grade.late_penalty]
         rows.append(
             [
-                *map(_text, [grade.student.key, grade.student.name, grade.status]),
+                *map(inert_cell, [grade.student.key, grade.student.name, grade.status]),
                 *(points(grade.points[question]) for question in columns),
                 *map(points, [grade.raw, *adjustments, grade.total, possible]),
                 "unknown" if grade.days_late is None else str(grade.days_late),
-                _text(" | ".join(filter(None, [grade.why_blank, *grade.doubts, *grade.flags]))),
-                *(_text(cells.get(title, "")) for cells in [dict(grade.student.roster_ids)] for title in ids),
+                inert_cell(" | ".join(filter(None, [grade.why_blank, *grade.doubts, *grade.flags]))),
+                *(
+                    inert_cell(cells.get(title, ""))
+                    for cells in [dict(grade.student.roster_ids)]
+                    for title in ids
+                ),
             ]
         )
-    return _csv(rows)
+    return csv_bytes(rows)
 
 
 def _roster_columns(book: Gradebook, others: list[str]) -> dict[str, str]:
@@ -45,15 +49,17 @@ def _roster_columns(book: Gradebook, others: list[str]) -> dict[str, str]:
 
 
 def blank_marks_csv(students: Iterable[str], questions: list[str]) -> bytes:
-    rows = [[_text(student), _text(question), "", ""] for student in students for question in questions]
-    return _csv([["student", "question", "points", "comment"], *rows])
+    rows = [
+        [inert_cell(student), inert_cell(question), "", ""] for student in students for question in questions
+    ]
+    return csv_bytes([["student", "question", "points", "comment"], *rows])
 
 
-def _text(text: str) -> str:
+def inert_cell(text: str) -> str:
     return text if text.isalnum() or not text else inert(printable(text))
 
 
-def _csv(rows: list[list[str]]) -> bytes:
+def csv_bytes(rows: list[list[str]]) -> bytes:
     file = io.StringIO()
     csv.writer(file).writerows(rows)
     return file.getvalue().encode()

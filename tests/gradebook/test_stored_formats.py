@@ -39,7 +39,12 @@ def version(out):
 
 def work(book):
     return [
-        ([a.upload.files for a in g.attempts], g.counted, [m.comment for m in g.marks]) for g in book.grades
+        (
+            [a.upload.files for a in g.attempts],
+            g.counted,
+            {(m.question, m.points, m.comment) for m in g.marks},
+        )
+        for g in book.grades
     ]
 
 

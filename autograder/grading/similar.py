@@ -1,0 +1,149 @@
+"""The last step of a run: compares the class's work, and writes similar.csv."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import lru_cache, partial
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course import load_assignment
+from autograder.environment import PACKAGE, tree_digest
+from autograder.errors import InputError, Unreadable
+from autograder.files import write_whole
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.records import Grade
+from autograder.gradebook.store import STORE, open_store
+from autograder.intake import Delivery, read_download
+from autograder.reports.similar import PAIRS, SIMILAR, SharedPart, ShownPair, similar_csv, stored_pairs
+from autograder.results import Result, to_json
+from autograder.similarity import traits
+from autograder.similarity.pairs import Author, Match, similar_pairs
+from autograder.similarity.traits import Part, parts_of
+from autograder.submission.code import is_code, read_sources
+from autograder.text import printable
+
+_EARLIER, _STAMP = "earlier years", "similar stamp"
+_SHOWN_CHARACTERS = 3_000
+_WHAT = {
+    traits.CODE: "The code of `{}`.",
+    traits.COMMENT: "A comment.",
+    traits.PROSE: "The written answer to `{}`.",
+    traits.NAMES: "The variables' names in `{}`.",
+    traits.BEHAVIOUR: "The same wrong results in `{}`.",
+}
+
+Read = Callable[[], tuple[Mapping[str, bytes], Result | None]]
+
+
+class _Work(NamedTuple):
+    key: str
+    read: Read
+    group: str = ""
+    earlier: bool = False
+
+
+def compare_work(ledger: Ledger, assignment: Path | None, earlier: Sequence[Path] | None) -> None:
+    """With `earlier` None, the folders that were last given are included again."""
+    store = ledger.store
+    folders = (
+        store.state(_EARLIER, list[str]) or [] if earlier is None else [str(p.resolve()) for p in earlier]
+    )
+    # A group shares one attempt, so its first member stands for it.
+    grades = [
+        g for g in ledger.gradebook().grades if g.attempt and ledger.team(g.student.key)[0] == g.student.key
+    ]
+    attempts = [(grade.student.key, grade.attempt and grade.attempt.digest) for grade in grades]
+    inputs = to_json([attempts, folders, ledger.run.fingerprint]) + tree_digest(PACKAGE / "similarity", ())
+    if earlier or store.state(_STAMP, str) != sha256(inputs).hexdigest():
+        with ExitStack() as stack:
+            works = [_Work(grade.student.key, partial(_graded, ledger, grade)) for grade in grades]
+            works += [
+                work for folder in folders if Path(folder).exists() for work in _earlier(Path(folder), stack)
+            ]
+            pairs = _compare(works, assignment)
+        with store.transaction():
+            store.set_state(PAIRS, pairs)
+            store.set_state(_EARLIER, folders)
+            store.set_state(_STAMP, sha256(inputs).hexdigest())
+    write_whole(store.path.with_name(SIMILAR), similar_csv(stored_pairs(store)))
+
+
+def require_earlier(folders: Sequence[Path], out: Path) -> None:
+    for folder in folders:
+        if not folder.exists() or folder.resolve() == out.resolve():
+            raise InputError(
+                f"--earlier takes another year's download or output folder, and {folder} is none."
+            )
+
+
+def _compare(works: Sequence[_Work], assignment: Path | None) -> list[ShownPair]:
+    authors = [Author(work.key, parts_of(*work.read()), work.group, work.earlier) for work in works]
+    reads = {work.key: lru_cache(1)(work.read) for work in works}
+    shown = []
+    for pair in similar_pairs(authors, *_staff_parts(assignment)):
+        both = (reads[pair.first], reads[pair.second]) if pair.stands_out else None
+        shared = tuple(dict.fromkeys(_shared(match, both) for match in pair.matches))
+        shown.append(ShownPair(pair.first, pair.second, pair.score, pair.stands_out, shared))
+    return shown
+
+
+def _staff_parts(path: Path | None) -> tuple[list[Part], list[list[Part]]]:
+    """What students were given, and the answers that staff think obvious."""
+    if path is None or not path.is_dir():
+        return [], []
+
+    assignment = load_assignment(path)
+    folder = assignment.solution.parent
+    reference = {file.name: file.read_bytes() for file in folder.iterdir() if is_code(file.name)}
+    alternatives = {str(file): file.read_bytes() for file in sorted(folder.glob("alternatives/**/*.py"))}
+    cells = (source for kind, source in assignment.starter_cells() if kind == "code")
+    given = parts_of({f"{n}.py": cell.encode() for n, cell in enumerate(cells)} | assignment.given_files())
+    answers = parts_of(reference)
+    docstrings = [part for part in answers if part.kind == traits.COMMENT]
+    return given + docstrings, [answers, parts_of(alternatives)]
+
+
+def _graded(ledger: Ledger, grade: Grade) -> tuple[Mapping[str, bytes], Result]:
+    result, files = ledger.result(grade), grade.attempt.files if grade.attempt else {}
+    wanted = (path for path in files if (is_code(path) or path == result.file) and ".ipynb_check" not in path)
+    return {path: ledger.store.file(files[path]) for path in wanted}, result
+
+
+def _earlier(folder: Path, stack: ExitStack) -> Iterator[_Work]:
+    if (folder / STORE).is_file():
+        ledger = Ledger(stack.enter_context(open_store(folder)))
+        found = {g.student.key: partial(_graded, ledger, g) for g in ledger.gradebook().grades if g.attempt}
+        reads: dict[str, Read] = dict(found)
+    else:
+        students = stack.enter_context(read_download(folder)).students
+        reads = {
+            one.student.key: partial(_delivered, one.deliveries[-1]) for one in students if one.deliveries
+        }
+    name = "/".join(folder.parts[-2:])
+    return (_Work(printable(f"{key} (earlier: {name})"), read, earlier=True) for key, read in reads.items())
+
+
+def _delivered(delivery: Delivery) -> tuple[Mapping[str, bytes], None]:
+    with suppress(Unreadable):
+        return delivery.read().files, None
+    return {}, None
+
+
+def _shared(match: Match, both: tuple[Read, Read] | None) -> SharedPart:
+    what = _WHAT[match.first.kind].format(printable(match.first.title) or "the top level")
+    if both is None or match.first.kind in (traits.NAMES, traits.BEHAVIOUR):
+        return SharedPart(what, match.others)
+    return SharedPart(what, match.others, _text(match.first, both[0]), _text(match.second, both[1]))
+
+
+def _text(part: Part, read: Read) -> str:
+    files, result = read()
+    if part.file:
+        source = dict(read_sources(part.file, files[part.file]))[part.cell].replace("\r\n", "\n")
+        text = "\n".join(source.split("\n")[part.lines[0] - 1 : part.lines[1]])
+    else:
+        text = "".join(
+            answer.text for answer in (result.manual if result else ()) if answer.question == part.title
+        )
+    return printable(text[:_SHOWN_CHARACTERS])
