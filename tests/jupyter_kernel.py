@@ -1,5 +1,6 @@
 """A real Jupyter kernel for tests."""
 
+import os
 import re
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -10,7 +11,9 @@ from jupyter_client.manager import start_new_kernel
 @contextmanager
 def running_kernel(folder):
     """Gives a function that runs a cell and returns what it shows, and has the method `interrupt`."""
-    manager, client = start_new_kernel(kernel_name="python3", cwd=str(folder))
+    # Whatever a set-up cell does, it must not install into the environment that runs these tests.
+    environment = {**os.environ, "PIP_DRY_RUN": "1"}
+    manager, client = start_new_kernel(kernel_name="python3", cwd=str(folder), env=environment)
 
     def run(code, on_output=lambda text: None, cell_id=None):
         shown = []

@@ -67,11 +67,11 @@ def test_questions_are_named_by_any_id_or_by_their_answer(lines):
 def test_checks_in_a_kernel(lines):
     write_files(lines, {"layers.py": AFFINE})
     cells = json.loads((lines / "lines.ipynb").read_text())["cells"]
-    set_up, imports, *_ = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    set_up, *_ = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     with running_kernel(lines) as kernel:
-        kernel(f"{set_up}\n{imports}")
+        assert kernel(set_up) == ""  # no pip, since this is the staff's own installation
+        kernel("import matplotlib.pyplot as plt, numpy as np, layers\nfrom points import X, Y")
         assert standings(kernel('check("layers.affine")')) == {"layers.affine": "pass"}
-        kernel("%autoreload 0")
         write_files(lines, {"layers.py": AFFINE.replace("+", "-")})
         assert "layers.py has changed since it was imported" in kernel('check("layers.affine")')
         write_files(lines, {"layers.py": AFFINE})
@@ -84,7 +84,7 @@ def test_checks_in_a_kernel(lines):
         assert standings(kernel('check("1.b")')) == {"1.b": "FAIL"}
         kernel("plt.plot(X, Y)", cell_id="plot")
         kernel(set_up)
-        assert standings(kernel('check("1.b")')) == {"1.b": "pass"}
+        assert standings(shown := kernel('check("1.b")')) == {"1.b": "pass"}, shown
 
         assert standings(kernel('check("why")')) == {"why": "marked"}
         fill_in(lines, prose="It has no intercept.")
