@@ -49,8 +49,10 @@ class Blanks(NamedTuple):
             if number in replacements or number not in removed
         ]
         source = "\n".join(kept).strip("\n")
+        # A cell's prompt may be a sketch, such as `for ___ in ___`.
+        is_sketch = part.cell and any(mark.kind is MarkKind.STAFF_ONLY for mark in part.marks)
         try:
-            part.parse(source if part.is_code else "")
+            part.parse(source if part.is_code and not is_sketch else "")
         except SyntaxError as error:
             raise AssignmentError(
                 f"{part.place(part.marks[0].lines.start)}: without its solution, this code is not Python "

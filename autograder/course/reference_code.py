@@ -92,14 +92,10 @@ class Part:
 
     def is_given(self, node: ast.stmt) -> bool:
         """Whether the statement's first line, or its `def` line, ends in `# given`."""
-        heads = [*getattr(node, "decorator_list", ()), node]
-        if isinstance(node, Definition):  # a signature may take several lines
-            return any(
-                map(
-                    _GIVEN.search, self.lines[heads[0].lineno - 1 : max(node.lineno, node.body[0].lineno - 1)]
-                )
-            )
-        return bool(_GIVEN.search(self.lines[node.lineno - 1]))
+        # A signature may take several lines.
+        body = line_range(node.body[0]).start - 1 if isinstance(node, Definition) else 0
+        lines = self.lines[line_range(node).start - 1 : max(node.lineno, body)]
+        return any(_GIVEN.search(line) for line in lines if not line.lstrip().startswith("#"))
 
     def text(self, node: ast.stmt) -> str:
         """The whole lines of a statement, as they are written."""

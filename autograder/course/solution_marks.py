@@ -98,7 +98,7 @@ def _words(line: str, prose: bool) -> str:
 
 def _misspelt_mark(line: str, words: str, prose: bool, plain_comments: bool) -> str:
     """Why a line that is no mark cannot be released either, or nothing."""
-    if re.match(r"(BEGIN|END) (HIDDEN TESTS?|TESTS|QUESTION)\b", words):
+    if re.match(r"(BEGIN|END) (HIDDEN TESTS?|TESTS)\b", words):
         return "belongs to another grader. Tests go in test_public.py and test_hidden.py."
     comments = [words] if prose else re.findall(r"#+([^#]*)", line)
     # A mark that has lost its `#` and its meaning, as in a docstring.

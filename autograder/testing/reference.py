@@ -92,7 +92,7 @@ class ReferenceRun:
         shell = Shell(self._main, self.folder, self._run_file, lambda _: None)
         self._main.update(get_ipython=lambda: shell, display=print)
         for part in self._code.parts_of(MAIN):
-            for checked, nodes in groupby(part.tree.body, checked_questions):
+            for checked, nodes in groupby(_without_main_guard(part.tree.body), checked_questions):
                 if checked is None:
                     self._execute(part, list(nodes))
                 for question in checked or ():
@@ -123,6 +123,13 @@ class ReferenceRun:
         for name in {dotted.partition(".")[0] for dotted in read} & state.keys():
             with suppress(Exception):  # a module or an open file stays as it is
                 state[name] = deepcopy(state[name])
+
+
+def _without_main_guard(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """A notebook is `__main__`, but here that name is taken."""
+    for node in body:
+        is_guard = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+        yield from node.body if is_guard and isinstance(node, ast.If) else [node]
 
 
 def use_modules_of(assignment: Assignment) -> None:

@@ -162,6 +162,12 @@ def test_a_leak_through_another_file_is_found(tmp_path, files, leak):
     assert leak in find_leaks(*release_of(tmp_path, f"{ANSWER}  # SOLUTION", **files))[0]
 
 
+def test_data_that_the_solution_wrote_is_a_leak(tmp_path):
+    cell = "x = clean()  # SOLUTION\nx.to_csv('data/clean.csv')"
+    [leak] = find_leaks(*release_of(tmp_path, cell, **{"data/clean.csv": "1", "data/raw.csv": "2"}))
+    assert leak.startswith("data/clean.csv would give away")
+
+
 def test_an_answer_without_any_mark_is_a_leak(tmp_path):
     [leak] = find_leaks(*release_of(tmp_path, ANSWER))
     assert "cell 2, line 1: no solution to `q` is marked" in leak
@@ -204,6 +210,7 @@ def test_given_code_stays_where_it_is_and_questions_are_in_the_references_order(
                 return x + 1
 
             def fit(self):
+                # given
                 return 42
     """
     script, cells = script_starter(tmp_path, source, "Model", "scale")

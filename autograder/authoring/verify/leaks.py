@@ -24,6 +24,7 @@ from autograder.submission.notebook import read_notebook
 _LEAST_CODE = 20
 _LEAST_MARKED = 40  # a notebook's worked examples are often close to a short answer
 _LARGEST_TEXT = 4 * 2**20  # more than this is a data set
+_SAVES = re.compile(r"save\w*|dump|to_(csv|excel|feather|json|parquet|pickle)")
 _SOLUTION_MARK = re.compile(r"#+ *(BEGIN +)?SOLUTION( +NO PROMPT)? *#*\s*$", re.MULTILINE)
 
 
@@ -36,6 +37,7 @@ class _Secret(NamedTuple):
 
 def find_leaks(solution: Solution, files: Mapping[str, bytes]) -> list[str]:
     secrets, leaks = list(_secrets(solution)), [*_unmarked_answers(solution), *_hidden_data(solution, files)]
+    leaks += _written_by_solution(solution)
     for name, text in _texts(files):
         squeezed = _squeeze(text)
         found = [secret.name for secret in secrets if _holds(squeezed, secret)]
@@ -53,7 +55,7 @@ def find_shown_keys(solution: Solution, files: Mapping[str, bytes]) -> list[str]
 
 
 def _may_state_keys(solution: Solution, name: str) -> bool:
-    return name == PUBLIC_TESTS or bool(
+    return name in (PUBLIC_TESTS, CONFIG) or bool(
         solution.code.notebook and name == f"{solution.assignment.name}.ipynb"
     )
 
@@ -68,6 +70,18 @@ def _unmarked_answers(solution: Solution) -> Iterator[str]:
         if not any(each.is_marked or solution.is_secret(each) for each in own):
             place = (solution.answers[question.id] or code.checks[question.id])[0].place
             yield f"{place}: no solution to `{question.id}` is marked, so students would get it"
+
+
+def _written_by_solution(solution: Solution) -> Iterator[str]:
+    """An author who runs the solution in the assignment's folder leaves its results among the data."""
+    code, data = solution.code, solution.assignment.data_paths()
+    for statement in code.statements if data else ():
+        calls = (node for node in ast.walk(statement.node) if isinstance(node, ast.Call))
+        saves = (call for call in calls if _SAVES.fullmatch(getattr(call.func, "attr", "")))
+        names = {getattr(argument, "value", "") for call in saves for argument in call.args}
+        for name in filter(names.__contains__, data):
+            if any(each.is_marked or each in solution.all_answers for each in code.needed_by([statement])):
+                yield f"{name} would give away what {statement.place} writes. Delete it before you release"
 
 
 def _hidden_data(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str]:
