@@ -4,7 +4,7 @@ import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -14,6 +14,7 @@ from autograder.course.policy import Policy
 from autograder.errors import AssignmentError
 from autograder.limits import Limits
 
+T = TypeVar("T")
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]
 # The claims of `verify` that are about the strength of the tests, and so may be waived.
 Waivable = Literal["non_answers", "lookup_table", "quiz_options", "other_types", "mutants"]
@@ -98,23 +99,27 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_config(path: Path) -> Config:
+    return read_toml(path, Config)
+
+
+def read_toml(path: Path, kind: type[T]) -> T:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return msgspec.convert(tomllib.loads(text), Config, strict=False)
+        return msgspec.convert(tomllib.loads(text), kind, strict=False)
     except msgspec.ValidationError as error:
-        raise AssignmentError(_explain(str(error), path, text)) from None
+        raise AssignmentError(_explain(str(error), path, text, kind)) from None
     except UnicodeDecodeError:
         raise AssignmentError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise AssignmentError(f"{path}: {error}") from None
 
 
-def _explain(problem: str, path: Path, text: str) -> str:
+def _explain(problem: str, path: Path, text: str, kind: type) -> str:
     problem, _, where = problem.partition(" - at `$")
     keys = re.findall(r"\.(\w+)", where)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         keys.append(unknown[1])
-        known = [key for key in _keys(msgspec.inspect.type_info(Config)) if not key.startswith("released")]
+        known = [key for key in _keys(msgspec.inspect.type_info(kind)) if not key.startswith("released")]
         typed = unknown[1].lower()
         nearest = get_close_matches(typed, [key.rpartition(".")[2] for key in known], n=1, cutoff=0.5)
         problem = "unknown key"
