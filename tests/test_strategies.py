@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, find, given, settings
 from hypothesis.errors import InvalidArgument
 
-from autograder import datasets, labelled_scores, labelled_tables, paired_arrays, seeds, vectors
+from autograder import classification_data, datasets, frames, labelled_scores, labelled_tables, paired_arrays, seeds, vectors
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
@@ -82,3 +82,21 @@ def test_failures_shrink_to_what_a_student_can_work_by_hand():
 def test_impossible_sizes_are_named():
     with pytest.raises(InvalidArgument, match="at least 3 and at most 2"):
         vectors(min_size=3, max_size=2)
+
+
+def test_classification_data_has_every_class_and_can_be_separable():
+    for X, y in sample(classification_data(classes=("a", "b", "c"), separable=True), 60):
+        assert X.ndim == 2 and len(X) == len(y) and set(y) == {"a", "b", "c"}
+        spans = sorted((X[y == kind, 0].min(), X[y == kind, 0].max()) for kind in "abc")
+        assert spans[0][1] < spans[1][0] and spans[1][1] < spans[2][0]
+
+
+def test_frames_have_their_columns_and_reach_gaps_and_odd_indexes():
+    columns = {"x": float, "n": int, "city": ["Oslo", "Lima"], "word": str, "day": "date", "ok": bool}
+    drawn = sample(frames(columns, missing=["x", "city"]), 60)
+    assert all(list(frame) == list(columns) and frame.index.is_unique for frame in drawn)
+    assert {"".join(frame[name].dtype.kind for name in ("x", "n", "day", "ok")) for frame in drawn} == {"fiMb"}
+    assert {name for frame in drawn for name in frame if frame[name].isna().any()} == {"x", "city"}
+    assert {city for frame in drawn for city in frame.city.dropna()} == {"Oslo", "Lima"}
+    assert any(not frame.index.is_monotonic_increasing for frame in drawn)
+    assert any(frame.index.max() >= len(frame) for frame in drawn)

@@ -53,7 +53,7 @@ def refusal(refused: Refused, called: str, forbidden: Collection[str]) -> Failur
         return Failure(Kind.SIGNATURE, summary, text, place=place)
     if text not in forbidden:
         raise Garbled
-    summary = f"This answer calls {text}, which the assignment forbids, so the question earns nothing."
+    summary = f"This answer uses {text}, which the assignment forbids, so the question earns nothing."
     return Failure(Kind.FORBIDDEN, summary, place=place)
 
 

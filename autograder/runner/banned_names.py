@@ -39,6 +39,7 @@ class BannedNames:
         self.names = tuple(names)
         self.packages = {name.partition(".")[0] for name in names if not _is_builtin(name)}
         self.builtins = [name for name in names if "." not in name and _is_builtin(name)]
+        self.packages.update(["builtins"] if self.builtins else [])
         self.methods: dict[str, list[tuple[type, str]]] = {}  # by the method's own name: class and entry
         self._objects: dict[int, tuple[Any, str]] = {}
         self._waiting = list(names)

@@ -9,7 +9,7 @@ from collections import namedtuple
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice
-from types import GeneratorType, MappingProxyType, MethodType, SimpleNamespace
+from types import BuiltinMethodType, GeneratorType, MappingProxyType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -106,6 +106,8 @@ def _goes_by_copy(value: Any) -> bool:
         inner = value.func if isinstance(value, partial) else value.__func__
         module = _module(inner)
         return module.startswith(("pandas.core.internals", "matplotlib.")) and _goes_by_copy(inner)
+    if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, type):
+        return _goes_by_copy(value.__self__)  # a class method, such as the one that rebuilds a time zone
     is_named = callable(value) and isinstance(getattr(value, "__qualname__", None), str)
     module = _module(value if is_named and hasattr(value, "__module__") else type(value))
     package = module.partition(".")[0]

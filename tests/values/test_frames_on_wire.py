@@ -152,19 +152,19 @@ def test_a_huge_view_is_refused_before_it_is_copied():
 
 
 def test_changes_reach_the_very_objects_that_were_passed():
-    weights, frame = np.zeros(2), pd.DataFrame({"a": [1.0, np.nan]})
+    weights, frame = np.zeros(2), pd.DataFrame({"a": [1.0]})
     old = weights.copy()
     original = ({"w": weights, "old": old}, frame), {}
     before, after = snapshot(original), to_runner(original)
     arrays = list(arrays_in(after))
     after[0][0]["w"] += 1
     after[0][0]["old"] = np.ones(2)
-    after[0][1].dropna(inplace=True)
+    after[0][1].loc[1] = 2.0
     after[0][1]["b"] = "x"
     copy_back(original, changes_to_copy(before, after, arrays))
     assert original[0][0]["w"] is weights
     assert (weights.tolist(), old.tolist(), original[0][0]["old"].tolist()) == ([1, 1], [0, 0], [1, 1])
-    assert frame.to_dict("list") == {"a": [1.0], "b": ["x"]}
+    assert frame.to_dict("list") == {"a": [1.0, 2.0], "b": ["x", "x"]}
 
 
 def sample_payloads():

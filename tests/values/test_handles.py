@@ -28,6 +28,7 @@ class Table(Mapping):
     def __getitem__(self, key): return self._columns[key]
     def __iter__(self): return iter(self._columns)
     def __len__(self): return len(self._columns)
+    def rows(self): return zip(*self.values())
     @property
     def num_rows(self): return len(self["a"])
 
@@ -71,7 +72,7 @@ def evens(numbers):
     yield from (n for n in numbers if n % 2 == 0)
 
 def tidy(frame):
-    frame.dropna(inplace=True)
+    frame.loc[7] = 3.0
     frame["double"] = frame["x"] * 2
 
 def means(frame):
@@ -184,13 +185,14 @@ def test_opaque_cache(student):
 
 @question("evens")
 def test_generators(student):
-    assert next(student.evens(n for n in range(1, 9))) == 2
+    assert list(student.evens(n for n in range(1, 5))) == [2, 4]
+    assert next(student.table.rows()) == (1, 4)
 
 @question("tidy", may_change_arguments=True)
 def test_changed_frame(student):
-    frame = pd.DataFrame({"x": [1.0, None, 3.0]})
+    frame = pd.DataFrame({"x": [1.0]})
     student.tidy(frame)
-    assert_same(frame, pd.DataFrame({"x": [1.0, 3.0], "double": [2.0, 6.0]}, index=[0, 2]))
+    assert_same(frame, pd.DataFrame({"x": [1.0, 3.0], "double": [2.0, 6.0]}, index=[0, 7]))
 
 @question("means")
 def test_frame_argument(student):
