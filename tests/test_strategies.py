@@ -5,7 +5,16 @@ import pytest
 from hypothesis import HealthCheck, Phase, find, given, settings
 from hypothesis.errors import InvalidArgument
 
-from autograder import classification_data, datasets, frames, labelled_scores, labelled_tables, paired_arrays, seeds, vectors
+from autograder import (
+    classification_data,
+    datasets,
+    frames,
+    labelled_scores,
+    labelled_tables,
+    paired_arrays,
+    seeds,
+    vectors,
+)
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
@@ -95,7 +104,9 @@ def test_frames_have_their_columns_and_reach_gaps_and_odd_indexes():
     columns = {"x": float, "n": int, "city": ["Oslo", "Lima"], "word": str, "day": "date", "ok": bool}
     drawn = sample(frames(columns, missing=["x", "city"]), 60)
     assert all(list(frame) == list(columns) and frame.index.is_unique for frame in drawn)
-    assert {"".join(frame[name].dtype.kind for name in ("x", "n", "day", "ok")) for frame in drawn} == {"fiMb"}
+    assert {"".join(frame[name].dtype.kind for name in ("x", "n", "day", "ok")) for frame in drawn} == {
+        "fiMb"
+    }
     assert {name for frame in drawn for name in frame if frame[name].isna().any()} == {"x", "city"}
     assert {city for frame in drawn for city in frame.city.dropna()} == {"Oslo", "Lima"}
     assert any(not frame.index.is_monotonic_increasing for frame in drawn)

@@ -143,7 +143,14 @@ class Conversation:
         return self._exchange(request, Call(function._name(), args, kwargs))
 
     def get(self, owner: Handle | None, name: str) -> Any:
-        return self._read_value(Get(owner, name), name if owner is None else f"{owner._name()}.{name}")
+        if owner is not None:
+            return self._read_value(Get(owner, name), f"{owner._name()}.{name}")
+        if name == messages.OUTPUTS:
+            return self._read_value(Get(None, name), "notebook")
+        value = self._read_value(Get(None, name), name)
+        if isinstance(value, Handle) and not callable(value):
+            self.evidence.add_effect()  # a variable is an answer, whatever it holds
+        return value
 
     def operate(self, name: str, *args: Any, label: str = "") -> Any:
         """Do one of `runner.operations`. Without a `label` it is our own affair, and leaves no record."""

@@ -19,13 +19,13 @@ class Outputs:
     def __init__(self, figures: Figures, *folders: Path) -> None:
         self._figures, self._folders = figures, folders
 
-    def of_question(self, question: str) -> list[Fields]:
+    def figures_of_question(self, question: str) -> list[Fields]:
         return figures_in(self._figures.of_question(question))
 
-    def of_value(self, value: Any) -> list[Fields]:
+    def figures_of(self, value: Any) -> list[Fields]:
         return figures_in(value)
 
-    def drawn_by(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> list[Fields]:
+    def figures_drawn_by(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> list[Fields]:
         """The figures that a call makes, returns, or draws on the Axes that it is given."""
         self._figures.take_new()
         try:

@@ -85,11 +85,11 @@ def figures_of(source: Any, /, *args: Any, **kwargs: Any) -> list[FigureData]:
     """
     __tracebackhide__ = True
     if len(args) == 1 and isinstance(args[0], str) and not callable(source):
-        found = getattr(source, OUTPUTS).of_question(args[0])
+        found = getattr(source, OUTPUTS).figures_of_question(args[0])
     elif callable(source):
-        found = _outputs_beside(source).drawn_by(source, *args, **kwargs)
+        found = _outputs_beside(source).figures_drawn_by(source, *args, **kwargs)
     else:
-        found = _outputs_beside(source).of_value(source)
+        found = _outputs_beside(source).figures_of(source)
     if type(found) is not list or not found:
         raise Mismatch([], wanted="a figure", message="No figure was drawn.")
     return msgspec.convert(found, list[FigureData])

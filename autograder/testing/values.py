@@ -1,6 +1,7 @@
 """Comparison by value, so that a right answer passes whatever type it comes in."""
 
 import cmath
+import dataclasses
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
@@ -98,7 +99,7 @@ def _difference(actual: Any, expected: Any, rel: float, abs: float) -> str | Non
     ordered = type(expected) is InOrder
     actual, expected = _plain(actual), _plain(expected.value if ordered else expected)
     if isinstance(actual, Remote) or isinstance(expected, Remote):
-        return None if actual is expected else ""
+        return _object_difference(actual, expected, rel, abs)
     if isinstance(expected, bool) or expected is None:
         is_same = actual is expected or (
             expected is None and type(actual) is not float and is_missing(actual)
@@ -147,11 +148,28 @@ def _collection_difference(actual: Any, expected: Any, ordered: bool, rel: float
             return ""
         pairs = zip(items, sequence, strict=True)
     else:
-        return None if type(actual) is type(expected) and bool(actual == expected) else ""
+        return _object_difference(actual, expected, rel, abs)
     for item, want in pairs:
         if (difference := _difference(item, want, rel, abs)) is not None:
             return difference
     return None
+
+
+def _object_difference(actual: Any, expected: Any, rel: float, abs: float) -> str | None:
+    if actual is expected:
+        return None
+    if dataclasses.is_dataclass(type(expected)):
+        if not isinstance(actual, Remote) and type(actual).__name__ != type(expected).__name__:
+            return ""
+        for name in (field.name for field in dataclasses.fields(expected) if field.compare):
+            difference = _difference(getattr(actual, name, _UNSET), getattr(expected, name), rel, abs)
+            if difference is not None:
+                return f"Its `{name}` differs. {difference}".strip()
+        return None
+    if isinstance(actual, Remote) and not isinstance(expected, Remote):
+        is_data = type(expected).__module__.partition(".")[0] in ("builtins", "numpy", "pandas", "autograder")
+        return "" if is_data else "An object cannot be compared across processes, though its attributes can."
+    return None if type(actual) is type(expected) and bool(actual == expected) else ""
 
 
 def _by_label(actual: Any, expected: Any) -> bool:

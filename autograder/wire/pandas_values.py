@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta, timezone
 from typing import Any
 
@@ -12,11 +13,20 @@ from autograder.wire.frames import Garbled
 
 _ZONE = re.compile(r"(?!dateutil)[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,2}")
 _FREQUENCY = re.compile(r"-?\d{0,9}[A-Za-z]{1,6}(-\w{1,6})?")
+_CELLS = {str, float, type(None)}
+
+
+@dataclass
+class _Coded:
+    codes: Any
+    distinct: Any
 
 
 def take_apart(value: Any) -> list[Any] | None:
     """A name for the kind of value, and its parts. None if it is not one of pandas's."""
     pd = sys.modules["pandas"]
+    if isinstance(value, _Coded):
+        return ["coded", value.codes, value.distinct]
     if isinstance(value, pd.Series):
         return ["Series", _values(value), value.index, value.name]
     if isinstance(value, pd.DataFrame):
@@ -39,7 +49,18 @@ def take_apart(value: Any) -> list[Any] | None:
 
 
 def _values(holder: Any) -> Any:
-    return np.asarray(holder.array) if isinstance(holder.dtype, np.dtype) else holder.array
+    return _compact(np.asarray(holder.array)) if isinstance(holder.dtype, np.dtype) else holder.array
+
+
+def _compact(values: Any) -> Any:
+    """A long column of few distinct strings goes as codes, which is several times faster."""
+    if values.dtype != object or len(values) < 1000 or len(set(map(id, values[:1000]))) > 300:
+        return values
+    codes, addresses = sys.modules["pandas"].factorize(np.frombuffer(values.tobytes(), np.intp))
+    places = np.empty(len(addresses), np.intp)
+    places[codes] = np.arange(len(codes))
+    distinct = values[places]
+    return _Coded(codes.astype(np.int32), distinct) if _CELLS.issuperset(map(type, distinct)) else values
 
 
 def _array_parts(array: Any, pd: Any) -> list[Any]:
@@ -47,7 +68,7 @@ def _array_parts(array: Any, pd: Any) -> list[Any]:
     if isinstance(dtype, pd.CategoricalDtype):
         return ["Categorical", array.codes, array.categories, bool(array.ordered)]
     if isinstance(dtype, pd.StringDtype):
-        return ["strings", np.asarray(array), dtype.na_value is pd.NA]
+        return ["strings", _compact(np.asarray(array)), dtype.na_value is pd.NA]
     if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
         return ["nullable", array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna()]
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -149,6 +170,9 @@ def _build_array(parts: list[Any], pd: Any) -> Any:
             return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case ["sparse", np.ndarray() as values, fill]:
             return pd.arrays.SparseArray(values, dtype=pd.SparseDtype(values.dtype, fill))
+        case ["coded", codes, np.ndarray(ndim=1) as distinct] if _is_integers(codes):
+            if distinct.dtype == object and _CELLS.issuperset(map(type, distinct)):
+                return distinct.take(codes)
         case ["array", np.ndarray() as values]:
             return values
     raise Garbled

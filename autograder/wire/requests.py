@@ -29,8 +29,7 @@ def dumps(
 ) -> bytes:
     """`originals` has handles to send in place of the values that have these ids."""
     buffer = io.BytesIO()
-    # Protocol 5 would keep an array read-only, and not let it own its data.
-    pickler = _Pickler(buffer, protocol=4)
+    pickler = _Pickler(buffer, protocol=5)
     pickler.token_of, pickler.originals = token_of, originals
     pickler.dump(message)
     return buffer.getvalue()
@@ -60,8 +59,17 @@ def _record(fields: dict[str, Any]) -> SimpleNamespace:
     return SimpleNamespace(**fields)
 
 
-def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
-    return np.ndarray(shape, dtype, data).copy()
+def _array(dtype: str, shape: tuple[int, ...], data: bytes, order: Any) -> Any:
+    return np.ndarray(shape, dtype, data, order=order).copy(order)
+
+
+def _reduce_array(array: Any) -> Any:
+    """NumPy's own way for protocol 5 would keep an array read-only, and not let it own its data."""
+    flags = array.flags
+    if array.dtype.kind in "biuf" and flags.forc:
+        data = pickle.PickleBuffer(array) if array.size > 4096 else array.tobytes("A")
+        return _array, (array.dtype.str, array.shape, data, "C" if flags.c_contiguous else "F")
+    return array.__reduce__()
 
 
 class _Pickler(pickle.Pickler):
@@ -72,8 +80,8 @@ class _Pickler(pickle.Pickler):
         kind = type(value)
         if value is _Token or value is _array:
             return NotImplemented
-        if kind is np.ndarray and value.dtype.kind in "biuf" and value.flags.c_contiguous:
-            return _array, (value.dtype.str, value.shape, value.tobytes())  # twice as fast as NumPy's own way
+        if kind is np.ndarray:
+            return _reduce_array(value)
         if issubclass(kind, Remote):
             return _Token, (self.token_of(value),)
         if tensors.is_tensor(value):

@@ -54,18 +54,28 @@ BREAKS = {
     "ufunc": (using("np.matmul(x, y)"), "order", "numpy.matmul"),
     "submodule": (using("la.norm(x)", "import numpy.linalg as la"), "order", "numpy.linalg"),
     "inherited": (using("F(1)", "import fractions\nclass F(fractions.Fraction): pass"), "order", "fractions"),
-    "inherited class": (using("N()", "import argparse\nclass N(argparse.Namespace): pass"), "order", "argparse."),
+    "inherited class": (
+        using("N()", "import argparse\nclass N(argparse.Namespace): pass"),
+        "order",
+        "argparse.",
+    ),
     "absent": (using("N()", "from not_installed import M\nclass N(M): pass"), "order", "not_installed"),
     "top level": ("slope = np.polyfit(x, y, 1)[0]", "slope", "numpy.polyfit"),
     "by steps": ("a, b = np.polyfit(x, y, 1)\nc = {}\nc['a'] = a\nslope = c['a']", "slope", "numpy.polyfit"),
     "by a helper": ("def fit(): return np.polyfit(x, y, 1)\nslope = fit()[0]", "slope", "numpy.polyfit"),
-    "in a loop": ("for n in [1]:\n    if n:\n        slope = np.polyfit(x, y, n)[0]", "slope", "numpy.polyfit"),
+    "in a loop": (
+        "for n in [1]:\n    if n:\n        slope = np.polyfit(x, y, n)[0]",
+        "slope",
+        "numpy.polyfit",
+    ),
     "in place": ("z = [3, 2]\nz.sort()\nslope = z[0]", "slope", "list.sort"),
     "a function's global": (using("table", "table = sorted(x)"), "order", "sorted"),
 }
 KEEPS = {
     "plain": "",
-    "a library's own use": using("statistics.median(xs), np.corrcoef(x, y), np.roots(y)", "import statistics"),
+    "a library's own use": using(
+        "statistics.median(xs), np.corrcoef(x, y), np.roots(y)", "import statistics"
+    ),
     "another class's method": using("np.array(xs).sort()"),
     "a function of that name": using("sorted(xs)", "def sorted(xs): pass"),
     "imported only": "from numpy import polyfit\nimport fractions, not_installed",

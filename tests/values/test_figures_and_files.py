@@ -45,6 +45,7 @@ def test_a_figure_for_each_cell_and_show(student):
 def test_a_closed_figure_and_its_axes(student):
     for [figure] in (figures_of(student, "ax"), figures_of(student.ax)):
         [bars] = figure.axes[0].bars
+        assert_same(figure, figures_of(student.ax)[0])
         assert bars.horizontal and dict(zip(bars.names, bars.heights)) == {"Oslo": 3, "Lima": 5}
 
 @question("ax")
@@ -93,7 +94,13 @@ class Drawn(int):
 
 @pytest.mark.parametrize(
     ("steps", "wanted"),
-    [("1 a 2 3 b 4 c", [2, 3]), ("1 a 2 b 3 b", [2, 3]), ("1 a 2 b 3 c a b c", [2]), ("1 a 2 c 3", [2]), ("1 a b", [])],
+    [
+        ("1 a 2 3 b 4 c", [2, 3]),
+        ("1 a 2 b 3 b", [2, 3]),
+        ("1 a 2 b 3 c a b c", [2]),
+        ("1 a 2 c 3", [2]),
+        ("1 a b", []),
+    ],
     ids=["plain", "checked twice", "all checked again", "check deleted", "none drawn"],
 )
 def test_which_figures_belong_to_a_question(steps, wanted):

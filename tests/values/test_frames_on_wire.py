@@ -141,6 +141,16 @@ def test_tensors_survive(send):
     assert requests.dumps(torch.full((9, 999), 1.0)[:, 0], repr).count(np.float32(1).tobytes()) == 9
 
 
+@pytest.mark.parametrize("send", [to_judge, to_runner])
+def test_long_columns_survive(send):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({place: make(9000, rng) for place, make in enumerate(COLUMNS[:8])})
+    pd.testing.assert_frame_equal(send(frame), frame, check_exact=True)
+    for block in (rng.random((9000, 2)), rng.random((2, 9000)).T, rng.random((9000, 4))[:, ::2]):
+        block.flags.writeable = False
+        assert (send(block) == block).all() and send(block).flags.writeable
+
+
 def test_two_thousand_lists_of_two_thousand_come_back():
     rows = [[0.5] * 2000] * 1990 + [list(np.full(2000, 0.5))] * 10
     assert to_judge(rows) == rows
@@ -172,6 +182,7 @@ def sample_payloads():
     values = [pd.Series(make(3, rng), pd.Index(make(3, rng))) for make in COLUMNS]
     values += [pd.DataFrame({"a": [1], "b": ["x"]}).set_index(["a", "b"], drop=False), pd.DataFrame([[1.0]])]
     values += [*SCALARS, sparse.eye(3, format="csr"), sparse.eye(2, format="lil"), words(30, rng)]
+    values.append(pd.Series(words(1000, rng), dtype=object))
     return [msgpack.decode(encode(value, repr)) for value in values]
 
 
