@@ -35,6 +35,7 @@ class Guard:
         self.violation: Violation | None = None
         self.banned = BannedNames()
         self._sources = sources
+        self._given: set[str] = set()
         self._made_with = MadeWith(sources)
         self._modules: dict[str, ModuleType] = {}
         self._statements: list[tuple[Namespace, Calls]] = []  # the top-level ones that are running
@@ -44,7 +45,9 @@ class Guard:
         self._depth = 0
         self._objects_about = False  # a forbidden package may have made objects, such as a fitted model
 
-    def watch_imports(self, forbidden: Collection[str]) -> None:
+    def watch_imports(self, forbidden: Collection[str], given: Collection[str] = ()) -> None:
+        """`given` are the paths of the staff's files in the submission. They count as a library."""
+        self._given = {str(self._sources.folder / path) for path in given}
         self.banned = BannedNames(forbidden)
         builtins.__import__ = self._watched(builtins.__import__)
         importlib.import_module = self._watched(importlib.import_module)
@@ -59,7 +62,7 @@ class Guard:
     @contextmanager
     def statement(self, node: ast.stmt, namespace: Namespace) -> Iterator[None]:
         """Run a top-level statement in this. A forbidden call counts only if an answer depends on it."""
-        if not self.banned.names:
+        if not self.banned.names or namespace.get("__file__") in self._given:
             yield
             return
         self._attributes |= {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
@@ -107,7 +110,7 @@ class Guard:
     def notice_call(self, name: str, frame: FrameType | None) -> None:
         if not self._depth and name in self.banned.packages:
             self._objects_about = True
-        while frame is not None and not self._sources.owns(frame):
+        while frame is not None and not self._is_students(frame):
             frame = frame.f_back
         filename, line = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
         violation = Violation(name, self._sources.place(filename, line))
@@ -143,14 +146,17 @@ class Guard:
         namespace.update(wrapped)
         return old
 
+    def _is_students(self, frame: FrameType) -> bool:
+        return self._sources.owns(frame) and frame.f_code.co_filename not in self._given
+
     def _may_call_method(self) -> bool:
         return not self._attributes.isdisjoint(self.banned.methods)
 
     def _profile(self, frame: FrameType, event: str, argument: Any) -> None:
         if event == "c_call":
-            if argument.__name__ in self.banned.methods and self._sources.owns(frame):
+            if argument.__name__ in self.banned.methods and self._is_students(frame):
                 self._notice_method(argument.__name__, argument.__self__, frame)
-        elif event == "call" and frame.f_back and self._sources.owns(frame.f_back):
+        elif event == "call" and frame.f_back and self._is_students(frame.f_back):
             code, module = frame.f_code, str(frame.f_globals.get("__name__"))
             if self._sources.owns(frame) or code.co_name.startswith("<"):
                 return
@@ -166,7 +172,7 @@ class Guard:
     def _watched(self, do_import: Callable[..., Any]) -> Callable[..., Any]:
         def watched(name: str, *args: Any, **kwargs: Any) -> Any:
             package = name.partition(".")[0]
-            banned = package in self.banned.packages
+            banned = package in self.banned.packages and self._is_students(sys._getframe(1))
             if not (banned or package in PLOTTING_PACKAGES) or not self._sources.owns(sys._getframe(1)):
                 return do_import(name, *args, **kwargs)
             if package not in sys.modules and not find_spec(package):
@@ -177,7 +183,7 @@ class Guard:
             self.banned.look_up()
             if (self._depth or self._statements) and self._may_call_method():
                 sys.setprofile(self._profile)
-            return self.wrap(module, name)
+            return self.wrap(module, name) if banned else module
 
         return watched
 

@@ -67,8 +67,9 @@ def _reduce_array(array: Any) -> Any:
     """NumPy's own way for protocol 5 would keep an array read-only, and not let it own its data."""
     flags = array.flags
     if array.dtype.kind in "biuf" and flags.forc:
-        data = pickle.PickleBuffer(array) if array.size > 4096 else array.tobytes("A")
-        return _array, (array.dtype.str, array.shape, data, "C" if flags.c_contiguous else "F")
+        order, rows = ("C", array) if flags.c_contiguous else ("F", array.T)
+        data = pickle.PickleBuffer(rows) if array.size > 4096 else rows.tobytes()
+        return _array, (array.dtype.str, array.shape, data, order)
     return array.__reduce__()
 
 

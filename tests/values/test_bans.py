@@ -8,8 +8,8 @@ from autograder.runner.banned_names import exists
 CONFIG = """
 [packages]
 allowed = ["numpy"]
-forbidden = ["sorted", "list.sort", "numpy.polyfit", "numpy.linalg", "numpy.matmul", "fractions", "argparse.Namespace",
-             "statistics.NormalDist.cdf", "not_installed"]
+forbidden = ["sorted", "list.sort", "numpy.polyfit", "numpy.linalg", "numpy.matmul",
+             "fractions", "argparse.Namespace", "statistics.NormalDist.cdf", "not_installed"]
 """
 TESTS = """
 from autograder import assert_same, question
@@ -79,7 +79,7 @@ KEEPS = {
     "another class's method": using("np.array(xs).sort()"),
     "a function of that name": using("sorted(xs)", "def sorted(xs): pass"),
     "imported only": "from numpy import polyfit\nimport fractions, not_installed",
-    "checking an answer": "theirs = np.polyfit(x, y, 1)[0]\nassert order(y) == sorted(y)\nprint(theirs - slope)",
+    "checking an answer": "theirs = np.polyfit(x, y, 1)[0]\nprint(order(y) == sorted(y), theirs - slope)",
     "side by side": "for n in [1]:\n    slope, theirs = 2.0, np.polyfit(x, y, n)[0]\n    x.count(theirs)",
     "replaced": "slope = np.polyfit(x, y, 1)[0]\nslope = 2.0",
     "a parameter of that name": "xs = sorted(x)",

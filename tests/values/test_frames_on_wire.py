@@ -96,7 +96,8 @@ def test_frames_series_and_indexes_survive(send, frame):
     pd.testing.assert_frame_equal(send(frame), frame, check_exact=True, check_index_type=True)
     pd.testing.assert_index_equal(send(frame.columns), frame.columns, exact=True)
     for place in range(min(1, frame.shape[1])):
-        pd.testing.assert_series_equal(send(frame.iloc[:, place]), frame.iloc[:, place], check_exact=True)
+        column = frame.iloc[:, place].rename(("a", 1))
+        pd.testing.assert_series_equal(send(column), column, check_exact=True)
 
 
 SCALARS = [
