@@ -2,6 +2,11 @@ from .student.notebook import check as check
 from .testing.choices import as_choice as as_choice
 from .testing.choices import as_choices as as_choices
 from .testing.choices import assert_choices as assert_choices
+from .testing.conversions import as_array as as_array
+from .testing.conversions import as_dict as as_dict
+from .testing.conversions import as_integer as as_integer
+from .testing.conversions import as_list as as_list
+from .testing.conversions import as_number as as_number
 from .testing.credit import partial_credit as partial_credit
 from .testing.figures import figures_of as figures_of
 from .testing.files import written_file as written_file
@@ -17,11 +22,6 @@ from .testing.strategies import paired_arrays as paired_arrays
 from .testing.strategies import seeds as seeds
 from .testing.strategies import vectors as vectors
 from .testing.values import any_order as any_order
-from .testing.values import as_array as as_array
-from .testing.values import as_dict as as_dict
-from .testing.values import as_integer as as_integer
-from .testing.values import as_list as as_list
-from .testing.values import as_number as as_number
 from .testing.values import assert_same as assert_same
 from .testing.values import in_order as in_order
 from .testing.values import same as same

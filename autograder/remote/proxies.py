@@ -14,7 +14,7 @@ from autograder.testing.values import Mismatch
 from autograder.wire import classes
 from autograder.wire.classes import BINARY, COMPARISONS, UNARY, Remote
 
-_READABLE_SPECIALS = ("__name__", "__qualname__", "__sklearn_", "__metadata_request__")
+_READABLE_SPECIALS = ("__name__", "__qualname__", "__code__", "__sklearn_", "__metadata_request__")
 _SYMBOLS = dict(zip((*BINARY, *COMPARISONS), "+ - * @ / // % ** & | ^ < <= > >=".split(), strict=True))  # noqa: SIM905
 
 _refused_operators: set[str] = set()
@@ -219,6 +219,7 @@ def _parameter(name: str, kind: Any, default: list[Any]) -> inspect.Parameter:
 def _handle_class(kind: str) -> Any:
     specials = classes.special_methods(kind)
     members: dict[str, Any] = {f"__{name}__": _METHODS[name] for name in specials & _METHODS.keys()}
+    members["__doc__"] = property(lambda self: self._caller.get(self, "__doc__"))
     name = next((name for _, name in classes.ancestor_names(kind)[:1] if name.isidentifier()), "Handle")
     return _HandleType(name, (Handle,), {**members, "__slots__": (), "_kind": kind, "_specials": specials})
 

@@ -66,7 +66,7 @@ def _axes(figure: Any, axes: Any) -> Fields:
         "points": [one for one in points if len(one["x"])],
         "bars": [_bars(axes, one, names) for one in axes.containers if isinstance(one, BarContainer) and one],
         "images": [_filled(grid.get_array()) for grid in grids if grid.get_array() is not None],
-        "slices": [(one.theta2 - one.theta1) / 360 for one in axes.patches if isinstance(one, Wedge)],
+        "slices": [float(one.theta2 - one.theta1) / 360 for one in axes.patches if isinstance(one, Wedge)],
     }
 
 
@@ -94,6 +94,8 @@ def _lines_and_markers(axes: Any, names: dict[str, str]) -> tuple[list[Fields], 
 def _coordinates(get: Any) -> Any:
     """Words and dates as they were given, and all else as floats."""
     given = np.ravel(get(orig=True))
+    if given.size and hasattr(given[0], "to_timestamp"):  # pandas plots regular dates as periods
+        return np.array([period.to_timestamp() for period in given], "datetime64[us]")
     is_text = given.dtype.kind in "UO" and all(isinstance(value, str) for value in given)
     return given.astype(str) if is_text else given if given.dtype.kind == "M" else _filled(get(orig=False))
 

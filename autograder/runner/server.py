@@ -49,9 +49,10 @@ class Server:
             request, data = self._read()
             if isinstance(request, Load):
                 self._objects.namespace = load(request)
+                figures.current().end_cell(None)  # loading may have stopped in the middle of one
             elif isinstance(request, messages.NewTest):
                 self._objects.forget(request)
-                figures.current().close_all()
+                figures.current().take_new()
                 reseed()
             elif other and not isinstance(request, Invoke | Get | Operate):
                 other(request)

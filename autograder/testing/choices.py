@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from autograder.testing.values import Mismatch, as_list
+from autograder.testing.conversions import as_list
+from autograder.testing.values import Mismatch
 
 _SEPARATORS = re.compile(r"\band\b|[\s,;.&+/()\[\]{}'\"]")
 

@@ -3,28 +3,30 @@
 import cmath
 import dataclasses
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
+from collections.abc import Iterable, Mapping, Set
 from datetime import datetime, timedelta
-from decimal import Decimal
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from autograder.testing.tables import cells, has_labels, is_missing, pandas_kind, table_difference
+from autograder.testing.plain_values import (
+    filled_in,
+    is_number,
+    is_numeric_array,
+    items_of,
+    mapping_of,
+    plain,
+    to_float,
+)
+from autograder.testing.tables import has_labels, is_missing, pandas_kind, table_difference
 from autograder.wire.classes import Remote
 from autograder.wire.sparse_arrays import is_sparse
-from autograder.wire.tensors import is_tensor, to_array
 
 RELATIVE = 1e-6
 ABSOLUTE = 1e-8
 
 _UNSET: Any = object()
-_PLAIN = {float, int, list, tuple, str, bool, dict}
-_MOST_DENSE = 10_000_000  # cells of a sparse array that are worth filling in
 _EASILY_READ = 10  # items
 
 
@@ -97,7 +99,7 @@ def assert_same(
 def _difference(actual: Any, expected: Any, rel: float, abs: float) -> str | None:
     """None if they are the same. Otherwise where they differ, if that is hard to see, or an empty string."""
     ordered = type(expected) is InOrder
-    actual, expected = _plain(actual), _plain(expected.value if ordered else expected)
+    actual, expected = plain(actual), plain(expected.value if ordered else expected)
     if isinstance(actual, Remote) or isinstance(expected, Remote):
         return _object_difference(actual, expected, rel, abs)
     if isinstance(expected, bool) or expected is None:
@@ -105,11 +107,11 @@ def _difference(actual: Any, expected: Any, rel: float, abs: float) -> str | Non
             expected is None and type(actual) is not float and is_missing(actual)
         )
     elif isinstance(expected, int):
-        is_same = _is_number(actual) and bool(actual == expected)
+        is_same = is_number(actual) and bool(actual == expected)
     elif is_missing(expected):
         is_same = is_missing(actual)
-    elif _is_number(expected):
-        is_same = _is_number(actual) and _close(actual, expected, rel, abs)
+    elif is_number(expected):
+        is_same = is_number(actual) and _close(actual, expected, rel, abs)
     elif isinstance(expected, str):
         is_same = isinstance(actual, str) and actual == expected
     elif isinstance(expected, datetime | timedelta):
@@ -124,7 +126,7 @@ def _difference(actual: Any, expected: Any, rel: float, abs: float) -> str | Non
 
 
 def _collection_difference(actual: Any, expected: Any, ordered: bool, rel: float, abs: float) -> str | None:
-    if _is_numeric_array(actual) and _is_numeric_array(expected):
+    if is_numeric_array(actual) and is_numeric_array(expected):
         return _array_difference(actual, expected, rel, abs)
     if is_sparse(actual) or is_sparse(expected):
         return _sparse_difference(actual, expected, rel, abs)
@@ -132,18 +134,18 @@ def _collection_difference(actual: Any, expected: Any, ordered: bool, rel: float
         return table_difference(actual, expected, ordered, partial(_first_difference, rel=rel, abs=abs))
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(expected, Mapping):
-        found = _mapping(actual)
+        found = mapping_of(actual)
         if found is None or found.keys() != expected.keys():
             return ""
         if ordered and list(found) != list(expected):
             return "The keys are out of order."
         pairs = ((found[key], value) for key, value in expected.items())
     elif isinstance(expected, AnyOrder | Set):
-        items = _items(actual, ordered=False)
+        items = items_of(actual, ordered=False)
         wanted = expected.items if isinstance(expected, AnyOrder) else list(expected)
         return None if items is not None and _same_in_any_order(items, wanted, rel, abs) else ""
-    elif (sequence := _items(expected, ordered=True)) is not None:
-        items = _items(actual, ordered=True)
+    elif (sequence := items_of(expected, ordered=True)) is not None:
+        items = items_of(actual, ordered=True)
         if items is None or len(items) != len(sequence):
             return ""
         pairs = zip(items, sequence, strict=True)
@@ -182,101 +184,8 @@ def _by_label(actual: Any, expected: Any) -> bool:
     return has_labels(expected.index) or (kind == "DataFrame" and has_labels(expected.columns))
 
 
-def as_number(value: object) -> float:
-    """The value as a float. Anything but a real number fails the test, and so does NaN.
-
-    assert 0 <= as_number(student.accuracy(y, guesses)) <= 1
-    """
-    number = _plain(value)
-    if not _is_number(number) or number != number:
-        raise Mismatch(value, wanted="a number")
-    return _float(number)
-
-
-def as_integer(value: object) -> int:
-    """The value as an exact int: `512.0` serves, and `True` does not."""
-    if type(value) is int:
-        return value
-    number = _plain(value)
-    if not _is_number(number) or number != number or number in (math.inf, -math.inf) or number != int(number):
-        raise Mismatch(value, wanted="a whole number")
-    return int(number)
-
-
-def as_list(value: object, *, length: int | None = None, ordered: bool = True) -> list[Any]:
-    """The items of any sequence, or with `ordered=False` of a set too."""
-    items = _items(value, ordered=ordered)
-    if items is None or (length is not None and len(items) != length):
-        raise Mismatch(value, wanted="a sequence" + ("" if length is None else f" of {length} items"))
-    return items
-
-
-def as_dict(value: object) -> dict[Any, Any]:
-    """Any mapping, or a pandas Series, as a dict."""
-    found = _mapping(value)
-    if found is None:
-        raise Mismatch(value, wanted="a dict")
-    return dict(found)
-
-
-def as_array(value: object, shape: tuple[int | None, ...] | None = None) -> NDArray[np.float64]:
-    """Nested sequences of numbers as a float array. `None` in `shape` stands for any length."""
-    wanted = "an array of numbers" + ("" if shape is None else f" of shape {shape}".replace("None", "any"))
-    try:
-        array = np.array(_numbers(value), dtype=float)
-    except ValueError:
-        raise Mismatch(value, wanted=wanted) from None
-    if shape is not None and (
-        array.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True))
-    ):
-        raise Mismatch(value, wanted=wanted)
-    return array
-
-
-def _numbers(value: Any) -> object:
-    value = _plain(value)
-    if _is_numeric_array(value):
-        return value
-    if _is_number(value):
-        return _float(value)
-    if (items := _items(value, ordered=True)) is None:
-        raise ValueError
-    return [_numbers(item) for item in items]
-
-
-def _plain(value: Any) -> Any:
-    """A NumPy scalar as Python's, a tensor as an array, and a collection's handle as its contents."""
-    if type(value) in _PLAIN:
-        return value
-    if isinstance(value, Remote):
-        return value._contents()
-    if is_tensor(value):
-        value = to_array(value)
-    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and value.ndim == 0):
-        if value.dtype.kind in "Mm":  # in nanoseconds it would become an integer
-            value = value.astype(f"{value.dtype.kind}8[us]")
-            return math.nan if np.isnat(value) else value.item()
-        return float(value) if value.dtype.kind == "f" else value.item()
-    return value
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Fraction | Decimal) and not isinstance(value, bool)
-
-
-def _is_numeric_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype.kind in "iuf"
-
-
-def _float(number: Any) -> float:
-    try:
-        return float(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf
-
-
 def _close(actual: Any, expected: Any, relative: float, absolute: float) -> bool:
-    got, want = _float(actual), _float(expected)
+    got, want = to_float(actual), to_float(expected)
     if not math.isfinite(want):
         return got == want or (math.isnan(got) and math.isnan(want))
     return abs(got - want) <= max(absolute, relative * abs(want))
@@ -295,7 +204,7 @@ def _array_difference(actual: Any, expected: Any, relative: float, absolute: flo
 
 def _first_difference(actual: Any, expected: Any, *, rel: float, abs: float) -> int | None:
     """Of two flat arrays of one length."""
-    if not (_is_numeric_array(actual) and _is_numeric_array(expected)):
+    if not (is_numeric_array(actual) and is_numeric_array(expected)):
         pairs = enumerate(zip(actual.tolist(), expected.tolist(), strict=True))
         return next((place for place, pair in pairs if _difference(*pair, rel, abs) is not None), None)
     if expected.dtype.kind != "f":  # as Python's, since NumPy would compare a float with a rounded integer
@@ -314,7 +223,7 @@ def _first_difference(actual: Any, expected: Any, *, rel: float, abs: float) -> 
 
 def _sparse_difference(actual: Any, expected: Any, relative: float, absolute: float) -> str | None:
     if not (is_sparse(actual) and is_sparse(expected)) or len(expected.shape) != 2:
-        dense = [_filled_in(value) if is_sparse(value) else value for value in (actual, expected)]
+        dense = [filled_in(value) if is_sparse(value) else value for value in (actual, expected)]
         return (
             "" if any(one is None for one in dense) else _difference(dense[0], dense[1], relative, absolute)
         )
@@ -328,36 +237,6 @@ def _sparse_difference(actual: Any, expected: Any, relative: float, absolute: fl
     if (at := _first_difference(got, wanted, rel=relative, abs=absolute)) is None:
         return None
     return f"Row {rows[at]}, column {columns[at]} has {got[at]} where {wanted[at]} is expected."
-
-
-def _filled_in(sparse: Any) -> Any:
-    return sparse.toarray() if math.prod(sparse.shape) <= _MOST_DENSE else None
-
-
-def _mapping(value: Any) -> Mapping[Any, Any] | None:
-    value = _plain(value)
-    if isinstance(value, Mapping) and not isinstance(value, Remote):
-        return value
-    return value.to_dict() if pandas_kind(value) == "Series" and value.index.is_unique else None
-
-
-def _items(value: Any, *, ordered: bool) -> list[Any] | None:
-    value = _plain(value)
-    if isinstance(value, list | tuple):
-        return list(value)
-    if isinstance(value, np.ndarray):
-        return value.tolist() if value.ndim == 1 and value.dtype.kind not in "Mm" else list(value)
-    if isinstance(value, Remote):
-        return None
-    if isinstance(value, range | Iterator | ValuesView | deque):
-        return list(value)
-    if isinstance(value, Set):
-        return None if ordered else list(value)
-    if is_sparse(value):
-        return _items(_filled_in(value), ordered=ordered)
-    if kind := pandas_kind(value):
-        return _items(value.to_numpy() if kind == "DataFrame" else cells(value), ordered=ordered)
-    return None
 
 
 def _same_in_any_order(items: list[Any], wanted: list[Any], relative: float, absolute: float) -> bool:
@@ -378,10 +257,10 @@ def _same_in_any_order(items: list[Any], wanted: list[Any], relative: float, abs
 def _sort_key(value: Any) -> tuple[int, Any]:
     if type(value) is int:
         return 0, value
-    value = _plain(value)
-    if _is_number(value):
-        return 0, _float(value)
+    value = plain(value)
+    if is_number(value):
+        return 0, to_float(value)
     if isinstance(value, str):
         return 1, value
-    items = value.items if isinstance(value, AnyOrder) else _items(value, ordered=False)
+    items = value.items if isinstance(value, AnyOrder) else items_of(value, ordered=False)
     return (3, 0) if items is None else (2, sorted(map(_sort_key, items)))

@@ -81,6 +81,8 @@ class _Encoder:
             self._group(b"o", value, [self._token_of(value)])
         elif kind is dict:
             self._group(b"d", value, [part for pair in value.items() for part in pair])
+        elif kind is set:
+            self._group(b"s", value, list(value))
         elif kind is bytes:
             self._bytes(b"b", value)
         elif isinstance(value, np.ndarray | np.generic):

@@ -1,9 +1,12 @@
 """Tests see a notebook's figures as data and read its files, under plain pytest and under grading alike."""
 
+import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 from same_in_both import grade, names_in, run_pytest, write_assignment
 from support import notebook
 
+from autograder import assert_same, figures_of
 from autograder.runner.figures import Figures
 
 CELLS = [
@@ -86,6 +89,18 @@ def test_they_pass_under_grading(graded, test):
 def test_what_is_absent_is_named(graded):
     assert graded["idle"]["test_a_figure_for_each_cell_and_show"].message == "No figure was drawn."
     assert graded["idle"]["test_a_file"].message == "Your code did not write out.csv."
+
+
+def test_pies_dates_and_images():
+    def draw():
+        _, (first, second, third) = plt.subplots(1, 3)
+        first.pie([1, 3])
+        pd.Series([1, 2, 3], days).plot(ax=second)
+        third.imshow([[1, 2]])
+
+    days = pd.date_range("2024-01-01", periods=3)
+    pie, series, image = figures_of(draw)[0].axes
+    assert_same([pie.slices, series.lines[0].x, image.images], [[0.25, 0.75], days, [[[1, 2]]]])
 
 
 class Drawn(int):

@@ -18,6 +18,7 @@ pipe = make_pipeline(StandardScaler(), LinearRegression()).fit([[0.0], [1.0]], [
 
 class Mean(RegressorMixin, BaseEstimator):
     def fit(self, X, y):
+        "Learn."
         self.mean_ = np.mean(y)
         return self
     def predict(self, X):
@@ -128,6 +129,7 @@ def test_own_estimator(student):
         check_is_fitted(model)
     assert model.fit(X, y) is model
     check_is_fitted(model)
+    assert model.fit.__doc__ == "Learn."
     assert list(inspect.signature(model.fit).parameters) == ["X", "y"]
 
 @pytest.fixture(scope="module")
