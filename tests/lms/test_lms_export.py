@@ -327,9 +327,10 @@ def test_ultras_gradebook_keeps_its_student_ids(canvas, tmp_path):
 
 
 def test_a_row_in_doubt_is_named_and_an_older_upload_is_removed(grade, tmp_path):
-    out = grade({"okaforinès_LATE_4821_901_hw.py": RIGHT, "leesam_17_902_hw.zip": "cut short"}, CANVAS)
+    unreadable = {"leesam_17_902_hw.zip": "cut short", "leesam_18_903_hw.html": f"<pre>{RIGHT}</pre>"}
+    out = grade({"okaforinès_LATE_4821_901_hw.py": RIGHT, **unreadable}, CANVAS)
     write_files(out, {"upload/canvas-grades.csv": "old", "upload/canvas-feedback.zip": "old"})
-    with pytest.raises(InputError, match=r"(?s)okaforinès_4821: Marked late.*leesam_17: "):
+    with pytest.raises(InputError, match=r"(?s)okaforinès_4821: Marked late.*leesam_17: .*leesam_18: "):
         said(out, tmp_path, CANVAS)
     assert not list((out / "upload").iterdir())
 
