@@ -45,11 +45,13 @@ class CodeMap:
     def used_by(self, question: str, names: Collection[str]) -> set[str]:
         """All that the names' code uses, directly or not. With no names, all that a question's cells use."""
         found = {last_part(name) for name in names} or self._used_before_check(question)
-        waiting = list(found)
+        waiting, seen = list(found), set()
         while waiting:
-            new = self._uses[waiting.pop()] - found
-            found |= new
-            waiting += new
+            for statement in self._sources.get(waiting.pop(), ()):
+                if id(statement) not in seen:
+                    seen.add(id(statement))
+                    waiting += statement.uses - found
+                    found |= statement.uses
         return found
 
     def may_differ_after(self, place: WirePlace) -> bool:
@@ -77,21 +79,26 @@ class CodeMap:
         return {part for path in self._files for part in PurePosixPath(path).with_suffix("").parts}
 
     @cached_property
-    def _uses(self) -> dict[str, set[str]]:
+    def _sources(self) -> dict[str, list[CodeStatement]]:
+        """For each name, the statements that give it its value."""
         nodes = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
         fixed = {name for one in self._statements if isinstance(one.node, nodes) for name in one.binds}
-        uses: dict[str, set[str]] = defaultdict(set)
+        fixed.update(vars(builtins))
+        sources: dict[str, list[CodeStatement]] = defaultdict(list)
         for one in self._statements:
-            for name in one.binds | (one.alters - fixed - vars(builtins).keys()):
-                uses[name] |= one.uses
-        return uses
+            for name in one.binds | (one.alters - fixed):
+                sources[name].append(one)
+        return sources
 
     def _used_before_check(self, question: str) -> set[str]:
         used: set[str] = set()
         stretch: set[str] = set()
         for one in self.entry:
-            used |= stretch if question in one.checks else set()
-            stretch = set() if one.checks else stretch | one.uses
+            if question in one.checks:
+                used |= stretch
+            if one.checks:
+                stretch = set()
+            stretch |= one.uses
         return used or stretch
 
 
@@ -109,7 +116,7 @@ def _statements(cell: int | None, text: str, modules: set[str]) -> Iterator[Code
             yield from (_describe(cell, line + node.lineno - 1, node, modules) for node in body)
         else:
             words = frozenset(re.findall(r"\w+", chunk))
-            bound = _BINDING.match(chunk)
+            bound = _BINDING.match(chunk[:200])
             binds = frozenset(re.findall(r"\w+", bound[1] or bound[2]) if bound else ())
             yield CodeStatement(cell, line, binds, words, frozenset() if bound else words)
         line += chunk.count("\n")

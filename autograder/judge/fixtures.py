@@ -1,7 +1,7 @@
 """The fixtures that the judge provides, and the lifetime of those that last longer than one test."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -18,11 +18,20 @@ class Fixtures:
         self.reference: Any = None
         # Entered, with the fixture's name, while a class, module or session fixture is built.
         self.while_sharing: Callable[[str], AbstractContextManager[object]] = nullcontext
+        self._built: dict[pytest.FixtureDef[Any], Any] = {}  # each with its latest request
+
+    def finish_all(self) -> None:
+        """pytest skips some teardowns after one that ends in a verdict, and would reuse those fixtures."""
+        while self._built:
+            fixturedef, request = self._built.popitem()
+            with suppress(BaseException):
+                fixturedef.finish(request)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(
         self, fixturedef: pytest.FixtureDef[Any], request: Any
     ) -> Generator[None, Any, Any]:
+        self._built[fixturedef] = request
         is_shared = fixturedef.scope != "function" and fixturedef.argname not in ("student", "reference")
         try:
             with self.while_sharing(fixturedef.argname) if is_shared else nullcontext():

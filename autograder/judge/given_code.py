@@ -20,7 +20,10 @@ def changed_files(given: Mapping[str, bytes], files: Mapping[str, bytes]) -> Ite
 def is_changed(function: GivenFunction, code: CodeMap) -> bool:
     staffs = ast.dump(ast.parse(function.source).body[0])
     bindings = [one for one in code.bindings_of(function.name) if not isinstance(one.node, ast.ImportFrom)]
-    return not bindings or any(one.node is None or ast.dump(one.node) != staffs for one in bindings)
+    try:
+        return not bindings or any(one.node is None or ast.dump(one.node) != staffs for one in bindings)
+    except RecursionError:
+        return True
 
 
 def restore(

@@ -11,13 +11,13 @@ from autograder.course import Assignment, Variant
 from autograder.errors import AssignmentError, Unreadable
 from autograder.judge import hypothesis_driver
 from autograder.judge.bounds import preparation_seconds
-from autograder.judge.feedback.flags import flags_for, manual_flags
+from autograder.judge.feedback.flags import flags_for
 from autograder.judge.feedback.mistakes import KnownMistakes, behaviour
 from autograder.judge.feedback.shrinking import shrink_counterexamples
 from autograder.judge.follow_through import FollowThrough
 from autograder.judge.jobs import Case, reference_job
 from autograder.judge.loaded_reference import LoadedReference
-from autograder.judge.manual import with_figures
+from autograder.judge.manual import ManualAnswerFinder, with_figures
 from autograder.judge.opening import Opened, Opener
 from autograder.judge.preparation import record
 from autograder.judge.pytest_driver import Suite
@@ -29,7 +29,6 @@ from autograder.remote.session import Session
 from autograder.results import Diagnosis, ManualAnswer, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
 from autograder.submission.choice import Code
-from autograder.submission.manual import find_manual_answers
 from autograder.testing.reference import close_reference, use_modules_of, value_of
 from autograder.workers.grader import Job
 
@@ -65,7 +64,7 @@ class Judge:
             home = assignment.solution if has_reference else "the assignment"
             raise AssignmentError(f"{unanswered.where}: {home} does not define {unanswered.question}.")
         mistakes = assignment.mistakes(outline.ids) if has_reference and not public_only else []
-        self._starter = assignment.starter_cells()
+        self._manual = ManualAnswerFinder(assignment)
         self._reference = reference = LoadedReference(assignment, outline, suite) if has_reference else None
         suite.save_state(reference and reference.at_end)
         self._opener = Opener(assignment, outline, launcher, suite.memory)
@@ -111,7 +110,7 @@ class Judge:
         except Unreadable as error:
             flags = (*code.flags, str(error))
             unread = Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)
-            return replace(unread, manual=self._manual_answers(job, code.entry))
+            return replace(unread, manual=self._manual.find(job.files, code.entry))
         except AssignmentError as error:
             return Result(Status.FAULT, code.entry, str(error), flags=(str(error),))
 
@@ -129,7 +128,7 @@ class Judge:
                         run, manual = second if second[0].earned >= run.earned else (run, manual)
             self._needs, self._failed_lines = run.session.needs, run.failed_lines()
             result = self._result(job, code, opened, run)
-        return replace(result, manual=manual, flags=(*result.flags, *manual_flags(manual)))
+        return replace(result, manual=manual, flags=(*result.flags, *self._manual.flags(manual)))
 
     def _test(
         self, job: Job, code: Code, opened: Opened, session: Session, stack: ExitStack
@@ -138,7 +137,7 @@ class Judge:
         if reference := self._reference:
             names = opened.left_to_reference
             self._tester.staff_functions = {name: value_of(reference.at_end, name) for name in names}
-        manual = with_figures(self._manual_answers(job, code.entry), session)  # before any hidden input
+        manual = with_figures(self._manual.find(job.files, code.entry), session)  # before any hidden input
         wanted = {one.id for one in self.questions() if job.questions is None or one.id in job.questions}
         run.run_tests([one for one in self._outline.questions if one.id in wanted], stop_early=job.stop_early)
         return run, manual
@@ -199,18 +198,12 @@ class Judge:
                 run.suggest_earlier_causes()
         return found
 
-    def _manual_answers(self, job: Job, entry: str) -> tuple[ManualAnswer, ...]:
-        questions = list(self._assignment.config.manual)
-        return (
-            find_manual_answers(questions, self._starter, job.files, entry) if questions and job.files else ()
-        )
-
     def _without_code(self, job: Job, reason: str) -> Result:
         """A notebook of prose alone answers an assignment that is all marked by hand."""
         entry = job.entry or min(job.files, key=lambda path: (not path.endswith(".ipynb"), path), default="")
-        manual = self._manual_answers(job, entry)
+        manual = self._manual.find(job.files, entry)
         if not self._suite.all_tests and any(answer.cells for answer in manual):
-            return Result(Status.GRADED, entry, flags=tuple(manual_flags(manual)), manual=manual)
+            return Result(Status.GRADED, entry, flags=tuple(self._manual.flags(manual)), manual=manual)
         return Result(Status.UNREADABLE, reason=reason, flags=(reason,), manual=manual)
 
     @contextmanager

@@ -1,20 +1,37 @@
-"""Adds the figures that our own run drew to the answers that are marked by hand."""
+"""Gathers a submission's answers to the questions that are marked by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from autograder.course import Assignment
 from autograder.remote.session import Session
 from autograder.results import ManualAnswer
+from autograder.submission.manual import find_manual_answers
+
+
+class ManualAnswerFinder:
+    def __init__(self, assignment: Assignment) -> None:
+        self._questions, self._starter = assignment.manual_questions, assignment.starter_cells()
+        self._has_master = assignment.reference_folder is not None and assignment.solution.suffix == ".ipynb"
+
+    def find(self, files: Mapping[str, bytes], entry: str) -> tuple[ManualAnswer, ...]:
+        if not self._questions or not files:
+            return ()
+        return find_manual_answers(list(self._questions), self._starter, files, entry)
+
+    def flags(self, answers: Sequence[ManualAnswer]) -> Iterator[str]:
+        """A question that the settings give only points for may well be answered on paper."""
+        missing = [answer.question for answer in answers if not answer.cells]
+        if missing := [name for name in missing if self._has_master or self._questions[name].prompt]:
+            yield f"No answer cell was found for {', '.join(missing)}. Look in the whole submission."
 
 
 def with_figures(answers: Sequence[ManualAnswer], session: Session) -> tuple[ManualAnswer, ...]:
-    """An untouched scaffold may draw empty axes, which are no answer."""
+    """Add what our own run drew. An untouched scaffold has no `code`, and its empty axes are no answer."""
     cells = sorted({cell for answer in answers if answer.code for cell in answer.cells})
     pictures = session.conversation.pictures(cells) if cells else {}
     return tuple(
-        replace(one, figures=tuple(png for cell in one.cells for png in pictures.get(cell, ())))
-        if one.code
-        else one
+        replace(one, figures=tuple(png for cell in one.cells if one.code for png in pictures.get(cell, ())))
         for one in answers
     )

@@ -50,7 +50,7 @@ class Moments:
         history = self.end.loaded.finished.histories.get(question.id, _NO_HISTORY)
         usual = history.checked if question.is_judged_at_check else None
         notes = tuple(_rebound_notes(question.id, history)) if usual else ()
-        doubts = notes + tuple(_disturbed_doubts(question.id, history, usual))
+        doubts = notes + tuple(_disturbed_doubts(question, history, usual))
         try:
             session = self._session_at(usual)
         except Unreadable:
@@ -139,10 +139,12 @@ def _rebound_notes(question: str, history: History) -> Iterator[str]:
         )
 
 
-def _disturbed_doubts(question: str, history: History, usual: Moment | None) -> Iterator[str]:
-    for one in history.disturbed[:1]:
+def _disturbed_doubts(question: QuestionOutline, history: History, usual: Moment | None) -> Iterator[str]:
+    """Only a function reads names after it is defined."""
+    has_function = question.names != question.variables
+    for one in [one for one in history.disturbed if has_function and one.name not in question.variables][:1]:
         if usual is None or _order(one.place) < _order(usual.place):
-            yield f"{question} uses {clean(one.name)}, which changes later, at {_quote(one.place)}."
+            yield f"{question.id} uses {clean(one.name)}, which changes later, at {_quote(one.place)}."
 
 
 def _order(place: WirePlace) -> tuple[int, int]:

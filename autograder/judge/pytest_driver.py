@@ -18,6 +18,7 @@ from autograder.errors import AssignmentError
 from autograder.judge.bounds import MemoryLimit, describe_fault, preparation_seconds, time_limit
 from autograder.judge.fixtures import Fixtures
 from autograder.judge.saved_state import SavedState
+from autograder.remote.connection import Stop
 from autograder.results import Test
 
 Body = Callable[[Any, dict[str, Any]], None]  # given the test function and its fixtures
@@ -100,6 +101,7 @@ class Suite:
     def drop_fixtures(self) -> None:
         """Tear down the fixtures that outlive a test. The next test to ask builds them again."""
         self._leave(None)
+        self.fixtures.finish_all()
 
     def run(self, item: pytest.Function, body: Body) -> None:
         """Set up the item's fixtures, run `body`, and tear down its own. Raises what any of these raise."""
@@ -130,9 +132,12 @@ class Suite:
     def _leave(self, next_item: pytest.Function | None) -> None:
         """Tear down the fixtures that `next_item` does not share. Their tests have their verdicts."""
         item, self._last_item = self._last_item, None
-        if item:
-            with suppress(BaseExceptionGroup, Exception, pytest.fail.Exception):
-                item.session._setupstate.teardown_exact(next_item)
+        for node in (
+            item.listchain() if item else ()
+        ):  # a teardown that fails leaves the outer scopes standing
+            with suppress(BaseExceptionGroup, Exception, Stop, pytest.fail.Exception):
+                node.session._setupstate.teardown_exact(next_item)
+                return
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
@@ -174,9 +179,16 @@ class Suite:
             item.ihook.pytest_runtest_setup(item=item)
             self._body(item.obj, {name: item.funcargs[name] for name in item._fixtureinfo.argnames})
         finally:
+            self._tear_down(item)
+        return True
+
+    def _tear_down(self, item: pytest.Function) -> None:
+        try:
             # With its parent as the next item, only the test's own fixtures end.
             item.ihook.pytest_runtest_teardown(item=item, nextitem=item.parent)
-        return True
+        except BaseException:
+            self.drop_fixtures()
+            raise
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         self.comparison = op, left, right

@@ -26,10 +26,10 @@ class Tester:
 
     def begin_test(self, session: Session, collected: CollectedTest) -> "StudentInUse":
         if self._current is None or self._current.session is not session:
+            self._drop_fixtures()
             self._current = StudentInUse(session, self.staff_functions)
         elif session.conversation.runner_lost:  # and with it the objects that fixtures hold
-            self.suite.drop_fixtures()
-            self._current.shared.clear()
+            self._drop_fixtures()
         self.suite.use(self._current.fixture)
         self.suite.arrays_may_differ |= collected.may_change_arguments
         self.suite.fixtures.reference = self._reference_for(collected.question)
@@ -37,9 +37,16 @@ class Tester:
 
     def release(self) -> None:
         """Let go of a submission."""
-        self.suite.drop_fixtures()
+        self._drop_fixtures()
         self.suite.arrays_may_differ = True
         self._current, self.staff_functions = None, {}
+
+    def _drop_fixtures(self) -> None:
+        if self._current:
+            # Between tests nothing watches the runner, which may be gone, so a teardown must not call it.
+            self._current.session.conversation.end_with(RuntimeError("the tests are over"))
+            self._current.shared.clear()
+        self.suite.drop_fixtures()
 
 
 class StudentInUse:

@@ -53,7 +53,8 @@ def test_score(student, n):
 
 @pytest.fixture(scope="session")
 def model(student):
-    return student.Model().fit()
+    yield student.Model().fit()
+    student.spin()
 
 @pytest.fixture(scope="module")
 def prediction(model):
@@ -72,9 +73,19 @@ def test_prediction(prediction):
 def test_prediction_again(prediction):
     assert prediction > 0
 
+@pytest.fixture
+def spun():
+    return []
+
+@pytest.fixture
+def spins_at_the_end(student):
+    yield
+    student.spin()
+
 @question("spin")
-def test_spin(student):
-    assert student.spin() == 1
+def test_spin(student, spun, spins_at_the_end):
+    spun.append(1)
+    assert [student.spin()] == spun
 
 @question("rebuilt")
 def test_rebuilt(student, model):
@@ -229,7 +240,8 @@ def test_a_grade_is_the_same_in_any_company_and_alone(assignment, results):
 
 
 def test_an_assignment_may_be_marked_wholly_by_hand(tmp_path):
-    files = {"assignments/essay/assignment.toml": 'title = "Essay"\n[manual]\nwhy = 3\nplot = 2\n'}
+    config = 'title = "Essay"\n[manual]\nwhy = {points = 3, prompt = "Why?"}\nplot = 2\n'
+    files = {"assignments/essay/assignment.toml": config}
     folder = write_files(tmp_path, files) / "assignments/essay"
     prose = notebook("**Answer (why):** Because it overfits.").replace(b'"code"', b'"markdown"')
     plot = notebook("# Answer (plot):\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from autograder.remote.errors import clean
 from autograder.remote.loading import Loaded
-from autograder.results import Kind, LoadProblem, ManualAnswer, QuestionResult
+from autograder.results import Kind, LoadProblem, QuestionResult
 from autograder.submission.versions import installed_versions, recorded_versions, version_differences
 from autograder.wire.loading import Found
 
@@ -34,11 +34,6 @@ def flags_for(
     theirs = recorded_versions(files)
     if differences := version_differences(theirs, installed_versions(theirs)) if theirs else []:
         yield f"The student worked with {', '.join(differences)}, which may have cost points."
-
-
-def manual_flags(answers: Iterable[ManualAnswer]) -> Iterator[str]:
-    if missing := [answer.question for answer in answers if not answer.cells]:
-        yield f"No answer cell was found for {', '.join(missing)}. Look in the whole submission."
 
 
 def _problem_flags(problems: Sequence[LoadProblem], what: str) -> Iterator[str]:
