@@ -69,6 +69,7 @@ class TestRun:
         self._seconds_left, self._notice_changes = seconds_left, notice_changes
         self._conversation = session.conversation
         self._number = 0
+        self._credits: list[Credit] = []
         self._lowest_credit: tuple[int, CaseFailure] | None = None
 
     def run(
@@ -85,7 +86,11 @@ class TestRun:
         reseed()
         self.names_used = self._session.names_used = set[str]()
         try:
-            with suppress(_Enough), time_limit(max(self._seconds_left, 10)):
+            with (
+                suppress(_Enough),
+                time_limit(max(self._seconds_left, 10)),
+                collecting_credit() as self._credits,
+            ):
                 for item, group in groupby(cases, key=lambda pair: pair[1].item):
                     self._run_item(item, list(group))
         except OutOfTime as error:
@@ -162,8 +167,7 @@ class TestRun:
     def _attempt(self, body: Callable[[], None], *, may_reject: bool = False) -> CaseFailure | None:
         self._suite.comparison = None
         try:
-            with collecting_credit() as credits:
-                body()
+            body()
         except (KeyboardInterrupt, AutograderError, hypothesis_driver.StopTest):
             raise
         except BaseException as error:
@@ -174,6 +178,8 @@ class TestRun:
             ):
                 raise
             return self._miss(error)
+        finally:
+            credits, self._credits[:] = self._credits[:], ()  # a fixture's among them
         if self._conversation.verdict:
             return self._miss(self._conversation.verdict)
         calls = self._conversation.calls

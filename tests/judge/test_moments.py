@@ -2,7 +2,9 @@
 
 import pytest
 from support import notebook, write_files
-from tiny_course import grade_all, scores
+from tiny_course import RIGHT, grade_all, scores, write_course
+
+from autograder.sandbox.process import Mode
 
 START = "import numpy as np\nfrom autograder import check"
 MEAN = "def mean(xs):\n    return np.sum(xs) / len(xs)"
@@ -145,9 +147,19 @@ def test_a_reused_name_follows_through(results):
     assert scores(results["second rows blank"]) == FULL | {"1b": 0, "2 (i)": 0}
 
 
-def test_check_reaches_the_same_verdicts_without_fork(assignment, results):
-    from autograder.sandbox.process import Mode
+def test_a_slow_cell_gets_more_room_only_when_points_depend_on_it(tmp_path):
+    config = 'title = "Tiny"\n[limits]\nfirst_try_seconds = 0.2\nload_seconds = 60'
+    slow = "import time\ndef slowly(x):\n    end = time.process_time() + 0.6\n"
+    slow += "    while time.process_time() < end: pass\n    return x\n"
+    needed = slow + RIGHT.replace("max(xs)", "most(xs)") + "most = slowly(max)"
+    found = grade_all(
+        write_course(tmp_path, config=config), {"needed": needed, "not": slow + RIGHT + "slowly(1)"}
+    )
+    assert [(result.earned, result.flags) for result in found.values()] == [(7, ())] * 2
+    assert (len(found["needed"].load_problems), len(found["not"].load_problems)) == (0, 1)
 
+
+def test_check_reaches_the_same_verdicts_without_fork(assignment, results):
     chosen = {name: SUBMISSIONS[name] for name in ("builtin", "changed in place")}
     for name, result in grade_all(assignment, chosen, mode=Mode.SPAWNED, public_only=True).items():
         assert all(verdict.passed for question in result.questions for verdict in question.verdicts)
