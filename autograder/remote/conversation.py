@@ -140,15 +140,18 @@ class Conversation:
     def call(self, function: Handle, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         self.call_count += 1
         request = Invoke(function, args, kwargs, self._may_change)
-        return self._exchange(request, Call(function._name(), args, kwargs))
+        call = Call(function._name(), args, kwargs)
+        try:
+            return self._exchange(request, call)
+        finally:
+            if call.name.startswith(messages.OUTPUTS) and self.calls and self.calls[-1] is call:
+                self.calls[-1:] = _as_the_test_wrote_it(call)
 
     def get(self, owner: Handle | None, name: str) -> Any:
         if owner is not None:
             return self._read_value(Get(owner, name), f"{owner._name()}.{name}")
-        if name == messages.OUTPUTS:
-            return self._read_value(Get(None, name), "notebook")
         value = self._read_value(Get(None, name), name)
-        if isinstance(value, Handle) and not callable(value):
+        if isinstance(value, Handle) and not callable(value) and name != messages.OUTPUTS:
             self.evidence.add_effect()  # a variable is an answer, whatever it holds
         return value
 
@@ -357,6 +360,15 @@ class Conversation:
             self.end_with(error)
         finally:
             self._reading = False
+
+
+def _as_the_test_wrote_it(call: Call) -> list[Call]:
+    """Of a request for figures or files, a student can repeat only the call of their own function."""
+    function, *args = call.args or (None,)
+    if not isinstance(function, Handle) or not callable(function):
+        return []
+    changed = [key - 1 if isinstance(key, int) else key for key in call.changed]
+    return [Call(function._name(), tuple(args), call.kwargs, NOTHING, call.error, call.printed, changed)]
 
 
 def _is_picture(value: Any) -> bool:

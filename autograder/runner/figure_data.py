@@ -83,6 +83,10 @@ def _lines_and_markers(axes: Any, names: dict[str, str]) -> tuple[list[Fields], 
             continue
         colour = _colour(line.get_color())
         x, y = _coordinates(line.get_xdata), _coordinates(line.get_ydata)
+        # pandas plots regular dates as counts of periods.
+        if (frequency := getattr(axes, "freq", None)) and x.dtype.kind == "f":
+            periods = sys.modules["pandas"].PeriodIndex.from_ordinals(x.astype(int), freq=frequency)
+            x = periods.to_timestamp().to_numpy()
         label = _label(labelled.get(line, line)) or names.get(colour, "")
         if line.get_linestyle() == "None":
             points.append({"x": x, "y": y, "label": label, "colors": [colour] * len(x)})
@@ -94,8 +98,6 @@ def _lines_and_markers(axes: Any, names: dict[str, str]) -> tuple[list[Fields], 
 def _coordinates(get: Any) -> Any:
     """Words and dates as they were given, and all else as floats."""
     given = np.ravel(get(orig=True))
-    if given.size and hasattr(given[0], "to_timestamp"):  # pandas plots regular dates as periods
-        return np.array([period.to_timestamp() for period in given], "datetime64[us]")
     is_text = given.dtype.kind in "UO" and all(isinstance(value, str) for value in given)
     return given.astype(str) if is_text else given if given.dtype.kind == "M" else _filled(get(orig=False))
 

@@ -72,7 +72,7 @@ def assignment(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(assignment):
-    idle = notebook(*CELLS[:1], CELLS[3], "ax = 1", *CELLS[5:])
+    idle = notebook(*CELLS[:1], CELLS[3], "ax = 1", CELLS[5], "def draw(values): return 1")
     return grade(assignment, {"right": notebook(*CELLS), "idle": idle})
 
 
@@ -89,6 +89,8 @@ def test_they_pass_under_grading(graded, test):
 def test_what_is_absent_is_named(graded):
     assert graded["idle"]["test_a_figure_for_each_cell_and_show"].message == "No figure was drawn."
     assert graded["idle"]["test_a_file"].message == "Your code did not write out.csv."
+    assert graded["idle"]["test_a_file"].call == ""
+    assert graded["idle"]["test_what_a_call_draws"].call == "draw([3, 1])"
 
 
 def test_pies_dates_and_images():
