@@ -31,6 +31,7 @@ from autograder.text import source_text
 _CHECK = re.compile(r"(?:autograder\.)?check\(.*\)")
 _NOTHING = re.compile(r"[\s#*_.\u2026-]*|\s*(?:pass|raise NotImplementedError(?:\(\))?)\s*")
 _PLACEHOLDER = re.compile(rf"[*_]?{re.escape(PLACEHOLDER[:-1])}\.?[*_]?")
+_DRAWING = re.compile(r"\b(?:plt|sns|px)\.|\.(?:plot|scatter|hist|bar|imshow)\b")
 _SENTENCE = 5  # words; a shorter line that the prompt also has may be an answer, such as "high variance"
 
 
@@ -61,7 +62,7 @@ def find_manual_answers(
         for question in (question for question in questions if best[question].is_blank):
             answer = reading.answer(question)
             # An untouched starter beside the work does not show that the work has no answer.
-            if reading.has_stray_prose or (path == entry and not answer.cells):
+            if reading.may_be_elsewhere(question) or (path == entry and not answer.cells):
                 doubted.add(question)
             if path == entry:
                 best[question] = answer
@@ -98,12 +99,14 @@ class _Starter:
         self.given: list[StarterCell] = []
         self.leads_to: list[str] = []  # for each given cell, the question whose answer may follow it
         self.sentences: set[str] = set()
+        self.wanting_code: set[str] = set()  # the questions with an answer cell for code
         question, in_prompt = "", False
         for kind, source in reversed(cells):
             labels = [self.labels.read(line)[0] for line in source.splitlines()]
             if label := next(filter(None, labels), ""):
                 lines = (self.labels.read(line)[1] for line in source.splitlines())
                 self.scaffolds[label, kind == "code"].update(_key(line) for line in _written(lines))
+                self.wanting_code.update([label] if kind == "code" else [])
                 question, in_prompt = label, False
             elif not _CHECK.fullmatch(source.strip()):
                 question = "" if in_prompt and kind == "code" else question
@@ -138,17 +141,19 @@ class _Reading:
         for index, cell in enumerate(cells):
             if cell.kind == "code" and given[index]:
                 self._question = starter.leads_to[given[index][-1]]
+                old = {key for number in given[index] for key in _keys(starter.given[number][1])}
+                self._lines[""] += [_Line(index, key) for key in _keys(cell.source) if key not in old]
             elif "AUTOGRADER_RUNNER" in cell.source or cell.source.startswith(f"{HAND_IN}\n"):
                 self._question = ""
             else:
                 self._read(index, given[index], is_labelled=index in taken)
 
-    @property
-    def has_stray_prose(self) -> bool:
-        """Whether Markdown of the student's own lies outside every answer, and so might be one."""
-        lines = [line for line in self._lines[""] if self._cells[line.cell].number]
-        prose = " ".join(line.text for line in lines if self._cells[line.cell].kind != "code")
-        return len(prose.split()) >= 2 * _SENTENCE
+    def may_be_elsewhere(self, question: str) -> bool:
+        """Whether prose or a plot of the student's own lies outside every answer, and so might be this one."""
+        lines = [(self._cells[line.cell], line.text) for line in self._lines[""]]
+        prose = " ".join(text for cell, text in lines if cell.kind != "code" and cell.number)
+        draws = any(_DRAWING.search(text) for cell, text in lines if cell.kind == "code")
+        return len(prose.split()) >= 2 * _SENTENCE or (draws and question in self._starter.wanting_code)
 
     def answer(self, question: str) -> ManualAnswer:
         text, code = (self._part(question, is_code) for is_code in (False, True))

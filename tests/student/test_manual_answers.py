@@ -127,6 +127,11 @@ def test_not_found_differs_from_blank(changes):
     assert find({"hw.ipynb": notebook(edited(**changes))})["q1.b"].cells == ()
 
 
+def test_a_plot_drawn_in_a_given_cell_is_not_taken_for_a_blank():
+    found = find({"hw.ipynb": notebook(edited(given=[code(f"{text_of('given')}\n{PLOT}")]))})
+    assert (found["q1"].cells, found["q1.b"].cells) == ((), (6,))
+
+
 def as_colab_script(cells):
     return "\n\n".join(text if kind == "code" else f'"""{text}"""' for kind, text, _ in cells)
 
