@@ -149,7 +149,7 @@ class _Reading:
                 self._read(index, given[index], is_labelled=index in taken)
 
     def may_be_elsewhere(self, question: str) -> bool:
-        """Whether prose or a plot of the student's own lies outside every answer, and so might be this one."""
+        """Whether the student's own prose or plot lies outside every answer, and so might be this one."""
         lines = [(self._cells[line.cell], line.text) for line in self._lines[""]]
         prose = " ".join(text for cell, text in lines if cell.kind != "code" and cell.number)
         draws = any(_DRAWING.search(text) for cell, text in lines if cell.kind == "code")
