@@ -1,0 +1,152 @@
+"""`autograder canvas` against a stand-in: weeks of pulls and pushes, faults included."""
+
+import os
+import subprocess
+
+import pytest
+from canvas_stand_in import TOKEN, running_canvas
+from small_course import LATE_POLICY, RIGHT, SQUARES, write_assignment
+from support import autograder, read_grades
+
+ON_TIME, TWO_DAYS_LATE = "2026-03-05T10:00:00Z", "2026-03-07T10:00:00Z"
+ANN, BOB, CY, DEE, EVE = 11, 12, 13, 14, 15
+
+
+class Course:
+    def __init__(self, folder, canvas, settings=LATE_POLICY):
+        self.canvas, self.out = canvas, folder / "out"
+        self.assignment = write_assignment(folder, settings=settings)
+        self.address = f"{canvas.url}/courses/1/assignments/2"
+        self.environment = os.environ | {"CANVAS_URL": canvas.url, "CANVAS_TOKEN": TOKEN}
+
+    def run(self, *words, expect=0):
+        done = autograder("canvas", *words, expect=expect, env=self.environment, stdin=subprocess.DEVNULL)
+        assert TOKEN not in done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def pull(self, expect=0):
+        return self.run(
+            "pull", self.assignment, "--out", self.out, "--url", self.address, "--grade", expect=expect
+        )
+
+    def push(self, *options, expect=0):
+        return self.run("push", self.out, *options, expect=expect)
+
+    def scores(self):
+        return [self.canvas.score(id) for id in self.canvas.users]
+
+
+@pytest.fixture
+def canvas():
+    with running_canvas() as canvas:
+        for id, name in zip(
+            range(ANN, EVE + 1), ["Ann Ant", "Bob Bee", "Cy Cod", "Dee Doe", "Eve Elk"], strict=True
+        ):
+            canvas.enrol(id, name)
+        yield canvas
+        assert canvas.tokens_at_files_host == []
+
+
+def test_a_week_of_pulls_and_pushes(canvas, tmp_path):
+    course = Course(tmp_path, canvas)
+    canvas.percent_per_day = 10
+    canvas.submissions[CY]["cached_due_date"] = "2026-03-08T23:59:59Z"
+    canvas.submissions[EVE]["excused"] = True
+    canvas.submit(ANN, "2026-03-04T10:00:00Z", SQUARES)
+    for late in (BOB, CY, EVE):
+        canvas.submit(late, TWO_DAYS_LATE, RIGHT + f"# {late}\n")
+    canvas.faults = [
+        ("enrollments", (403, b"403 Forbidden (Rate Limit Exceeded)")),
+        ("submissions", (429, b"Too Many Requests")),
+        ("download", (502, b"Bad Gateway")),
+    ]
+    course.pull()
+    assert canvas.faults == []
+    totals = {key: row["total"] for key, row in read_grades(course.out).items() if key != "elkeve_15"}
+    assert totals == {"antann_11": "4", "beebob_12": "5.6", "codcy_13": "7", "doedee_14": ""}
+
+    asked = course.push(expect=2)
+    assert "beebob_12: no grade -> 5.6" in asked and "at once" in asked and "give --yes" in asked
+    assert course.scores() == [None] * 5
+
+    canvas.faults = [("PUT .*/12", "do it, and drop the connection")]
+    assert "same command again" in course.push("--yes", expect=2)
+    course.push("--yes")
+    assert course.scores() == [4, 5.6, 7, None, None]
+    assert [len(canvas.pages(id)) for id in canvas.users] == [1, 1, 1, 0, 0]
+    assert canvas.pages(ANN) == [(course.out / "feedback/antann_11.html").read_text()]
+
+    canvas.requests.clear()
+    course.pull()
+    assert "0 students to update" in course.push("--yes")
+    assert [request for request in canvas.requests if not request.startswith("GET /api")] == []
+
+    canvas.submit(ANN, ON_TIME, RIGHT)
+    canvas.set_grade(CY, 6.5)
+    held = course.push("--yes")
+    assert "pull again" in held and "somebody set 6.5 in Canvas" in held
+    course.pull()
+    code = course.push("--dry-run").split()[-1]
+    course.push("--overwrite", "--plan", code, expect=2)
+    course.push("--plan", code)
+    assert course.scores() == [7, 5.6, 6.5, None, None]
+    assert len(canvas.pages(ANN)) == 2
+    course.push("--yes", "--overwrite")
+    assert canvas.score(CY) == 7
+    assert not [
+        path for path in course.out.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()
+    ]
+
+
+def test_partners_get_their_own_pages_and_an_uneven_group_stays_back(canvas, tmp_path):
+    course = Course(tmp_path, canvas, settings="")
+    canvas.assignment |= {"group_category_id": 5, "post_manually": True, "points_possible": 70}
+    canvas.groups, canvas.percent_per_day = {1: [ANN, BOB], 2: [CY, DEE]}, 10
+    canvas.submit(ANN, TWO_DAYS_LATE, RIGHT)
+    canvas.submit(DEE, ON_TIME, SQUARES)
+    course.pull()
+    autograder("decide", "points", "codcy_13", "+1", "--out", course.out)
+    assert "--scale" in course.push("--yes", expect=2)
+    said = course.push("--yes", "--scale")
+    assert "Team 2: its members" in said and "see nothing until" in said and "deduct its own" in said
+    assert course.scores() == [56, 56, None, None, None]
+    assert [("Ann Ant" in page, "Bob Bee" in page) for page in canvas.pages(BOB)] == [(False, True)]
+    canvas.assignment["grade_group_students_individually"] = True
+    course.push("--yes", "--scale")
+    assert course.scores() == [56, 56, 50, 40, None]
+
+
+def test_feedback_goes_out_before_the_deadline_and_before_marking(canvas, tmp_path):
+    course = Course(tmp_path, canvas, settings=LATE_POLICY + "[manual]\nessay = 3\n")
+    canvas.assignment["points_possible"] = 10
+    for submission in canvas.submissions.values():
+        submission["cached_due_date"] = "2099-01-01T00:00:00Z"
+    assert "Nobody has handed in" in course.pull()
+    canvas.submit(ANN, ON_TIME, SQUARES)
+    course.pull()
+    course.push("--yes")
+    assert (canvas.score(ANN), len(canvas.pages(ANN))) == (None, 1)
+
+
+def test_a_sign_in_page_is_never_taken_for_a_submission(canvas, tmp_path):
+    course = Course(tmp_path, canvas)
+    canvas.submit(ANN, ON_TIME, RIGHT)
+    canvas.faults = [("download", (200, b"<html>Sign in</html>"))]
+    assert "a sign-in page" in course.pull(expect=2)
+    course.pull()
+    assert read_grades(course.out)["antann_11"]["total"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        ("CANVAS_TOKEN", "old", "Check that CANVAS_TOKEN is current"),
+        ("CANVAS_TOKEN", f"{TOKEN}\nmore", "Set CANVAS_TOKEN"),
+        ("CANVAS_URL", "", "The token goes only to the site in CANVAS_URL"),
+    ],
+)
+def test_a_wrong_setting_is_named(canvas, tmp_path, variable, value, message):
+    course = Course(tmp_path, canvas)
+    course.environment[variable] = value
+    assert message in course.pull(expect=2)
+    assert len(canvas.requests) == (value == "old")
