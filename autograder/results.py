@@ -221,6 +221,8 @@ def _conceal_verdict(verdict: Verdict) -> Verdict:
 
 def format_points(points: Fraction) -> str:
     """Points as people write them: `2`, `1.5`, `0.4286`."""
+    if points.denominator == 1:
+        return str(points.numerator)
     return f"{float(points):.4f}".rstrip("0").rstrip(".")
 
 

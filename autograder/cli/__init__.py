@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from autograder.cli.canvas import canvas
 from autograder.cli.check import check
 from autograder.cli.decide import decide
 from autograder.cli.doctor import doctor
@@ -11,8 +12,10 @@ from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.new import new
 from autograder.cli.release import release
+from autograder.cli.serve import serve
 from autograder.cli.show import show
 from autograder.cli.submit import submit
+from autograder.cli.term import term
 from autograder.cli.verify import verify
 
 app = typer.Typer(
@@ -51,4 +54,7 @@ app.command()(grade)
 app.command()(show)
 app.add_typer(decide, name="decide")
 app.command()(export)
+app.command()(serve)
+app.add_typer(canvas, name="canvas")
+app.command()(term)
 app.command()(doctor)

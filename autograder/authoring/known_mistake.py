@@ -1,0 +1,103 @@
+"""Takes one answer out of a student's files, to show it or to keep it as a known mistake."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from autograder.course import Assignment
+from autograder.errors import AssignmentError, InputError, Unreadable
+from autograder.files import write_whole
+from autograder.submission.code import is_code, read_sources
+
+_MAGIC = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
+_DEFINING = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
+
+
+def answer_source(files: Mapping[str, bytes], graded: str, names: Collection[str]) -> str:
+    """The last definition of each name, after the definitions that it uses. Comments are left out."""
+    wanted = {name.rpartition(".")[2] for name in names}
+    for path in sorted((p for p in files if is_code(p) or p == graded), key=lambda path: path != graded):
+        statements = _statements(path, files[path])
+        defined = (node for node in statements if not isinstance(node, ast.Import | ast.ImportFrom))
+        if any(wanted & _bound(node) for node in defined):
+            with suppress(RecursionError, ValueError):
+                return _written(_needed(statements, wanted))
+    return ""
+
+
+def save_mistake(assignment: Assignment, question: str, source: str, title: str, hint: str) -> Path:
+    """Other questions' answers are taken from the reference, as a known mistake holds just one."""
+    outline = assignment.outline()
+    own = found.names if (found := outline.question(question)) else ()
+    others = {name.rpartition(".")[2]: name for name in outline.names if name not in own}
+    body = ast.parse(source).body
+    kept = _needed(
+        [node for node in body if not _bound(node) & others.keys()], {n.rpartition(".")[2] for n in own}
+    )
+    used = sorted({name for node in kept for name in _read(node)} & others.keys())
+    if assignment.solution.suffix == ".py":  # a notebook's mistakes run in its own namespace
+        lines = (f"from {others[name].rpartition('.')[0] or 'solution'} import {name}" for name in used)
+        kept[:0] = ast.parse("\n".join(lines)).body
+    docstring = ast.Module([ast.Expr(ast.Constant(f"{title}\n\n{hint}\n" if hint else title))], [])
+    folder = assignment.solution.parent / "mistakes" / re.sub(r"[^\w.-]|^\.", "_", question)
+    folder.mkdir(parents=True, exist_ok=True)
+    stem = "_".join(re.findall(r"[a-z0-9]+", title.lower())[:6]) or "mistake"
+    paths = (folder / f"{stem}{f'_{number}' * (number > 1)}.py" for number in count(1))
+    path = next(path for path in paths if not path.exists())
+    write_whole(path, f"{ast.unparse(docstring)}\n\n{_written(kept)}\n".encode())
+    try:
+        assignment.mistakes(outline.ids)
+    except AssignmentError as error:
+        path.unlink()
+        raise InputError(f"This answer cannot stand alone as a known mistake. {error}") from None
+    return path
+
+
+def _statements(path: str, content: bytes) -> list[ast.stmt]:
+    statements: list[ast.stmt] = []
+    with suppress(Unreadable):
+        for _, source in read_sources(path, content):
+            with (
+                suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                statements += ast.parse(_MAGIC.sub("", source)).body
+    return [node for node in statements if isinstance(node, _DEFINING)]
+
+
+def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
+    last = {name: node for node in statements for name in _bound(node)}
+    kept: set[ast.stmt] = set()
+    waiting = list(names)
+    while waiting:
+        if (node := last.get(waiting.pop())) and node not in kept:
+            kept.add(node)
+            waiting += _read(node)
+    return [node for node in statements if node in kept]
+
+
+def _bound(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+
+def _read(node: ast.stmt) -> set[str]:
+    inner = list(ast.walk(node))
+    names = [name for name in inner if isinstance(name, ast.Name)]
+    local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    local |= {argument.arg for argument in inner if isinstance(argument, ast.arg)}
+    return {name.id for name in names} - local
+
+
+def _written(statements: list[ast.stmt]) -> str:
+    for node in statements:
+        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) and len(node.body) > 1:
+            del node.body[0]
+    return ast.unparse(ast.Module(statements, []))

@@ -1,0 +1,75 @@
+"""Whole submissions and references, as cells to show."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from autograder.course import Assignment
+from autograder.errors import Unreadable
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.records import Grade
+from autograder.submission.code import is_code
+from autograder.submission.notebook import Cell, field, read_notebook
+from autograder.text import source_text
+
+_MOST_CELLS = 500
+_LONGEST = 50_000  # characters of one cell
+_LONGEST_OUTPUT = 2_000
+_BASE_64 = re.compile(r"[A-Za-z0-9+/=\s]{1,3000000}")
+
+
+class ShownCell(NamedTuple):
+    kind: str
+    source: str
+    saved_text: str = ""  # outputs as the file holds them, which a student can have written by hand
+    saved_pictures: tuple[str, ...] = ()  # PNG files in base 64
+
+
+def submission_cells(ledger: Ledger, grade: Grade, *, with_names: bool) -> dict[str, list[ShownCell]]:
+    """By file, the graded one first. A file's name often holds the student's."""
+    graded = ledger.result(grade).file
+    digests = grade.attempt.files if grade.attempt else {}
+    paths = sorted((p for p in digests if is_code(p) or p == graded), key=lambda path: path != graded)
+    return {
+        path if with_names else f"File {number}": _cells(path, ledger.store.file(digests[path]))
+        for number, path in enumerate(paths[:20], 1)
+    }
+
+
+def reference_cells(assignment: Assignment, question: str) -> dict[str, list[ShownCell]]:
+    """Of a notebook, the cells that lead up to the question's check."""
+    paths = sorted(path for path in assignment.solution.parent.iterdir() if is_code(path.name))
+    files = {path.name: _cells(path.name, path.read_bytes()) for path in paths}
+    stretch: list[ShownCell] = []
+    for cell in files.get(assignment.solution.name, ()):
+        if not (checked := re.findall(r"""^check\(["'](.*)["']\)""", cell.source, re.MULTILINE)):
+            stretch.append(cell)
+        elif question in checked and stretch:
+            return {assignment.solution.name: stretch}
+        else:
+            stretch = []
+    return files
+
+
+def _cells(path: str, content: bytes) -> list[ShownCell]:
+    try:
+        cells = read_notebook(path, content).cells[:_MOST_CELLS]
+    except Unreadable:
+        return [ShownCell("code", source_text(content)[:_LONGEST])]
+    return [
+        ShownCell(
+            cell.kind,
+            cell.source[:_LONGEST],
+            "".join(_saved(cell, "text/plain"))[:_LONGEST_OUTPUT],
+            tuple(filter(_BASE_64.fullmatch, _saved(cell, "image/png")))[:10],
+        )
+        for cell in cells
+        if cell.source.strip()
+    ]
+
+
+def _saved(cell: Cell, kind: str) -> Iterator[str]:
+    for output in cell.outputs:
+        stream = field(output, str, "text") if kind == "text/plain" else ""
+        if text := stream or field(output, str, "data", kind):
+            yield text
