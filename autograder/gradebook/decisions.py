@@ -93,7 +93,8 @@ def remove_rubric_item(ledger: Ledger, question: str, author: str, item_id: str)
     with _current(ledger):
         rubric = ledger.run.rubrics.get(question, Rubric())
         items = tuple(item for item in rubric.items if item.id != item_id)
-        return ledger.store.add([facts.RubricEdit(question, replace(rubric, items=items))], author)
+        edited = replace(rubric, items=items, removed=(*rubric.removed, item_id))
+        return ledger.store.add([facts.RubricEdit(question, edited)], author)
 
 
 def give_work(ledger: Ledger, owner: str, key: str, author: str) -> int:

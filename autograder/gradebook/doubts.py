@@ -60,7 +60,7 @@ def flags_of_work(grade: Grade, choice: Choice, summary: Summary) -> Iterator[st
     yield from choice.flags
     yield from (flag for flag in summary.flags if flag != summary.reason)
     if not attempt.submitted and not grade.doubts and any(other.upload.submitted for other in grade.attempts):
-        yield "The attempt that counts has no date. It is taken for the last, as it was the last to be graded."
+        yield "The attempt that counts has no date. It is taken for the last, as it was graded last."
     if not summary.failed:
         yield from attempt.flags
     elif attempt.unread_work and not attempt.flags:

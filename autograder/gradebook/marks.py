@@ -45,7 +45,7 @@ def marks_in_effect(about: Sequence[Entry], run: Run, grade: Grade | None) -> li
             # Points added to a total are not a verdict on any one answer.
             is_tied = is_personal and (question != TOTAL or given.points is not None)
             marks.append(
-                _mark(entry, given, comment, run, is_tied and is_stale(entry, question, given.basis))
+                _mark(entry, given, comment, run, is_tied and is_stale(entry, question, _basis(given, run)))
             )
     for entry in about:
         if isinstance(added := entry.fact, PointsAdded) and added.question in (TOTAL, *run.worth):
@@ -54,6 +54,13 @@ def marks_in_effect(about: Sequence[Entry], run: Run, grade: Grade | None) -> li
             facts = entry.author, entry.time, stale, scope, entry.action
             marks.append(Mark(added.question, None, added.comment, added.change, (), *facts))
     return marks
+
+
+def _basis(given: MarkGiven, run: Run) -> Basis:
+    """No answer matches a mark whose rubric item has vanished, as when its text changed in the assignment."""
+    rubric = run.rubrics.get(given.question, Rubric())
+    known = {*rubric.removed, *(item.id for item in rubric.items)}
+    return given.basis if known.issuperset(given.items or ()) else Basis("another rubric")
 
 
 def _mark(entry: Entry, given: MarkGiven, comment: str, run: Run, stale: bool) -> Mark:

@@ -106,6 +106,7 @@ class RubricEntry(Struct, frozen=True):
 class Rubric(Struct, frozen=True):
     items: tuple[RubricEntry, ...] = ()
     deducts: bool = False  # marking starts from full marks, and not from 0
+    removed: tuple[str, ...] = ()  # the ids of items that a marker took out
 
 
 class Mark(Struct, frozen=True, omit_defaults=True):

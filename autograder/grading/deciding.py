@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 
 from autograder.errors import InputError
@@ -28,15 +29,21 @@ class TypedDecisions:
 
     def give(self, file: str, student: str) -> int:
         ledger, key = self._ledger, self._ledger.finder.one(student)
-        people = ledger.people.by_key
+        path = Path(file)
+        # A file on disk may have the name of one in a download, and be another.
+        content = sha256(path.read_bytes()).hexdigest() if path.is_file() else None
         holders = [
-            k for k, person in people.items() if any(s.attempt.source == file for s in person.sightings)
+            holder
+            for holder, person in ledger.people.by_key.items()
+            if any(_is_named(sighting.attempt, path, content) for sighting in person.sightings)
         ]
-        if file in people or (len(holders) == 1 and holders != [key]):
-            return decisions.give_work(ledger, file if file in people else holders[0], key, self._author)
-        if not Path(file).is_file():
+        if content is None and file in ledger.people.by_key:
+            holders = [file]
+        if len(holders) == 1:
+            return decisions.give_work(ledger, holders[0], key, self._author)
+        if content is None:
             raise InputError(f"{file!r} is no row of grades.csv, no file of a download, and no file here.")
-        return collect_for(ledger, Path(file), key, self._author)
+        return collect_for(ledger, path, key, self._author)
 
     def count(self, student: str, attempt: str) -> int:
         key = self._member(student)
@@ -119,6 +126,10 @@ class TypedDecisions:
             return attempt
         choices = "".join(f"\n  {name}  {attempt.source}" for name, attempt in versions.items())
         raise InputError(f"{key} has no attempt {typed!r}. Give one of these:{choices}")
+
+
+def _is_named(attempt: Attempt, path: Path, content: str | None) -> bool:
+    return attempt.source == path.name and (content is None or content in attempt.files.values())
 
 
 def record_and_publish(out: Path, decision: Callable[[TypedDecisions], int]) -> Iterator[str]:

@@ -104,14 +104,14 @@ def test_a_chosen_attempt_counts_past_the_limit_and_new_work_is_a_doubt(tmp_path
 
 
 def test_stray_work_is_given_to_its_author(tmp_path, out):
-    files = {"r.csv": "username\nann\nbob\n", "in/final.py": "right 0", "mail/x.py": "right right"}
+    files = {"r.csv": "username\nann\nbob\n", "in/final.py": "right 0", "mail/final.py": "right right"}
     write_files(tmp_path, files)
     run(tmp_path / "in", out, roster=tmp_path / "r.csv")
     decide(out, "give", "final.py", "ann")
     run(tmp_path / "in", out)
     assert totals(out) == {"ann": "3", "bob": ""}
 
-    assert "not graded yet" in decide(out, "give", str(tmp_path / "mail/x.py"), "bob")
+    assert "not graded yet" in decide(out, "give", str(tmp_path / "mail/final.py"), "bob")
     run(None, out)
     assert totals(out) == {"ann": "3", "bob": "5"}
     decide(out, "undo", None)

@@ -3,11 +3,15 @@
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 from support import autograder, notebook, read_grades, write_files
+
+from autograder.errors import InputError
+from autograder.grading.present import present_gradebook
 
 COURSE = {
     "assignments/mean/assignment.toml": 'title = "The mean"',
@@ -141,6 +145,28 @@ def test_reveal_regrades_nothing_and_a_fixed_test_lists_who_moved(tmp_path):
     (tmp_path / "out/marks.csv").write_text("student,question,points\nbob,mean,2\n")
     autograder("grade", "course/assignments/mean", "--out", "out", cwd=tmp_path)
     assert "mean  3 / 3, set by hand to 2" in autograder("show", "bob", "--out", "out", cwd=tmp_path).stdout
+    assert "bob: 2 -> 1.5" in autograder("decide", "points", "bob", "-0.5", cwd=tmp_path / "out").stdout
+    assert "bob: total -0.5" in autograder("decide", "log", cwd=tmp_path / "out").stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "complaint"),
+    [
+        ("course/assignments/mean/assignment.toml", "settings of mean have changed"),
+        ("course/assignments/mean/test_hidden.py", "settings of mean have changed"),
+        ("out/grades.csv", "was edited"),
+    ],
+)
+def test_grades_are_handed_on_only_while_they_are_the_present_ones(
+    folder, printed, tmp_path, path, complaint
+):
+    for name in ["course", "out"]:
+        shutil.copytree(folder / name, tmp_path / name)
+    assert [grade.total for grade in present_gradebook(tmp_path / "out").grades] == [3, 1, 0, 0]
+    with (tmp_path / path).open("a") as file:
+        file.write("\n[policy]\nattempts = 1\n")
+    with pytest.raises(InputError, match=complaint):
+        present_gradebook(tmp_path / "out")
 
 
 def test_a_grader_fault_fails_the_command_and_is_no_zero(tmp_path):

@@ -136,6 +136,16 @@ def test_an_edited_rubric_item_applies_to_all_who_have_it(ledger, out):
     assert [(mark.author, mark.points) for mark in ledger.grade("ann").marks] == [("priya", 3)]
 
 
+def test_a_mark_is_stale_if_its_item_leaves_the_assignment_and_not_if_a_marker_removes_it(ledger, out):
+    example, cause = ledger.run.rubrics["essay"].items
+    decisions.give_mark(ledger, ["ann"], "essay", "sam", items=[example.id])
+    decisions.give_mark(ledger, ["bob"], "essay", "sam", items=[cause.id])
+    run(None, out, manual={"essay": ManualQuestion(4, rubric=(RubricItem("Wrong cause", -2),))})
+    decisions.remove_rubric_item(ledger, "essay", "sam", cause.id)
+    publish(out)
+    assert (stale(out), totals(out)["bob"]) == (["ann"], "5")
+
+
 def test_no_marker_overwrites_another_unseen(ledger, out):
     shown = ledger.position
     with open_store(out, write=True) as store:

@@ -137,6 +137,27 @@ def test_feedback_explains_a_failure(visit):
     expect(visit("feedback/sq0.html").locator(".callout")).to_contain_text("Doubling is not squaring.")
 
 
+def test_a_written_answer_shows_its_maths_and_runs_nothing(tmp_path, visit):
+    essay = (
+        f"**Bias** is $\\frac{{a}}{{b}}$ {MARKUP} <script>document.title='ran'</script> "
+        "![x](http://example.com/x) [go](javascript:document.title='ran') <a href='../grades.csv'>up</a> "
+        "<svg onload=alert(1)> $\\href{javascript:alert(1)}{x}$ <form action=x><p style='position:fixed'>"
+    )
+    write_files(
+        tmp_path, {"in/ann.py": f"right right {essay}", "out/marks.csv": "student,essay,ta\nann,3,Priya"}
+    )
+    run(tmp_path / "in", tmp_path / "out", manual={"essay": 4})
+    page = visit(tmp_path / "out/report.html")
+    page.locator("#students tbody a").click()
+    expect(page.locator("#result")).to_contain_text("Marked by Priya")
+    for name in [None, tmp_path / "out/feedback/ann.html"]:
+        answer = (visit(name) if name else page).locator(".answer")
+        expect(answer.locator("strong")).to_have_text("Bias")
+        assert answer.locator("math mfrac").count() == 1
+        assert answer.locator("script, img, svg, form, [href], [style]").count() == 0
+    expect(page.locator("section").last).to_contain_text("3 / 4")
+
+
 def test_namesakes_who_need_a_look_are_told_apart(tmp_path, visit):
     files = {"in/lee1.py": "fault 1", "in/lee2.py": "fault 2", "in/ng.py": "fault 3"}
     write_files(tmp_path, files | {"roster.csv": "username,name\nlee1,Sam Lee\nlee2,Sam Lee\nng,Al Ng\n"})
