@@ -26,9 +26,10 @@ def names_in(tests):
     return re.findall(r"^def (test_\w+)", tests, re.MULTILINE)
 
 
-def run_pytest(assignment):
+def pass_plain_pytest(assignment):
     command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-pno:cacheprovider", str(assignment)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=600, cwd=assignment.parent)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, cwd=assignment.parent)
+    assert done.returncode == 0, done.stdout
 
 
 def grade(assignment, submissions):

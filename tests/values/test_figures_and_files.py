@@ -3,7 +3,7 @@
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
-from same_in_both import grade, names_in, run_pytest, write_assignment
+from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 from support import notebook
 
 from autograder import assert_same, figures_of
@@ -77,8 +77,7 @@ def graded(assignment):
 
 
 def test_the_tests_pass_under_plain_pytest(assignment):
-    done = run_pytest(assignment)
-    assert done.returncode == 0, done.stdout
+    pass_plain_pytest(assignment)
 
 
 @pytest.mark.parametrize("test", names_in(TESTS))

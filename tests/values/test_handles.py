@@ -1,7 +1,7 @@
 """Tests of objects read as they do under plain pytest, and an object that lies passes nothing."""
 
 import pytest
-from same_in_both import grade, names_in, run_pytest, write_assignment
+from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 
 SOLUTION = """
 from collections import Counter, defaultdict, deque, namedtuple
@@ -255,8 +255,7 @@ def graded(assignment):
 
 
 def test_the_tests_pass_under_plain_pytest(assignment):
-    done = run_pytest(assignment)
-    assert done.returncode == 0, done.stdout
+    pass_plain_pytest(assignment)
 
 
 @pytest.mark.parametrize("test", names_in(TESTS))

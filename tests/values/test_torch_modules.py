@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 import pytest
-from same_in_both import grade, names_in, run_pytest, write_assignment
+from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 
@@ -115,8 +115,7 @@ def graded(assignment):
 
 
 def test_the_tests_pass_under_plain_pytest(assignment):
-    done = run_pytest(assignment)
-    assert done.returncode == 0, done.stdout
+    pass_plain_pytest(assignment)
 
 
 @pytest.mark.parametrize("test", names_in(TESTS))
