@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.course import Assignment
+from autograder.course.reference_code import code_paths
 from autograder.errors import Unreadable
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade
@@ -38,8 +39,11 @@ def submission_cells(ledger: Ledger, grade: Grade, *, with_names: bool) -> dict[
 
 def reference_cells(assignment: Assignment, question: str) -> dict[str, list[ShownCell]]:
     """Of a notebook, the cells that lead up to the question's check."""
-    paths = sorted(path for path in assignment.solution.parent.iterdir() if is_code(path.name))
-    files = {path.name: _cells(path.name, path.read_bytes()) for path in paths}
+    folder = assignment.solution.parent
+    files = {
+        path.relative_to(folder).as_posix(): _cells(path.name, path.read_bytes())
+        for path in code_paths(folder)
+    }
     stretch: list[ShownCell] = []
     for cell in files.get(assignment.solution.name, ()):
         if not (checked := re.findall(r"""^check\(["'](.*)["']\)""", cell.source, re.MULTILINE)):

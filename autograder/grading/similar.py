@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.course import load_assignment
+from autograder.course.reference_code import code_paths
 from autograder.environment import PACKAGE, tree_digest
 from autograder.errors import InputError, Unreadable
 from autograder.files import write_whole
@@ -95,7 +96,7 @@ def _staff_parts(path: Path | None) -> tuple[list[Part], list[list[Part]]]:
 
     assignment = load_assignment(path)
     folder = assignment.solution.parent
-    reference = {file.name: file.read_bytes() for file in folder.iterdir() if is_code(file.name)}
+    reference = {str(file): file.read_bytes() for file in code_paths(folder)}
     alternatives = {str(file): file.read_bytes() for file in sorted(folder.glob("alternatives/**/*.py"))}
     cells = (source for kind, source in assignment.starter_cells() if kind == "code")
     given = parts_of({f"{n}.py": cell.encode() for n, cell in enumerate(cells)} | assignment.given_files())
