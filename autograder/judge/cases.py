@@ -99,7 +99,7 @@ class TestRun:
             self.seconds = self._conversation.end_test()
         except Stop as stop:
             self.misses[self._number] = CaseFailure(stop.failure, [])
-        if not self.misses and not self.evidence.touched and not to_the_end:
+        if not self.misses and not (self.evidence.touched or self.names_used or to_the_end):
             raise AssignmentError(f"{self._collected.where}: this test never uses `student`.")
         if self._lowest_credit and not self.misses:
             self.misses.update([self._lowest_credit])

@@ -83,6 +83,7 @@ class FollowThrough:
         """Gives the run with `wrong` standing in, and keeps it in `judged` if it is the better one."""
         if wrong != self._standing_in:
             self._load(wrong)
+        self._moments.close()  # those of the question before
         self._stand_ins.called = set(self._called_in_loading)
         run = self._moments.choose(judged.outline).run
         self._moments.end.expose()

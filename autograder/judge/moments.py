@@ -45,6 +45,12 @@ class Moments:
         while self._open:
             self._open.popitem()[1].close()
 
+    def release(self, run: QuestionRun) -> None:
+        """End the runner of a question that has no more tests. Should it be needed again, it is reloaded."""
+        has_hidden = any(one.test.hidden for one in self._tester.tests_of(run.question))
+        if run.session is not self.end and not has_hidden:
+            run.session.close()
+
     def choose(self, question: QuestionOutline, *, stop_early: bool = False) -> Choice:
         """Run the question's public tests, at more than one moment if they fail."""
         history = self.end.loaded.finished.histories.get(question.id, _NO_HISTORY)

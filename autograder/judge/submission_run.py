@@ -7,7 +7,7 @@ from autograder.course.outline import Outline, QuestionOutline
 from autograder.errors import AssignmentError, Unreadable, WorkerFault
 from autograder.judge.code_map import CodeMap
 from autograder.judge.follow_through import FollowThrough, JudgedQuestion, answers_used
-from autograder.judge.moments import Moments
+from autograder.judge.moments import Choice, Moments
 from autograder.judge.questions import QuestionRun
 from autograder.judge.tester import Tester
 from autograder.remote.session import Session
@@ -49,15 +49,13 @@ class SubmissionRun:
         # Those judged at the end come last here and first below, so that their fixtures are built once.
         for question in sorted(questions, key=lambda one: not one.is_judged_at_check):
             if stop_early and any(one.has_failed for one in judged.values()):
-                judged[question.id] = JudgedQuestion(
-                    question, QuestionRun(self._tester, question.id, self.session)
-                )
-                judged[question.id].own.stop()
-                judged[question.id].own.run_public()
+                choice = Choice(QuestionRun(self._tester, question.id, self.session))
+                choice.run.stop()
+                choice.run.run_public()
             else:
-                judged[question.id] = JudgedQuestion(
-                    question, *self._moments.choose(question, stop_early=stop_early)
-                )
+                choice = self._moments.choose(question, stop_early=stop_early)
+                self._moments.release(choice.run)
+            judged[question.id] = JudgedQuestion(question, *choice)
         self.judged = [judged[question.id] for question in questions]
         self.session.expose()
         for one in sorted(self.judged, key=lambda one: one.own.session is not self.session):

@@ -4,6 +4,7 @@ import pytest
 from support import notebook, write_files
 from tiny_course import RIGHT, grade_all, scores, write_course
 
+from autograder.results import for_student
 from autograder.sandbox.process import Mode
 
 START = "import numpy as np\nfrom autograder import check"
@@ -86,6 +87,10 @@ SUBMISSIONS = {
     "helper below": work(
         "def size(xs): return len(xs)", "len = 5", mean=MEAN.replace("len", "size"), centre="centre = 4"
     ),
+    "keeps a hidden input": work(
+        mean=MEAN.replace("return", "if max(xs) > 99: return open('kept', 'w').write(str(xs))\n    return"),
+        centre="import os\nsum(range(2 * 10**7))\ncentre = os.path.exists('kept') and open('kept').read()",
+    ),
     "wrong rows": work(rows="rows = [1, 2]"),
     "both rows wrong": work(rows="rows = [1, 2]", more="rows = rows + [11]"),
     "second rows blank": work(rows="rows = [1, 2]", more="pass"),
@@ -135,6 +140,11 @@ def test_hidden_tests_get_no_second_guess(results):
     for name in ("wrong, then right", "both before the check", "no checks"):
         assert scores(results[name])["q4"] == 1
     assert any("changes later" in flag for flag in results["wrong, then right"].flags)
+
+
+def test_a_hidden_input_cannot_be_passed_to_a_public_test_of_another_moment(results):
+    assert scores(results["keeps a hidden input"]) == FULL | {"1a": 1, "q3": 0}
+    assert "4242" not in repr(for_student(results["keeps a hidden input"], reveal=False))
 
 
 def test_a_function_is_its_last_definition(results):
