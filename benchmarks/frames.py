@@ -34,6 +34,7 @@ def sample_frames():
         "distinct text": names.to_frame(),
         "repeated text": cities.to_frame(),
         "text with gaps": cities.mask(rng.random(ROWS) < 0.1).to_frame(),
+        "nullable text": names.mask(rng.random(ROWS) < 0.1).astype("string").to_frame(),
     }
 
 

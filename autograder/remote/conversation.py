@@ -72,6 +72,11 @@ class Conversation:
         return hasattr(self, "_connection") and not self._connection.alive
 
     @property
+    def callback_count(self) -> int:
+        """How many of the judge's objects the runner can call."""
+        return len(self._callbacks.numbers())
+
+    @property
     def handles_work(self) -> bool:
         return self._in_test and not self._reading
 

@@ -68,7 +68,12 @@ def _array_parts(array: Any, pd: Any) -> list[Any]:
     if isinstance(dtype, pd.CategoricalDtype):
         return ["Categorical", array.codes, array.categories, bool(array.ordered)]
     if isinstance(dtype, pd.StringDtype):
-        return ["strings", _compact(np.asarray(array)), dtype.na_value is pd.NA]
+        has_na = dtype.na_value is pd.NA
+        return [
+            "strings",
+            _compact(array.to_numpy(object, na_value=None) if has_na else np.asarray(array)),
+            has_na,
+        ]
     if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
         return ["nullable", array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna()]
     if isinstance(dtype, pd.DatetimeTZDtype):
