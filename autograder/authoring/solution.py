@@ -26,10 +26,13 @@ class Solution:
         has_marks = self.code.has_marks(statement.part.module)
         return not has_marks or statement in self.all_answers or statement in self.private_helpers
 
-    def definitions(self, question: QuestionOutline) -> dict[str, TopStatement]:
+    def definition(self, name: str, question: QuestionOutline) -> TopStatement | None:
+        """The statement that has last bound a name when the question is checked."""
         checks = self.code.checks.get(question.id)
-        end = checks[-1].position if checks else None
-        return {name: found for name in question.names if (found := self.code.definition(name, end))}
+        return self.code.definition(name, checks[-1].position if checks else None)
+
+    def definitions(self, question: QuestionOutline) -> dict[str, TopStatement]:
+        return {name: found for name in question.names if (found := self.definition(name, question))}
 
     def prompt(self, statement: TopStatement) -> ast.Expr | None:
         """The string that states a question in a script: a docstring, or the one that follows a variable."""

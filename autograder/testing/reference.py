@@ -3,10 +3,11 @@
 import ast
 import linecache
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import AbstractContextManager, chdir, nullcontext, suppress
 from copy import deepcopy
 from difflib import get_close_matches
 from functools import reduce, wraps
@@ -30,6 +31,7 @@ from autograder.wire.encode import MAX_PARTS
 from autograder.wire.lists import Drained
 
 _END = ""
+_FILE_WORDS = re.compile(r"open|load|save|read|write|dump|\.to_|txt|file|path|\bos\.|data/", re.IGNORECASE)
 
 
 class ReferenceRun:
@@ -47,6 +49,10 @@ class ReferenceRun:
         self._main = vars(main)
         self._states: dict[str, dict[str, Any]] = {}
         self._present = _END
+        # Changing folder for each call is slow enough to notice.
+        self._uses_files = bool(assignment.given_paths()) or any(
+            _FILE_WORDS.search(part.source) for part in self._code.parts
+        )
         self._figures = Figures(self._outline.ids)
         self.outputs = Outputs(self._figures, self.folder)
         self._figures.start()
@@ -67,12 +73,10 @@ class ReferenceRun:
         self._return_to(question)
         return self._main if module == MAIN else vars(self._modules.get(module) or sys.modules[module])
 
-    @contextmanager
-    def as_at(self, question: str) -> Iterator[None]:
+    def as_at(self, question: str) -> AbstractContextManager[object]:
         """For calling one of its functions, which may read the notebook's variables and open its files."""
         self._return_to(question)
-        with chdir(self.folder):
-            yield
+        return chdir(self.folder) if self._uses_files else nullcontext()
 
     def _return_to(self, question: str) -> None:
         """Functions hold on to one dictionary of globals, so it is the contents that are exchanged."""

@@ -76,9 +76,11 @@ def test_a_draft_is_written_although_the_reference_fails(course, tmp_path):
     assert not (tmp_path / "out/a.zip").exists()
 
 
-def test_an_assignment_that_is_all_marked_by_hand_is_released(tmp_path):
+def test_an_assignment_that_is_all_marked_by_hand_is_released_and_collected(tmp_path):
     config = 'title = "Essay"\n[manual.why]\npoints = 3\nprompt = "Why validate?"'
     write_files(tmp_path, {"assignments/essay/assignment.toml": config})
     autograder("release", "assignments/essay", "--out", "out", cwd=tmp_path)
     assert "Why validate?" in (tmp_path / "out/essay/essay.py").read_text(encoding="utf-8")
     assert "Answer (why)" in (tmp_path / "out/essay/essay.ipynb").read_text(encoding="utf-8")
+    autograder("grade", "assignments/essay", "out/essay/essay.py", "--out", "g", "--no-sandbox", cwd=tmp_path)
+    assert read_grades(tmp_path / "g")["essay"]["possible"] == "3"

@@ -7,7 +7,7 @@ from masters import cell_sources, course_with, master, released
 
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify import wrappers
-from autograder.authoring.verify.lint import dependent_tests, unknown_bans
+from autograder.authoring.verify.lint import dependent_tests, nothing_to_fill_in, unknown_bans
 from autograder.authoring.verify.mutants import mutants
 from autograder.course import load_assignment
 from autograder.course.outline import QuestionOutline
@@ -111,6 +111,27 @@ def test_a_test_may_use_earlier_answers_only(tmp_path):
     assignment = course_with(tmp_path, reference, {"f": "student.g()", "g": "student.f()"})
     [problem] = dependent_tests(Solution(assignment, ["f", "g"]))
     assert "test_public.py:4: a test of `f` uses `student.g`" in problem
+
+
+def test_a_test_may_read_a_given_variable_that_a_later_question_sets_again(tmp_path):
+    cells = (
+        "rows = [2, 1]\nn = len(rows)  # SOLUTION",
+        'check("n")',
+        "rows = rows[:n]  # SOLUTION",
+        'check("q2")',
+    )
+    reads = {"n": "student.n, student.rows", "q2": "student.rows"}
+    assignment = course_with(tmp_path, {"solution.ipynb": master(*cells)}, reads)
+    assert list(dependent_tests(Solution(assignment, reads))) == []
+
+
+def test_a_forgotten_mark_is_found_although_the_cell_uses_an_earlier_answer(tmp_path):
+    notebook = master("a = 1  # SOLUTION", 'check("q1")', "b = a + 1", 'check("q2")')
+    reads = {"q1": "student.a", "q2": "student.b"}
+    [problem] = nothing_to_fill_in(
+        Solution(course_with(tmp_path, {"solution.ipynb": notebook}, reads), reads)
+    )
+    assert "cell 4, line 1: no cell of `q2` has a solution mark" in problem
 
 
 def test_a_forbidden_name_must_exist(tmp_path):

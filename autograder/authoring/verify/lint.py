@@ -67,6 +67,9 @@ def dependent_tests(solution: Solution) -> Iterator[str]:
         }
         for other in solution.questions:
             for name in sorted(read & set(other.names) - at_hand):
+                defined = solution.definition(name, question)
+                if defined and defined not in solution.answers[other.id]:
+                    continue  # at this point of the notebook, the name still holds what was given
                 yield (
                     f"{_first_use(assignment, question.id, name)}: a test of `{question.id}` uses "
                     f"`student.{name}`, so a mistake in `{other.id}` would cost both. "
@@ -85,6 +88,12 @@ def _first_use(assignment: Assignment, question: str, name: str) -> str:
         if line := next((n for n in lines if f"student.{name}" in "".join(source[n - 1 : n])), None):
             return f"{path}:{line}"
     return str(assignment.folder)
+
+
+def nothing_to_fill_in(solution: Solution) -> Iterator[str]:
+    for question, answers in solution.answers.items():
+        if not answers:
+            yield f"{solution.code.checks[question][0].place}: no cell of `{question}` has a solution mark."
 
 
 def unknown_bans(assignment: Assignment) -> Iterator[str]:

@@ -12,7 +12,13 @@ from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.claims import Claim, Claims
 from autograder.authoring.verify.leaks import find_leaks, find_shown_keys
-from autograder.authoring.verify.lint import dependent_tests, miscounted_tests, starter_gaps, unknown_bans
+from autograder.authoring.verify.lint import (
+    dependent_tests,
+    miscounted_tests,
+    nothing_to_fill_in,
+    starter_gaps,
+    unknown_bans,
+)
 from autograder.authoring.verify.mutation import Mutation, run_mutation
 from autograder.authoring.verify.submissions import Submissions
 from autograder.course import Assignment
@@ -109,6 +115,8 @@ def _by_reading(
         Finding("Every test counts, once", list(miscounted_tests(assignment, questions))),
         Finding("The starter states each question, and has the helpers", list(starter_gaps(solution)), False),
     ]
+    if empty := list(nothing_to_fill_in(solution)):
+        findings.append(Finding("Each question has something to fill in", empty, waivable_as="non_answers"))
     if keys := find_shown_keys(solution, files):
         findings.append(Finding("No public test or prompt shows a key", keys, waivable_as="quiz_options"))
     if assignment.config.packages.forbidden:
