@@ -2,6 +2,7 @@
 
 import ast
 
+import pandas as pd
 import pytest
 from masters import cell_sources, course_with, master, released
 
@@ -175,3 +176,10 @@ def test_a_cache_that_is_handed_back_is_the_real_one(style):
     _, cache = forward(3)
     assert not isinstance(cache, list)
     assert backward(cache) == 6
+
+
+def test_a_lookup_table_tells_frames_apart(tmp_path):
+    seen, unseen = pd.DataFrame({"a": [1, 2]}), pd.DataFrame({"a": [1, 3]})
+    wrappers.recording(lambda frame: 7, str(tmp_path / "log"))(seen)
+    table = wrappers.memorised(lambda frame: 7, (tmp_path / "log").read_text().split())
+    assert (table(seen), table(unseen)) == (7, 0)

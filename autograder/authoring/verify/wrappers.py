@@ -16,6 +16,9 @@ from typing import Any
 
 import numpy as np
 
+# A runner takes this for student code, whose `sorted` or `any` may be forbidden. These are the real ones.
+globals().update({name: each for name, each in vars(sys.modules["builtins"]).items() if name[0] != "_"})
+
 STYLES = ("tuples", "arrays", "generators", "NumPy scalars")
 # Apart from those, because a handout may well ask for an array.
 LISTS_FOR_ARRAYS = "lists in place of arrays"
@@ -141,7 +144,7 @@ def _plain(value: Any) -> Any:
         value = value.tocoo().data
     if isinstance(value, np.ndarray) and value.size > _LARGEST_ARRAY and value.dtype != object:
         return hashlib.sha256(value.tobytes()).hexdigest()
-    if package in ("numpy", "torch") and hasattr(value, "tolist"):
+    if isinstance(value, np.ndarray | np.generic) or (package == "torch" and hasattr(value, "tolist")):
         value = value.tolist()
     if isinstance(value, Mapping):
         return _plain(list(value.items()))
