@@ -7,16 +7,16 @@ from collections.abc import Collection
 from autograder.runner.statements import DEFINITIONS, IMPORTS
 
 
-def cut_off(block: ast.AST, missed: Collection[str]) -> list[ast.stmt]:
+def cut_off(block: ast.AST, missed: Collection[str]) -> list[ast.stmt] | None:
     """The statements inside `block` that were not reached, as the import of a `missed` package failed."""
     for field in ("body", "orelse"):
         body = getattr(block, field, [])
         for index, node in enumerate(body):
             if isinstance(node, IMPORTS) and _packages(node) & set(missed):
                 return [*_without(node, missed), *body[index + 1 :]]
-            if not isinstance(node, DEFINITIONS) and (inner := cut_off(node, missed)):
+            if not isinstance(node, DEFINITIONS) and (inner := cut_off(node, missed)) is not None:
                 return [*inner, *body[index + 1 :]]
-    return []
+    return None
 
 
 def excuse_unused_imports(definition: ast.stmt) -> None:

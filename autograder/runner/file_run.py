@@ -38,10 +38,7 @@ class FileRun:
         self._began_stopped = loader.has_stopped()  # then it is needed whole, by what ran before the stop
         self._is_main = namespace.get("__name__") == "__main__"
         self._main_block = [
-            inner
-            for guard in self.statements
-            if guard.is_main_guard and not self._is_main
-            for inner in self._body(guard)
+            inner for guard in self.statements if not self._is_main for inner in self._body(guard)
         ]
 
     def run(self, end_cell: Callable[[int | None], None] = lambda cell: None) -> None:
@@ -95,15 +92,14 @@ class FileRun:
         return self._loader.has_stopped() and not self._began_stopped
 
     def _body(self, guard: Statement) -> list[Statement]:
-        assert isinstance(guard.node, ast.If)
-        return guard.inner(self._loader.sources, guard.node.body)
+        return guard.inner(self._loader.sources, guard.main_block)
 
     def _run_all(self, statements: Sequence[Statement]) -> None:
         load = self._loader.load
         for statement in statements:
             if self._is_cut_short:
                 return
-            if statement.is_main_guard and self._is_main:
+            if statement.main_block and self._is_main:
                 self._run_all(self._body(statement))
             elif statement.key not in load.skip and statement.runs_at(load.depth, self._functions):
                 self._run_one(statement)
@@ -113,7 +109,7 @@ class FileRun:
         if (error := self._loader.attempt(self, statement, is_retry=False)) is not None:
             self.failed[statement] = error
         if self._loader.missed and not statement.defines:
-            rest = statement.inner(self._loader.sources, cut_off(statement.node, self._loader.missed))
+            rest = statement.inner(self._loader.sources, cut_off(statement.node, self._loader.missed) or ())
             # Where the student's own `except` dealt with it, what that bound must stand.
             self._run_all(rest if error else [one for one in rest if self._is_wanting(one, statement)])
 

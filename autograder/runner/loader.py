@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.results import Place
+from autograder.runner.absent_plotting import Blank
 from autograder.runner.answers import Answers, short_name
 from autograder.runner.blocks import excuse_unused_imports
 from autograder.runner.figures import Figures
@@ -49,6 +50,7 @@ class Loader:
         self._runs: list[FileRun] = []
         self._running: list[Statement] = []
         self._positions: dict[Statement, int] = {}
+        self._done_without: set[str] = set()  # packages whose absence the code itself dealt with
         self._loading = True
 
         self._lay_out()
@@ -105,6 +107,8 @@ class Loader:
         except BaseException as error:
             failure = error
         self._running.pop()
+        if failure is None:
+            self._done_without |= self.missed
         if isinstance(statement.node, IMPORTS):
             namespace["get_ipython"] = lambda: self._shell  # IPython's own would give None
         if self._loading:
@@ -228,8 +232,17 @@ class Loader:
         ]
         flags = [f"{_where(error)} does not parse, so that statement was left out." for error in errors[:3]]
         histories, steps = self._moments.histories(), self._moments.steps
-        doubts = [*self._shell.ignored, *notes]
+        doubts = [*self._doubts(), *notes]
         self._send(Finished(findings, self._answers.notes() + notes, histories, flags, doubts, steps))
+
+    def _doubts(self) -> Iterator[str]:
+        """What went otherwise than on the student's machine, though no statement failed."""
+        yield from self._shell.ignored
+        if self._done_without:
+            packages = ", ".join(sorted(self._done_without))
+            yield f"The code went on without {packages}, which is not installed here."
+        if any(type(value) is Blank for run in self._runs for value in run.namespace.values()):
+            yield "A plotting package is not installed here, so its plots were not drawn."
 
     def _close_figures(self, after_each_cell: bool) -> None:
         self._figures.live = not after_each_cell

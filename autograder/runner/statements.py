@@ -89,11 +89,14 @@ class Statement:
         ]
 
     @property
-    def is_main_guard(self) -> bool:
+    def main_block(self) -> list[ast.stmt]:
+        """What it runs only as a script, if it is `if __name__ == "__main__":` or the reverse."""
         match self.node:
-            case ast.If(ast.Compare(left, [ast.Eq()], [right])):
-                return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
-        return False
+            case ast.If(ast.Compare(left, [operator], [right]), body, orelse):
+                names = {getattr(side, "id", "") for side in (left, right)}
+                if "__name__" in names and any("__main__" in ast.dump(side) for side in (left, right)):
+                    return orelse if isinstance(operator, ast.NotEq | ast.NotIn) else body
+        return []
 
     def runs_at(self, depth: Depth, own_functions: Collection[str]) -> bool:
         if depth is Depth.ALL or isinstance(self.node, DEFINITIONS + IMPORTS):

@@ -22,6 +22,7 @@ _BODY = {
     for quote, line_end in (('"', "\n"), ("'", "\n"), ('"""', ""), ("'''", ""))
 }
 _LONGEST_FIELD = 2000
+_MOST_NESTING = 6
 
 
 class Token(NamedTuple):
@@ -49,22 +50,25 @@ def tokens(source: str, position: int = 0) -> Iterator[Token]:
         yield Token(kind, found.start(), position, depth)
 
 
-def _string(source: str, opening: re.Match[str]) -> tuple[int, str, list[str]]:
+def _string(source: str, opening: re.Match[str], nesting: int = 0) -> tuple[int, str, list[str]]:
     """Its end, template and fields. One that is never closed ends with its line."""
     prefix, quote = (opening["prefix"] or "").lower(), opening["quote"]
     if "f" in prefix:
         fields: list[str] = []
         try:
-            end, text = _formatted(source, opening.end(), quote, "r" in prefix, fields)
+            end, text = _formatted(source, opening.end(), quote, "r" in prefix, fields, nesting)
             return end, f"{prefix.replace('f', '')}{quote}{text}{quote}", fields
-        except (ValueError, RecursionError):
-            pass
+        except ValueError:
+            if nesting:
+                raise
     body = _BODY[quote].match(source, opening.end())
     end = body.end() if body else source.find("\n", opening.end()) % (len(source) + 1)
     return end, source[opening.start() : end].replace("{", "{{").replace("}", "}}"), []
 
 
-def _formatted(source: str, at: int, closing: str, is_raw: bool, fields: list[str]) -> tuple[int, str]:
+def _formatted(
+    source: str, at: int, closing: str, is_raw: bool, fields: list[str], nesting: int
+) -> tuple[int, str]:
     """Read an f-string's text, or a field's format, up to `closing`. Raises `ValueError`."""
     text = []
     while not source.startswith(closing, at):
@@ -76,7 +80,7 @@ def _formatted(source: str, at: int, closing: str, is_raw: bool, fields: list[st
         elif _ESCAPE.match(source, at) and (closing != "}" or source[at] == "\\"):
             size = 2
         elif source[at] == "{":
-            at, field = _field(source, at + 1, is_raw, fields)
+            at, field = _field(source, at + 1, is_raw, fields, nesting + 1)
             text.append(field)
             continue
         text.append(source[at : at + size])
@@ -84,14 +88,14 @@ def _formatted(source: str, at: int, closing: str, is_raw: bool, fields: list[st
     return at + len(closing), "".join(text)
 
 
-def _field(source: str, start: int, is_raw: bool, fields: list[str]) -> tuple[int, str]:
+def _field(source: str, start: int, is_raw: bool, fields: list[str], nesting: int) -> tuple[int, str]:
     at, depth = start, 0
     while True:
-        if not (found := _IN_FIELD.search(source, at, start + _LONGEST_FIELD)):
+        if nesting > _MOST_NESTING or not (found := _IN_FIELD.search(source, at, start + _LONGEST_FIELD)):
             raise ValueError
         if found[0] in ("!", ":", "}") and not depth:
             break
-        at = _string(source, found)[0] if found["quote"] else found.end()
+        at = _string(source, found, nesting)[0] if found["quote"] else found.end()
         depth += (found[0] in ("(", "[", "{")) - (found[0] in (")", "]", "}"))
     if not (ending := _FIELD_END.match(source, found.start())):
         raise ValueError
@@ -102,5 +106,7 @@ def _field(source: str, start: int, is_raw: bool, fields: list[str]) -> tuple[in
         label, expression = "{}", expression.rstrip()[:-1]
         conversion = conversion or ("" if has_format else "!r")
     fields.append(expression)
-    end, form = _formatted(source, ending.end(), "}", is_raw, fields) if has_format else (ending.end(), "")
+    end, form = (
+        _formatted(source, ending.end(), "}", is_raw, fields, nesting) if has_format else (ending.end(), "")
+    )
     return end, f"{label}{{{conversion}:{form}}}"

@@ -26,7 +26,7 @@ def with_percent(source: str) -> str:
 
 def without_wrappers(source: str) -> str:
     """A cell less `%%time` and the like."""
-    while _WRAPPER.match(source):
+    for _ in range(3):  # they may be stacked
         source = _WRAPPER.sub(r"\1", source)
     return source
 

@@ -61,7 +61,7 @@ def _one_by_one(source: str) -> Iterator[ast.stmt | BadSyntax]:
         end = _statement_end(source, start)
         parsed = _parse(source[start:end], lines_above, with_plain_spaces, to_python, for_older_python)
         if isinstance(parsed, BadSyntax):
-            errors += 1
+            errors += 1 + (end - start) // 5000  # most of a long one is about to be read again
             end = _end_of_damage(source, start, end, parsed.message)
             yield from _before_stray_indent(parsed, lines_above)
             yield parsed._replace(source=source[start:end])
@@ -69,6 +69,8 @@ def _one_by_one(source: str) -> Iterator[ast.stmt | BadSyntax]:
             yield from parsed
         lines_above += source.count("\n", start, end)
         start = end
+    if rest := source[start:]:
+        yield BadSyntax(lines_above + 1, "SyntaxError: too many errors, so the rest was not read", rest)
 
 
 def _statement_end(source: str, start: int) -> int:

@@ -103,6 +103,7 @@ CLEAN = {
     + REST
     + "if __name__ == '__main__':\n    import numpy as np\n    ONE = 1\n    print(input())\n",
     "all under the guard": "if __name__ == '__main__':\n" + indent("ONE = 1\n" + TIMES_ONE, "    "),
+    "guard reversed": TIMES_ONE + "if __name__ != '__main__':\n    pass\nelse:\n    ONE = 1\n",
     "global set by main": TIMES_ONE
     + "def main():\n    global ONE\n    ONE = 1\nif __name__ == '__main__':\n    main()\n",
     # What Jupyter runs.
@@ -132,6 +133,8 @@ CLEAN = {
     # Packages that are not here.
     "missing under try": "try:\n    import torch_like\n    import math\n    FAST = True\n"
     "except ImportError:\n    FAST = False\nONE = math.floor(1 + FAST)\n" + TIMES_ONE,
+    "missing in a nested block": "import contextlib\nwith contextlib.suppress(ImportError):\n"
+    "    if True:\n        import torch_like\n    ONE = 1\n" + TIMES_ONE,
     "missing in a function": "def total(xs):\n    import torch_like, math\n    return math.fsum(xs)\n" + REST,
     "progress bars": "from tqdm.notebook import tqdm\nimport tqdm.auto as auto\n"
     "def total(xs):\n    return sum(x for x in tqdm(xs, desc='a') for _ in auto.trange(1))\n" + REST,
@@ -233,6 +236,7 @@ OTHERS = {
     "package not here": "import torch_like\ndef total(xs):\n    return torch_like.sum(xs)\n" + REST,
     "needs what failed": "ONE = len(open('/Users/me/one').read())\ndef total(xs):\n    return ONE\n" + REST,
     "needs what was left out": "for ONE in iter(lambda: 1, 0): pass\n" + TIMES_ONE,
+    "poor fallback": "try:\n    from torch_like import ONE\nexcept ImportError:\n    ONE = 0\n" + TIMES_ONE,
     "another assignment": "def other():\n    return 1\n",
     "curly quote": TOTAL + MEAN.replace("'empty'", "\u201cempty\u201d") + SPREAD,
     "stray tab": TOTAL + MEAN.replace("    return", "\treturn") + SPREAD,
@@ -341,6 +345,7 @@ def test_the_graded_file_is_named(results):
         ("only in a web page", "total is written in tiny.html"),
         ("in Markdown", "total is written in cell 2 of hw.ipynb, a Markdown cell"),
         ("commented out by Colab", "total is written in the comments from line 8"),
+        ("poor fallback", "went on without torch_like"),
         ("download", "downloads a file"),
         ("needs what was left out", "was left out at hw.py, line 1"),
     ],
