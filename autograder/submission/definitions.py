@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from autograder.submission.code import Source
@@ -48,7 +49,8 @@ def is_blank(node: ast.stmt) -> bool:
     match node:
         case ast.ClassDef(body=body):
             methods = [part for part in body if isinstance(part, ast.FunctionDef) and part.name != "__init__"]
-            return all(map(is_blank, methods or body))
+            inherits = node.bases and not any(isinstance(part, ast.FunctionDef) for part in body)
+            return not inherits and all(map(is_blank, methods or body))
         case ast.FunctionDef(body=body):
             return all(map(is_blank, body)) or _is_scaffold(body)
         case ast.Return(value=value):
@@ -59,14 +61,21 @@ def is_blank(node: ast.stmt) -> bool:
 
 
 def _is_scaffold(body: list[ast.stmt]) -> bool:
-    """Whether given lines surround a gap that is still open, such as `slope = ...`."""
+    """Whether given lines surround an open gap, such as a `slope = ...` that is never set again."""
+    parts = [part for node in body for part in ast.walk(node)]
+    names = [part for part in parts if isinstance(part, ast.Name)]
+    stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    for part in parts:
+        match part:
+            case ast.Assign([ast.Name(id=name)]) if _has_gap(part) and stores[name] == 1 and name in read:
+                return True
+    returns = [part for part in parts if isinstance(part, ast.Return)]
     for node in body:
+        if isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node):
+            return all(one.lineno > node.lineno for one in returns)
         if isinstance(node, ast.Return):
-            return _has_gap(node) or _gives_only_none(node, body)
-        if isinstance(node, ast.Raise):
-            return "NotImplementedError" in ast.dump(node) and not any(isinstance(n, ast.If) for n in body)
-        if any(isinstance(part, ast.Assign) and _has_gap(part) for part in ast.walk(node)):
-            return True
+            return len(returns) == 1 and (_has_gap(node) or _gives_only_none(node, body))
     return False
 
 

@@ -41,6 +41,7 @@ class Load(Message):
     modules: tuple[str, ...] = ()  # that hold answers
     until: str | None = None  # the key of the moment at which to stop
     stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
+    given: tuple[str, ...] = ()  # the staff's own among `files`
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""

@@ -8,6 +8,7 @@ import textwrap
 import pytest
 
 from autograder.submission.code import code_stem, is_code
+from autograder.submission.definitions import is_blank
 from autograder.submission.repairs import for_older_python
 from autograder.submission.syntax import BadSyntax, parse_code
 
@@ -69,3 +70,19 @@ def test_code_is_known_by_content(name, text, expected):
 def test_a_stem_loses_every_ending():
     names = ["ann.b.py", "ann.b.ipynb.json", "ann.b.PY.txt", "ann.b.txt"]
     assert {code_stem(name) for name in names} == {"ann.b"}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("def f(x):\n    y = ...\n    return y", True),
+        ("def f(x):\n    y = ...\n    y = x\n    return y", False),
+        ("def f(x):\n    n = len(x)\n    raise NotImplementedError\n    return n", True),
+        ("def f(x):\n    for y in x:\n        return y\n    raise NotImplementedError", False),
+        ("def f(x):\n    y = None\n    pass\n    y = x\n    return y", False),
+        ("class A(B):\n    pass", False),
+        ("class A(B):\n    def __init__(self):\n        self.k = 1\n    def fit(self): ...", True),
+    ],
+)
+def test_a_placeholder_left_in_finished_work_does_not_make_it_blank(source, expected):
+    assert is_blank(ast.parse(source).body[0]) is expected
