@@ -82,9 +82,7 @@ def measure(folder: Path) -> float:
         for key in keys:
             decisions.give_mark(ledger, [key], "mae", "marker", points=Fraction(1))
             ledger.grade(key)
-        print(
-            f"save a mark and rescore   {1000 * (time.perf_counter() - began) / len(keys):5.2f} ms on the clock"
-        )
+        print(f"save a mark and rescore   {1000 * (time.perf_counter() - began) / len(keys):5.2f} ms")
     return min(costs)
 
 

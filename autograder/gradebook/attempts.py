@@ -28,6 +28,7 @@ class Version:
     return_path: str = ""
     zone_known: bool = True
     date_contested: bool = False  # the only date that came with it belongs to other files
+    overruled: datetime | None = None  # the LMS's date, where staff have set another
 
     @property
     def has_evidence(self) -> bool:
@@ -92,7 +93,10 @@ def timeline(
         _attach_dates(dates, calendar)
     for digest, time in times.items():
         for version in [v for v in line.versions if v.attempt.digest == digest][-1:]:
-            version.attempt = replace(version.attempt, submitted=time, marked_late=False)
+            version.overruled = version.attempt.submitted
+            version.attempt = replace(
+                version.attempt, submitted=calendar.policy.local(time), marked_late=False
+            )
             version.zone_known, version.date_contested = True, False
     if len(line.versions) > 1:
         line.versions = _in_order(line.versions, calendar)
@@ -158,7 +162,9 @@ def _attach_dates(dates: list[tuple[Version, Attempt]], calendar: Calendar) -> N
 
     A date stays with the files that it first came with, and files keep the earliest date that is theirs.
     """
-    final = {version for version, attempt in dates if not attempt.draft}
+    # Format 1 kept dates without the worksheet's clock, and did not know drafts.
+    final = {version for version, attempt in dates if attempt.clock and not attempt.draft}
+    drafts = {version for version, attempt in dates if attempt.draft} - final
     pairs = [
         (version, *calendar.place(attempt.submitted, attempt.clock))
         for version, attempt in dates
@@ -171,7 +177,7 @@ def _attach_dates(dates: list[tuple[Version, Attempt]], calendar: Calendar) -> N
             if is_earlier and time not in chosen.values():
                 chosen[version] = time
     for version, _, _ in pairs:
-        version.attempt = replace(version.attempt, submitted=chosen.get(version), draft=version not in final)
+        version.attempt = replace(version.attempt, submitted=chosen.get(version), draft=version in drafts)
         version.date_contested = version not in chosen
         version.zone_known = any(known for v, time, known in pairs if v is version and time == chosen.get(v))
 

@@ -31,6 +31,11 @@ def doubts_of_work(
         yield from (
             f"{flag} Grade a correction, or accept the total with {_SETTLE}." for flag in attempt.flags
         )
+    if summary.answers_nothing and any(other.points for other in grade.attempts):
+        yield (
+            "The attempt that counts answers no question, and another does. If it came in another "
+            f"assignment's download, use `autograder decide withdraw`. {_SETTLE} accepts the total."
+        )
     if attempt.draft:
         yield f"This is a draft that was never submitted. {_SETTLE} accepts it."
     if not policy.penalises:
@@ -67,7 +72,7 @@ def flags_of_work(grade: Grade, choice: Choice, summary: Summary) -> Iterator[st
         yield f"Files that were set aside may have cost points: {', '.join(attempt.unread_work[:5])}."
     if not any(doubt.startswith(choice.standings[grade.counted].doubt) for doubt in grade.doubts):
         yield choice.standings[grade.counted].doubt
-    if len(grade.attempts) > 1 and counted.points == 0 and any(other.points for other in grade.attempts):
+    if counted.points == 0 and not summary.answers_nothing and any(other.points for other in grade.attempts):
         yield "The attempt that counts earned nothing, and another one earned points."
     yield from (f"An attempt was {other.refused}." for other in grade.attempts if other.refused)
 
@@ -87,13 +92,13 @@ def doubts_of_worksheets(team: Sequence[Person], line: Timeline, calendar: Calen
         elif states and states[-1] in ("submitted", "draft"):
             yield f"The worksheet says that they have work in Moodle, but no download holds it. {_FRESH}."
     elif last := line.versions[-1].attempt.submitted:
-        handed_in = calendar.instant(last)
+        handed_in = max(calendar.instant(time) for time in [last, line.versions[-1].overruled] if time)
         if any(time > handed_in and state in ("submitted", "draft") for time, state in changes):
             yield f"A worksheet shows a change after these files were handed in. {_FRESH}, or {_SETTLE}."
 
 
 def doubts_of_terms(terms: OwnTerms, last_download: datetime) -> Iterator[str]:
-    if terms.granted_until and instant(terms.granted_until) > instant(last_download):
+    if terms.granted_until and not terms.excused and instant(terms.granted_until) > instant(last_download):
         yield (
             f"Their extension runs until {terms.granted_until:%Y-%m-%d %H:%M}, after the last download. "
             f"Grade a download made after that, or {_SETTLE}."

@@ -7,6 +7,7 @@ words are the answer to `essay`. The word `other` leaves a question unanswered.
 import os
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -41,6 +42,9 @@ QUESTIONS = (
     ),
     Question("total", (Test("sum", "Adds up a list.", Fraction(2), False),)),
 )
+PIXEL = b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 SQUARES = Diagnosis("squares", "Squares the number", "Doubling is not squaring.")
 
 
@@ -68,7 +72,8 @@ class ScriptedGrader:
                 results = [
                     _answer(question, word, file) for question, word in zip(QUESTIONS, words, strict=False)
                 ]
-                essay = ManualAnswer("essay", " ".join(words[2:]), cells=(1,) if words[2:] else ())
+                figures = (PIXEL,) * words.count("plot")
+                essay = ManualAnswer("essay", " ".join(words[2:]), "", figures, (1,) if words[2:] else ())
                 yield key, Result(Status.GRADED, file, questions=tuple(results), manual=(essay,))
 
 

@@ -48,10 +48,11 @@ def test_last_weeks_folder_displaces_nothing(tmp_path, out, order):
 
 def test_a_download_can_be_withdrawn_and_brought_back(tmp_path, out):
     policy = Policy(attempts=1)
-    wrong = blackboard(tmp_path / "last-week", ("ann", 1, "0 0"), ("zed", 1, "0 0"))
+    wrong = blackboard(tmp_path / "last-week", ("ann", 1, "other other"), ("zed", 1, "0 0"))
     for download in [wrong, blackboard(tmp_path / "right", ("ann", 4, "right 0")), wrong]:
         run(download, out, policy=policy)
     assert totals(out) == {"ann": "0", "zed": "0"}
+    assert "decide withdraw" in read_gradebook(out).grades[0].doubts[0]
     assert "ann: 0 -> 3" in decide(out, "withdraw", "last-week")
     assert totals(out) == {"ann": "3"}
     assert not (out / "feedback/zed.html").exists()
@@ -119,10 +120,10 @@ def test_stray_work_is_given_to_its_author(tmp_path, out):
     assert totals(out) == {"ann": "", "bob": "", "final": "3"}
 
 
-def moodle(tmp_path, out, text, modified):
+def moodle(tmp_path, out, text, modified, status="Submitted for grading"):
     """Grade Ann's file with a worksheet that dates it, or with the remembered one."""
     header = "Identifier,Full name,Status,Due date,Grade,Last modified (submission),Last modified (grade)\n"
-    row = f"Participant 7,Ann Ash,Submitted for grading,5 March 2026 23:59,,{modified} March 2026 10:00,-\n"
+    row = f"Participant 7,Ann Ash,{status},5 March 2026 23:59,,{modified} March 2026 10:00,-\n"
     write_files(tmp_path, {"w.csv": header + row, "in/Ann Ash_7_assignsubmission_file/hw.py": text})
     run(tmp_path / "in", out, roster=tmp_path / "w.csv" if modified else None, policy=LATE)
 
@@ -134,6 +135,15 @@ def test_a_fresher_worksheet_does_not_move_the_date_of_old_files(tmp_path, out):
     assert "a change after these files" in only(out).doubts[0]
     moodle(tmp_path, out, "right right", 7)
     assert (only(out).total, only(out).doubts) == (4, ())
+
+
+def test_a_draft_is_in_doubt_and_takes_the_date_on_which_it_is_submitted(tmp_path, out):
+    moodle(tmp_path, out, "right right", 3, "Draft (not submitted)")
+    assert "draft" in only(out).doubts[0]
+    moodle(tmp_path, out, "right right", 7)
+    assert (only(out).total, only(out).doubts) == (4, ())
+    decide(out, "time", "Ann Ash", "2026-03-05 20:00", "")
+    assert (only(out).total, only(out).doubts) == (5, ())
 
 
 @pytest.mark.parametrize("old_date", [None, 3])

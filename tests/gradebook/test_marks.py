@@ -99,6 +99,11 @@ def test_a_members_row_adds_to_the_groups_field_by_field(tmp_path, out):
     assert [(grade.total, grade.marks[0].comment) for grade in grades] == [(8, "Good"), (8, "See me")]
 
 
+def test_staff_excuse_a_student(folder, out):
+    book = run(folder, write_files(out, {"extensions.csv": "student,Excused\nann,Yes\nbob,no"})).book
+    assert [grade.excused for grade in book.grades] == [True, False]
+
+
 def test_a_mark_on_an_essay_lasts_until_the_essay_changes(folder, out):
     run(folder, out, manual=ESSAY)
     write_files(out, {"marks.csv": HEADER + "ann,essay,3,\nbob,essay,1,"})

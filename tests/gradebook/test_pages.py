@@ -144,7 +144,7 @@ def test_a_written_answer_shows_its_maths_and_runs_nothing(tmp_path, visit):
         "<svg onload=alert(1)> $\\href{javascript:alert(1)}{x}$ <form action=x><p style='position:fixed'>"
     )
     write_files(
-        tmp_path, {"in/ann.py": f"right right {essay}", "out/marks.csv": "student,essay,ta\nann,3,Priya"}
+        tmp_path, {"in/ann.py": f"right right plot {essay}", "out/marks.csv": "student,essay,ta\nann,3,Priya"}
     )
     run(tmp_path / "in", tmp_path / "out", manual={"essay": 4})
     page = visit(tmp_path / "out/report.html")
@@ -154,7 +154,8 @@ def test_a_written_answer_shows_its_maths_and_runs_nothing(tmp_path, visit):
         answer = (visit(name) if name else page).locator(".answer")
         expect(answer.locator("strong")).to_have_text("Bias")
         assert answer.locator("math mfrac").count() == 1
-        assert answer.locator("script, img, svg, form, [href], [style]").count() == 0
+        assert answer.locator("script, svg, form, [href], [style]").count() == 0
+        expect(answer.locator("img")).to_have_js_property("naturalWidth", 1)
     expect(page.locator("section").last).to_contain_text("3 / 4")
 
 

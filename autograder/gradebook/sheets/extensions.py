@@ -21,6 +21,9 @@ _DUE = (
     "until",
 )
 _DAYS = ("days", "extra days", "extension days", "days extension")
+_EXCUSED = ("excused", "exempt")
+_YES_OR_NO = dict.fromkeys(["yes", "y", "x", "true", "1", "ex", *_EXCUSED], True)
+_YES_OR_NO |= dict.fromkeys(["", "no", "n", "false", "0", "-"], False)
 _ATTEMPTS = ("attempts", "max attempts", "attempts allowed")
 
 
@@ -30,9 +33,9 @@ def read_extensions(
     """By student and scope."""
     found: dict[tuple[str, Scope], tuple[Terms, Table, Row]] = {}
     for path in paths:
-        table = read_table(path, STUDENT, [*_DUE, *_DAYS, *_ATTEMPTS], encoding=encoding)
+        table = read_table(path, STUDENT, [*_DUE, *_DAYS, *_ATTEMPTS, *_EXCUSED], encoding=encoding)
         owners = RowOwners(table, finder)
-        columns = table.column(*_DUE), table.column(*_DAYS), table.column(*_ATTEMPTS)
+        columns = [table.column(*names) for names in (_DUE, _DAYS, _ATTEMPTS, _EXCUSED)]
         for row in table.rows:
             terms = _terms(table, row, columns, policy)
             keys, scope = owners.find(row)
@@ -48,7 +51,10 @@ def _terms(table: Table, row: Row, columns: Sequence[int | None], policy: Policy
     date = table.moment(row, columns[0])
     days, attempts = table.number(row, columns[1]), table.number(row, columns[2])
     due = policy.local(read_deadline(date)) if date else None
-    if due is None and days is None and attempts is None:
+    excused = table.text(row, columns[3])
+    if excused.casefold() not in _YES_OR_NO:
+        raise table.error(row, f"`excused` must be yes or no, not {excused!r}.")
+    if due is None and days is None and attempts is None and not excused:
         raise table.error(row, "give `due`, `days` or `attempts`.")
     if due and days:
         raise table.error(row, "give `due` or `days`, not both.")
@@ -60,4 +66,5 @@ def _terms(table: Table, row: Row, columns: Sequence[int | None], policy: Policy
         raise table.error(row, "`days` must be from 0 to 3650.")
     if attempts is not None and (attempts < 1 or attempts.denominator != 1):
         raise table.error(row, "`attempts` must be a whole number, 1 or more.")
-    return Terms(due, None if days is None else float(days), int(attempts) if attempts else None)
+    limit = int(attempts) if attempts else None
+    return Terms(due, None if days is None else float(days), limit, _YES_OR_NO[excused.casefold()])
