@@ -18,6 +18,6 @@ def assignment_fingerprint(assignment: Assignment, ignore: Collection[Path] = ()
     skip = {*(path.resolve() for path in ignore), folder / CONFIG, *folder.glob("*.md")}
     config = replace(assignment.config, title="", policy=Policy(), by_hand={}, waive={})
     digest = sha256(to_json([config, sorted(assignment.config.manual)]))  # results hold the manual answers
-    for root in filter(None, [folder, assignment.reference_folder]):
+    for root in filter(Path.is_dir, filter(None, [folder, assignment.reference_folder])):
         digest.update(tree_digest(root, skip))
     return digest.hexdigest()
