@@ -60,6 +60,7 @@ class Opener:
             packages.forbidden,
             names={question.id: question.names for question in outline.questions},
             modules=outline.modules,
+            given=tuple(given),
         )
         session = Session(partial(self._start, limits, warm, data), load, limits)
         replaced = (*given_code.changed_files(given, job.files), *(one.name for one in changed))

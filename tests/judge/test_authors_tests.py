@@ -1,5 +1,6 @@
 """pytest and Hypothesis as instructors use them, and whose fault it is when a test breaks."""
 
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -222,10 +223,8 @@ def test_a_long_counterexample_is_shrunk(results):
 
 
 def test_calls_on_an_object_can_be_pasted(results):
-    assert (
-        failures(results["forgets"], "Counter")[0].call
-        == "counter_0 = Counter()\ncounter_0.add(4)\ncounter_0.last"
-    )
+    call = failures(results["forgets"], "Counter")[0].call
+    assert re.fullmatch(r"(counter_\d+) = Counter\(\)\n\1\.add\(4\)\n\1\.last", call)
 
 
 def test_a_skip_earns_nothing(results):
