@@ -12,8 +12,10 @@ from autograder.course.solution_marks import MarkKind, SolutionMark
 from autograder.course.syntax import (
     Definition,
     Function,
+    Import,
     bound_names,
     called_name,
+    imported_name,
     leading_string,
     line_range,
 )
@@ -148,13 +150,18 @@ class Blanks(NamedTuple):
             blanks = list(self._members(part, inside, False, margin))
         else:
             last = {name: node for node in inside for name in sorted(bound_names(node)) if name in names}
-            blanks = [
-                self.stub(part, node, docstrings=False, margin=margin)
-                if isinstance(node, Definition)
-                else f"{margin}{name} = {self.value}"
-                for name, node in last.items()
-            ]
+            blanks = [self._binding(part, name, node, margin) for name, node in last.items()]
         return "\n".join([margin + _YOUR_CODE, *(blanks or [f"{margin}..."])])
+
+    def _binding(self, part: Part, name: str, node: ast.stmt, margin: str) -> str:
+        """What takes the place of a statement whose name other code needs."""
+        if isinstance(node, Definition):
+            return self.stub(part, node, docstrings=False, margin=margin)
+        if isinstance(node, Import):
+            only = copy(node)
+            only.names = [each for each in node.names if imported_name(each) == name]
+            return margin + ast.unparse(only)
+        return f"{margin}{name} = {self.value}"
 
 
 STARTER = Blanks()

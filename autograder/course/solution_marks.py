@@ -27,7 +27,7 @@ class MarkKind(Enum):
     LINE = auto()  # `x = 1  # SOLUTION`
     BLOCK = auto()  # `# BEGIN SOLUTION` to `# END SOLUTION`
     IGNORED = auto()  # `# IGNORE`: for the author alone, so neither released nor run in grading
-    STAFF_ONLY = auto()  # run but not released: `# SEED`, and the lines that enclose a prompt
+    STAFF_ONLY = auto()  # run but not released: `# SEED`, a mark scheme, and the lines around a prompt
 
 
 class SolutionMark(NamedTuple):
@@ -64,12 +64,13 @@ def find_marks(
             if name == "PROMPT":
                 marks += [SolutionMark(MarkKind.STAFF_ONLY, range(n, n + 1)) for n in (opened[0], number)]
             else:
-                marks.append(SolutionMark(MarkKind.BLOCK, range(opened[0], number + 1), opened[2]))
+                kind = MarkKind.BLOCK if name == "SOLUTION" else MarkKind.STAFF_ONLY
+                marks.append(SolutionMark(kind, range(opened[0], number + 1), opened[2]))
             opened = None
         elif edge and opened:
             raise AssignmentError(f"{place(opened[0])}: BEGIN {opened[1]} is still open on line {number}.")
         elif edge:
-            opened = number, name, leaves_blank and name == "SOLUTION"
+            opened = number, name, leaves_blank
         elif name == "IGNORE":
             marks.append(
                 SolutionMark(

@@ -26,6 +26,8 @@ def master_cells(
     code: ReferenceCode, outline: Outline, manual: Mapping[str, ManualQuestion], blanks: Blanks
 ) -> Iterator[ReleasedCell]:
     names = {name for question in outline.questions for name in (*question.names, *question.also_sets)}
+    given_reads = {name for each in code.statements_of(MAIN) if not each.is_marked for name in each.reads}
+    names |= given_reads & code.imported_names(MAIN)
     answers = _manual_answers(code, outline, manual)
     waiting = dict(manual)
     for part in code.parts_of(MAIN):

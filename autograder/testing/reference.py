@@ -31,6 +31,7 @@ from autograder.wire.encode import MAX_PARTS
 from autograder.wire.lists import Drained
 
 _END = ""
+_LARGEST_COPY, _MOST_COPIES = 4 * 2**20, 100
 _FILE_WORDS = re.compile(r"open|load|save|read|write|dump|\.to_|txt|file|path|\bos\.|data/", re.IGNORECASE)
 
 
@@ -161,13 +162,14 @@ def _is_an_assignments(folder: Path) -> bool:
 
 
 def link_files(folder: Path, files: dict[str, Path]) -> None:
-    """Make the files appear in a folder without copying them."""
+    """Make the files appear in a folder. Small ones are copied, so that saving over one does no harm."""
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            (folder / name).symlink_to(path)
-        except OSError:  # Windows lets few users make links
-            shutil.copyfile(path, folder / name)
+        if path.stat().st_size > _LARGEST_COPY or len(files) > _MOST_COPIES:
+            with suppress(OSError):  # Windows lets few users make links
+                (folder / name).symlink_to(path)
+                continue
+        shutil.copyfile(path, folder / name)
 
 
 class Reference:

@@ -30,6 +30,10 @@ def release_of(tmp_path, *cells, reads="student.x", config="", metadata=(), **fi
         ("x = 0\nfor i in range(42):  # SOLUTION\n    x += i", "x = 0\n..."),
         ("# BEGIN SOLUTION\nt = 41\nx = t + 1\n# END SOLUTION", f"{YOURS}\nx = ..."),
         ("### BEGIN SOLUTION\nx = 42\n### END SOLUTION", f"{YOURS}\nx = ..."),
+        (
+            "# BEGIN SOLUTION\nfrom math import e, pi\nx = e\n# END SOLUTION\nprint(pi)",
+            f"{YOURS}\nfrom math import pi\nx = ...\nprint(pi)",
+        ),
         ("%%time\nx = 42  # SOLUTION", "%%time\nx = ..."),
         ("%time x = 42  # SOLUTION", "..."),
         ("import os  # IGNORE\nseed = 1  # SEED\nx = 42  # SOLUTION", "x = ..."),
@@ -131,6 +135,7 @@ def test_nothing_leaks_through_outputs_metadata_attachments_or_prose(tmp_path):
             attachments=pictures,
         ),
         markdown("**SOLUTION:** SECRET"),
+        markdown("=== BEGIN MARK SCHEME ===\nSECRET\n=== END MARK SCHEME ==="),
         code("x = 'SECRET'  # SOLUTION", outputs=[output], metadata={"note": "SECRET", "tags": ["SECRET"]}),
         code("y = 'SECRET'", metadata={"nbgrader": {"solution": True}}),
         "# IGNORE\nprint('SECRET')",
