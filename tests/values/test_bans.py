@@ -2,6 +2,7 @@
 
 import pytest
 from same_in_both import grade, write_assignment
+from support import write_files
 
 from autograder.runner.banned_names import exists
 
@@ -110,6 +111,13 @@ def test_what_is_no_use_costs_nothing(graded, case):
 
 def test_the_place_is_the_forbidden_call(graded):
     assert graded["by steps"]["test_slope"].place.source == "a, b = np.polyfit(x, y, 1)"
+
+
+def test_a_given_file_counts_as_a_library(tmp_path):
+    assignment = write_assignment(tmp_path, RIGHT, TESTS, CONFIG)
+    write_files(assignment, {"given/show.py": "def show(xs):\n    list(xs).sort()\n    print(sorted(xs))"})
+    graded = grade(assignment, {"uses it": RIGHT + using("show(xs)", "from show import show")})
+    assert graded["uses it"] == {"test_order": None, "test_slope": None}
 
 
 def test_which_names_exist():
