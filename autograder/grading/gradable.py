@@ -8,21 +8,22 @@ from fractions import Fraction
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from autograder import cluster
 from autograder.course import load_assignment
 from autograder.course.config import ManualQuestion
 from autograder.course.fingerprint import assignment_fingerprint
 from autograder.course.policy import Policy
 from autograder.errors import AssignmentError
 from autograder.gradebook.records import Rubric, RubricEntry, Run, Scale
-from autograder.judge.grader import AssignmentGrader
 from autograder.results import Question, from_json, to_json
-from autograder.sandbox import require_sandbox
 from autograder.sandbox.process import Confinement, Mode
 from autograder.workers.grader import Grader
+
+if TYPE_CHECKING:
+    from autograder.cluster import Payload
 
 
 class AssignmentSource(Struct, frozen=True):
@@ -96,8 +97,12 @@ def open_gradable(
     def opener(
         secrets: tuple[Path, ...],
         local: Callable[[Confinement, int | None], AbstractContextManager[Grader]],
-        pack: Callable[[], cluster.Payload],
+        pack: Callable[[], "Payload"],
     ) -> AbstractContextManager[Grader]:
+        # Late, like the graders below, as a run with nothing to grade needs none of them.
+        from autograder import cluster
+        from autograder.sandbox import require_sandbox
+
         confinement = Confinement(Mode.CONFINED if sandboxed else Mode.UNCONFINED, (*secrets, *private))
         if scheduler is not None:
             return cluster.open_cluster(scheduler, pack, confinement)
@@ -109,8 +114,18 @@ def open_gradable(
         assignment = load_assignment(path)
         config = assignment.config
         secrets = assignment.folder.parent.parent, assignment.solution.parent
-        pack = partial(cluster.pack_assignment, assignment, jobs, private)
-        open_grader = partial(opener, secrets, partial(AssignmentGrader, assignment), pack)
+
+        def pack() -> "Payload":
+            from autograder.cluster import pack_assignment
+
+            return pack_assignment(assignment, jobs, private)
+
+        def local(confinement: Confinement, jobs: int | None) -> AbstractContextManager[Grader]:
+            from autograder.judge.grader import AssignmentGrader
+
+            return AssignmentGrader(assignment, confinement, jobs)
+
+        open_grader = partial(opener, secrets, local, pack)
         fingerprint = assignment_fingerprint(assignment, ignore=private)
         return Gradable(
             assignment.name,
