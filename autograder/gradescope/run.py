@@ -1,6 +1,7 @@
 """What the two scripts do inside Gradescope's container."""
 
 import pickle
+import time
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -16,11 +17,17 @@ from autograder.reports.terminal import print_line, print_result
 from autograder.results import Question, Result, Status, format_points
 from autograder.workers.grader import Job
 
+# Grading the reference again proves the machine that a submission meets, but uses up its timeout.
+_SLOW_REFERENCE_SECONDS = 60
+
 
 def prepare(layout: Layout) -> None:
     """Records the inputs once for all students, and grades the reference in the sandbox."""
+    began = time.monotonic()
     with AssignmentGrader(layout.assignment(), layout.close_to_students(), jobs=1) as grader:
-        layout.prepared.write_bytes(pickle.dumps((grader.questions, grader.recorded)))
+        recorded = grader.recorded
+        is_slow = time.monotonic() - began > _SLOW_REFERENCE_SECONDS
+        layout.prepared.write_bytes(pickle.dumps((grader.questions, recorded, is_slow)))
         print_line(f"Ready. The reference earns all {format_points(_possible(grader.questions))} points.")
 
 
@@ -28,7 +35,7 @@ def grade(layout: Layout) -> None:
     """If this raises or is killed, the results that were written last stand, and say "not graded"."""
     assignment, confinement = layout.assignment(), layout.close_to_students()
     settings = assignment.config.gradescope
-    questions, recorded = pickle.loads(layout.prepared.read_bytes())
+    questions, recorded, is_slow = pickle.loads(layout.prepared.read_bytes())
     history = History(assignment.config.policy, layout.metadata)
     if history.refused:
         counted = history.counted_score(Fraction(0), _possible(questions))
@@ -38,7 +45,7 @@ def grade(layout: Layout) -> None:
     def run_tests(files: dict[str, bytes], *, public_only: bool) -> Result:
         # One job: the container has half a core, however many it sees.
         with AssignmentGrader(
-            assignment, confinement, 1, public_only=public_only, recorded=recorded, trust_recorded=True
+            assignment, confinement, 1, public_only=public_only, recorded=recorded, trust_recorded=is_slow
         ) as grader:
             job = Job(files, limits=within_container(grader.limits, assignment.config))
             [(_, result)] = grader.grade([(None, job)])

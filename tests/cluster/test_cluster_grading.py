@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 
+import notebook_course
 import pytest
 from loopback_cluster import Cluster, is_running, until
 from support import ROOT, autograder, notebook, read_grades, write_files
@@ -129,6 +130,16 @@ def test_grades_and_feedback_are_as_locally_with_judges_that_stay_warm(course, p
     assert not pair.shipped()
     listening = [one for p in pair.processes for one in p.net_connections() if one.status == "LISTEN"]
     assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
+
+
+def test_notebooks_modules_given_files_and_data_are_graded_on_the_cluster(pair, tmp_path):
+    write_files(tmp_path, notebook_course.COURSE)
+    for student, (files, _) in notebook_course.SUBMISSIONS.items():
+        write_files(tmp_path / "class" / student, files)
+    with grading(tmp_path, pair, tmp_path / "out", assignment="assignments/ml") as run:
+        errors_of(run)
+    totals = {student: float(row["total"]) for student, row in read_grades(tmp_path / "out").items()}
+    assert totals == {student: total for student, (_, total) in notebook_course.SUBMISSIONS.items()}
 
 
 def test_an_otter_zip_is_graded_on_the_cluster_too(course, pair, tmp_path):

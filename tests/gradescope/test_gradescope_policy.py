@@ -10,7 +10,7 @@ from autograder.course.config import Gradescope
 from autograder.course.policy import Policy
 from autograder.errors import InputError
 from autograder.gradescope import report
-from autograder.gradescope.history import History, CountedScore
+from autograder.gradescope.history import CountedScore, History
 from autograder.results import Failure, Kind, QuestionResult, Result, Status, Test, Verdict
 
 FIRST, SECOND = "2026-02-20T10:00:00-08:00", "2026-02-21T10:00:00-08:00"

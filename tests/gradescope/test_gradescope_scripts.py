@@ -19,7 +19,8 @@ from support import ROOT, autograder, notebook, write_files
 if sys.platform != "linux" or os.geteuid():
     pytest.skip("Gradescope runs its scripts as root, on Linux", allow_module_level=True)
 
-sys.path.append(str(ROOT / "tests/sandbox"))
+sys.path += [str(ROOT / "tests/cluster"), str(ROOT / "tests/sandbox")]
+import notebook_course
 from sandbox_hosts import BARE_KERNEL
 
 COURSE = {
@@ -172,6 +173,20 @@ def test_right_work_gets_full_marks_on_either_kernel(right):
         seen = seen_by_student(results)
         assert "score" not in seen
         assert [test["score"] for test in seen["tests"] if "max_score" in test] == [1, 1]
+
+
+def test_notebooks_modules_given_files_and_data_are_graded(site, tmp_path):
+    write_files(tmp_path, notebook_course.COURSE)
+    autograder("release", "assignments/ml", "--out", "staff", "--gradescope", "--quick", cwd=tmp_path)
+    with tempfile.TemporaryDirectory(prefix="gradescope-") as root:
+        other = Site(Path(root), tmp_path / "staff/ml-gradescope.zip")
+        (other.root / "python").symlink_to(site.root / "python")
+        prepare = [other.root / "python/bin/python", "-P", "-m", "autograder.gradescope", "prepare", root]
+        subprocess.run(prepare, check=True, **BARE_KERNEL)
+        for student, (files, total) in notebook_course.SUBMISSIONS.items():
+            results = other.submit(files, **BARE_KERNEL)
+            assert results["score"] == sum(test["score"] for test in results["tests"]) == total, other.log
+            assert ("Right, but it uses your" in json.dumps(seen_by_student(results))) == (student == "slips")
 
 
 def test_nothing_seen_before_publishing_depends_on_a_hidden_test(site, right):
