@@ -26,7 +26,7 @@ def write_course(folder, answers, use, data_mb):
         for name in NAMES
     )
     files = {
-        "assignments/hw/assignment.toml": f"title = 'Costs'\n[limits]\ncall_seconds = {HANG_SECONDS}".encode(),
+        "assignments/hw/assignment.toml": f"title = 'T'\n[limits]\ncall_seconds = {HANG_SECONDS}".encode(),
         "assignments/hw/test_public.py": f"from autograder import question\n{tests}".encode(),
         "assignments/hw/data/rows.bin": bytes(data_mb * 2**20),
         "reference/hw/solution.py": "\n".join(answers).encode(),
