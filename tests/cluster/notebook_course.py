@@ -26,7 +26,7 @@ def _notebook(mark="", predict="2 * x", first="pass", last="pass"):
 
 
 COURSE = {
-    "assignments/ml/assignment.toml": 'title = "Learning"',
+    "assignments/ml/assignment.toml": 'title = "Learning"\n[waive]\nlookup_table = "Kept small."',
     "assignments/ml/data/numbers.txt": "1 2 3",
     "assignments/ml/hidden_data/held_out.txt": "1 2 30 40",
     "assignments/ml/given/reading.py": """
@@ -35,11 +35,11 @@ COURSE = {
                 return [int(word) for word in file.read().split()]
     """,
     "assignments/ml/test_public.py": """
-        from autograder import question
+        from autograder import assert_same, question
 
         @question("layers.scale", points=1)
         def test_scale(student):
-            assert student.layers.scale([1, 5]) == [3, 15]
+            assert_same(student.layers.scale([1, 5]), [3, 15])
 
         @question("total", points=2)
         def test_total(student):
