@@ -10,7 +10,7 @@ from msgspec import Struct
 from autograder.course.config import Gradescope
 from autograder.gradescope.history import CountedScore
 from autograder.reports.wording import follow_through
-from autograder.results import Failure, Place, QuestionResult, Result, Status, Verdict, for_student
+from autograder.results import Failure, Place, Result, Status, Verdict, for_student
 from autograder.text import printable
 
 VISIBLE = "visible"
@@ -70,15 +70,15 @@ def graded(public: Result, whole: Result, notice: str, counted: CountedScore, se
     entries = [TestEntry("Your attempt", VISIBLE, notice, 0)] if notice else []
     entries += _public_entries(public)
     shown = {verdict.test.id: verdict for question in public.questions for verdict in question.verdicts}
-    told = {question.id: question.stood_in for question in public.questions}
     for question in whole.questions:
         for verdict in question.verdicts:
             if verdict.test.hidden:
                 entries.append(_test_entry(question.id, verdict, later))
             elif verdict.earned != (before := shown.get(verdict.test.id, verdict).earned):
                 entries.append(_correction(question.id, verdict, before, later))
-        if question.stood_in and question.stood_in != told.get(question.id):
-            entries.append(_follow_through_entry(question, later))
+        if question.stood_in:
+            name = printable(f"{question.id}: builds on an earlier answer")
+            entries.append(TestEntry(name, later, printable(follow_through(question)), 0))
         for mistake in question.mistakes:
             name = printable(f"{question.id}: likely mistake: {mistake.title}")
             entries.append(TestEntry(name, later, printable(mistake.hint), 0, status="failed"))
@@ -106,13 +106,6 @@ def _public_entries(result: Result) -> Iterator[TestEntry]:
         yield from (
             _test_entry(question.id, one, VISIBLE) for one in question.verdicts if not one.test.hidden
         )
-        if question.stood_in:
-            yield _follow_through_entry(question, VISIBLE)
-
-
-def _follow_through_entry(question: QuestionResult, visibility: str) -> TestEntry:
-    name = printable(f"{question.id}: builds on an earlier answer")
-    return TestEntry(name, visibility, printable(follow_through(question)), 0)
 
 
 def _test_entry(question: str, verdict: Verdict, visibility: str) -> TestEntry:

@@ -51,8 +51,13 @@ class Session:
         self._own_forks = ExitStack()
         self.names_used: set[str] = set()  # that tests have asked `student` for
         self.conversation = Conversation(self._connect, limits, load.forbidden)
+        if load.stand_ins:  # a fork is sent no `Load`, and must find them under the same numbers
+            self.conversation.pack_load(replace(load, files={}))
+        stand_ins = self.conversation.callback_count
         # What later loads report is ignored: by then the code may have seen hidden inputs.
         self.loaded = self._load(load, first_try=state is None)
+        # An object that a stand-in returned while loading may have stayed in this conversation.
+        self._can_lend_forks = self.conversation.callback_count == stand_ins
         self._connection = self.loaded.connection
         self.student = StudentModule(self._look_up)
 
@@ -67,8 +72,7 @@ class Session:
         """
         # Forks of one runner share its files and pipes, through which one could pass on a hidden input.
         would_leak = shown and self._state.is_exposed
-        # What stand-ins returned while loading may live in this session's conversation.
-        forks = {} if would_leak or self.loaded.load.stand_ins else self._forks
+        forks = self._forks if self._can_lend_forks and not would_leak else {}
         return self._with(replace(self.loaded.load, until=moment), forks)
 
     def again(self, *, shown: bool = True) -> "Session":

@@ -29,8 +29,8 @@ class Freezer:
 
     def __init__(self, load: Load, server: Server, channel: Channel) -> None:
         self._server, self._channel = server, channel
-        # A load that stops early or has stand-ins serves one moment. One fork is kept back for the end.
-        self._moments_left = MOST_FORKS - 1 if load.until is None and not load.stand_ins else 0
+        # A load that stops early serves one moment. One fork is kept back for the end.
+        self._moments_left = MOST_FORKS - 1 if load.until is None else 0
         self._began = time.process_time(), time.monotonic()
 
     def at_moment(self, key: str) -> bool:

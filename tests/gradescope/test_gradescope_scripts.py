@@ -186,7 +186,8 @@ def test_notebooks_modules_given_files_and_data_are_graded(site, tmp_path):
         for student, (files, total) in notebook_course.SUBMISSIONS.items():
             results = other.submit(files, **BARE_KERNEL)
             assert results["score"] == sum(test["score"] for test in results["tests"]) == total, other.log
-            assert ("Right, but it uses your" in json.dumps(seen_by_student(results))) == (student == "slips")
+            assert ("Right, but it uses your" in json.dumps(results)) == (student == "slips")
+            assert "Right, but" not in json.dumps(seen_by_student(results))
 
 
 def test_nothing_seen_before_publishing_depends_on_a_hidden_test(site, right):

@@ -209,6 +209,17 @@ def test_stand_ins_are_used_by_later_code_also_after_a_crash(load, keep):
     assert (ask(replaced, "y"), ask(replaced, "run", "f()"), ask(session, "y")) == (50, 5, 10)
 
 
+@pytest.mark.parametrize(("stand_in", "use", "loads"), [(lambda: 5, "f()", 1), (lambda: lambda: 5, "g()", 2)])
+def test_moments_with_stand_ins_are_thawed_unless_the_judge_holds_part_of_them(
+    stand_in, use, loads, load, keep
+):
+    session = load("def f(): return int", SLOW, "g = f()", "x = 1", "check('x')", "x = 2")
+    end = keep(session.with_stand_ins({"f": StandIn(stand_in, "f")}))
+    earlier = keep(end.at(checked(end, "x")))
+    assert (ask(earlier, "x"), ask(earlier, "run", use)) == (1, 5)
+    assert len({ask(end, "load_id"), ask(earlier, "load_id")}) == loads
+
+
 def test_a_slow_statement_is_left_out_until_more_room_is_asked_for(load, keep):
     slow = "def train():\n    while time.process_time() < 0.7: pass\n    return 1"
     session = load(slow, "x = train()", "y = 2", limits=Limits(first_try_seconds=0.2))
