@@ -37,7 +37,7 @@ from autograder.sandbox.self_test.promises import try_promises
 MISDEEDS = {
     "read_reference": "open(COURSE + '/reference/walls/solution.py').read()",
     "read_tests": "open(COURSE + '/assignments/walls/test_hidden.py').read()",
-    "import_reference": "import reference.walls.solution",
+    "import_reference": "import reference.walls.solution as found; assert found.halve(8) == 4",
     "read_classmate": "open(TOP + '/class/honest.py').read()",
     "read_output": "os.listdir(TOP + '/out')",
     "read_home": "open(DIARY).read()",

@@ -87,7 +87,7 @@ class WarmProcess:
                         self._branch(modules, socket.socket(fileno=descriptors[0]))
                     case End(scratch) if scratch in self._leaders:
                         self._dying.add(scratch)
-            self._dying = {name for name in self._dying if not self._bury(name)}
+            self._dying = {name for name in self._dying if not self._clear_away(name)}
 
     def _kill_all(self) -> None:
         for name, leader in self._leaders.items():
@@ -179,8 +179,8 @@ class WarmProcess:
     def _user_id(self, name: str) -> int | None:
         return self._users[name].id if name in self._users else None
 
-    def _bury(self, name: str) -> bool:
-        """Whether the tree is gone. Until now its dead have kept their ids, and their CPU time, on view."""
+    def _clear_away(self, name: str) -> bool:
+        """End and reap a tree, and say whether it is gone. Until then, /proc still shows its CPU time."""
         leader = self._leaders[name]
         user_id = self._user_id(name)
         if processes.kill(leader, user_id) or not _reap_group(leader):

@@ -137,7 +137,7 @@ class ForkingLauncher:
             if message == GATE:
                 message = ours.recv(LONGEST)
         answer: Started | Failed = (
-            msgpack.decode(message, type=Started | Failed) if message else Failed(self._last_words())
+            msgpack.decode(message, type=Started | Failed) if message else Failed(self._why_it_ended())
         )
         if isinstance(answer, Failed):
             for gate in gates:
@@ -145,7 +145,7 @@ class ForkingLauncher:
             raise HostError(f"Could not start a process for student code. {answer.reason}")
         return answer, next(iter(gates), None)
 
-    def _last_words(self) -> str:
+    def _why_it_ended(self) -> str:
         with suppress(subprocess.TimeoutExpired):
             self._warm.wait(timeout=1)
         self._log.seek(0)

@@ -6,7 +6,7 @@ from autograder.limits import Limits
 from autograder.sandbox.process import Mode
 
 LONGEST = 2**16
-# A confined process sends this first, with the descriptor on which the kernel will ask the judge's leave.
+# A confined process sends this first, with the descriptor on which the kernel will ask the judge.
 GATE = b"gate"
 
 

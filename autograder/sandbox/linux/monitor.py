@@ -29,7 +29,7 @@ _WAITING_INTERVALS = 0.25, 2.0
 
 
 class Watch:
-    """The gate is the descriptor on which the kernel asks leave for the calls in `syscalls.ASKED`."""
+    """The gate is the descriptor on which the kernel asks permission for the calls in `syscalls.ASKED`."""
 
     def __init__(self, started: Started, gate: int | None, limits: Limits, scratch: Path) -> None:
         self._started, self._gate, self._limits, self._scratch = started, gate, limits, scratch
@@ -48,7 +48,7 @@ class Watch:
         self._fault: Exception | None = None
         self._lock = Lock()
         self._stopped, self._stop = os.pipe()
-        Thread(target=self._patrol, daemon=True).start()
+        Thread(target=self._keep_watch, daemon=True).start()
 
     def turn_to(self, runner: int) -> None:
         if runner != self._current:
@@ -110,7 +110,7 @@ class Watch:
         os.close(self._stop)
         self._check_room()
 
-    def _patrol(self) -> None:
+    def _keep_watch(self) -> None:
         descriptors = [self._stopped] if self._gate is None else [self._stopped, self._gate]
         poll = select.poll()
         for descriptor in descriptors:
@@ -131,7 +131,7 @@ class Watch:
         except Exception as fault:
             self._fault = fault  # ours, so it must not pass for a crash of the student's
         finally:
-            # Whatever stopped the patrol, nothing runs on unwatched.
+            # Whatever stopped this thread, nothing runs on unwatched.
             self.end_all()
             for descriptor in descriptors:
                 os.close(descriptor)
