@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.course import load_assignment
 from autograder.course.reference_code import code_paths
@@ -19,10 +19,12 @@ from autograder.intake import Delivery, read_download
 from autograder.reports.similar import PAIRS, SIMILAR, SharedPart, ShownPair, similar_csv, stored_pairs
 from autograder.results import Result, to_json
 from autograder.similarity import traits
-from autograder.similarity.pairs import Author, Match, similar_pairs
 from autograder.similarity.traits import Part, parts_of
 from autograder.submission.code import is_code, read_sources
 from autograder.text import printable
+
+if TYPE_CHECKING:
+    from autograder.similarity.pairs import Match
 
 _EARLIER, _STAMP = "earlier years", "similar stamp"
 _SHOWN_CHARACTERS = 3_000
@@ -79,6 +81,8 @@ def require_earlier(folders: Sequence[Path], out: Path) -> None:
 
 
 def _compare(works: Sequence[_Work], assignment: Path | None) -> list[ShownPair]:
+    from autograder.similarity.pairs import Author, similar_pairs  # late, as it brings NumPy
+
     authors = [Author(work.key, parts_of(*work.read()), work.group, work.earlier) for work in works]
     reads = {work.key: lru_cache(1)(work.read) for work in works}
     shown = []
@@ -131,7 +135,7 @@ def _delivered(delivery: Delivery) -> tuple[Mapping[str, bytes], None]:
     return {}, None
 
 
-def _shared(match: Match, both: tuple[Read, Read] | None) -> SharedPart:
+def _shared(match: "Match", both: tuple[Read, Read] | None) -> SharedPart:
     what = _WHAT[match.first.kind].format(printable(match.first.title) or "the top level")
     if both is None or match.first.kind in (traits.NAMES, traits.BEHAVIOUR):
         return SharedPart(what, match.others)
