@@ -85,10 +85,10 @@ def with_marks(tested: Mapping[str, Fraction], marks: Sequence[Mark], run: Run) 
     points = {question: tested.get(question) for question in run.worth}
     changes: dict[str, Fraction] = defaultdict(Fraction)
     for mark in marks:
-        if mark.question != TOTAL:
+        if mark.question != TOTAL and mark.change:
             changes[mark.question] += mark.change
-            if mark.points is not None:
-                points[mark.question] = mark.points
+        if mark.question != TOTAL and mark.points is not None:
+            points[mark.question] = min(mark.points, run.worth[mark.question])
     for question, change in changes.items():
         if (before := points[question]) is not None:
             points[question] = _within(before + change, run.worth[question])
