@@ -38,7 +38,7 @@ class Canvas:
     def assignment(self) -> records.CanvasAssignment:
         return _decode(self._ask("GET", self._assignment), records.CanvasAssignment)
 
-    def students(self) -> dict[int, records.User]:
+    def students(self) -> dict[int, records.CanvasUser]:
         """Canvas lists a student once for each section, and lists its own test student."""
         wanted = {"type[]": "StudentEnrollment", "state[]": ["active", "invited"]}
         found = self._list(f"{self._course}/enrollments", list[records.CanvasEnrolment], wanted)
@@ -52,7 +52,7 @@ class Canvas:
         return {
             user.id: group
             for group in groups
-            for user in self._list(f"{self._api}/groups/{group.id}/users", list[records.User])
+            for user in self._list(f"{self._api}/groups/{group.id}/users", list[records.CanvasUser])
         }
 
     def submissions(self, include: str) -> dict[int, records.Submission]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.canvas.address import read_address, read_token, remember_address
 from autograder.canvas.client import Canvas, connect
-from autograder.canvas.records import Attachment, Group, Submission, User
+from autograder.canvas.records import Attachment, Group, Submission, CanvasUser
 from autograder.course.policy import Policy
 from autograder.gradebook import decisions
 from autograder.gradebook.facts import LMS, Terms
@@ -57,7 +57,7 @@ def account(user: int) -> str:
 
 
 def _found(
-    canvas: Canvas, user: User, group: Group | None, submission: Submission, cache: Path
+    canvas: Canvas, user: CanvasUser, group: Group | None, submission: Submission, cache: Path
 ) -> FoundStudent:
     headed = {
         "ID": user.id,

@@ -17,7 +17,7 @@ class CanvasAssignment(Struct):
     moderated_grading: bool | None = False
 
 
-class User(Struct):
+class CanvasUser(Struct):
     id: int
     name: str = ""
     sortable_name: str = ""
@@ -27,7 +27,7 @@ class User(Struct):
 
 
 class CanvasEnrolment(Struct):
-    user: User
+    user: CanvasUser
     type: str = "StudentEnrollment"
 
 

@@ -29,7 +29,7 @@ _HEADERS = {
 _TERM_SECONDS = 180 * 24 * 3600
 
 
-class Guard:
+class Gatekeeper:
     """`hosts` are the names that the desk goes by. Any other may be a stranger's, pointed at this machine."""
 
     def __init__(self, app: ASGIApp, markers: Markers, hosts: Collection[str], cookie: str) -> None:

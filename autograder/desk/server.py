@@ -18,7 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from autograder.desk import assignment, home, marking, mistakes, similar, students
 from autograder.desk.course import Course
-from autograder.desk.guard import SIGN_IN, Guard
+from autograder.desk.guard import SIGN_IN, Gatekeeper
 from autograder.desk.markers import Markers
 from autograder.desk.pages import HERE, error_page
 from autograder.errors import AutograderError, HostError, InputError
@@ -66,7 +66,7 @@ def _application(course: Course, markers: Markers, hosts: set[str]) -> Starlette
     cookie = f"desk-{sha256(bytes(course.out)).hexdigest()[:8]}"
     app = Starlette(
         routes=[*(route for part in parts for route in part.ROUTES), Mount("/static", files)],
-        middleware=[Middleware(Guard, markers, hosts, cookie)],
+        middleware=[Middleware(Gatekeeper, markers, hosts, cookie)],
         exception_handlers=dict.fromkeys([HTTPException, AutograderError, Exception], _explain),
         lifespan=lifespan,
     )

@@ -18,7 +18,7 @@ _CHOOSE = "`autograder decide count` chooses another."
 
 
 @dataclass(slots=True)
-class Choice:
+class CountedAttempt:
     attempts: list[Version]
     standings: list[Standing]
     counted: int
@@ -35,7 +35,7 @@ class Chooser:
     points: Callable[[Summary], Fraction]  # before any penalty
     chosen: tuple[int, AttemptChosen] | None  # staff's last choice, with the id of its fact
 
-    def choose(self, line: Timeline) -> Choice:
+    def choose(self, line: Timeline) -> CountedAttempt:
         """Give a timeline with at least one version."""
         versions = list(line.versions)
         for correction in line.corrections:
@@ -55,7 +55,7 @@ class Chooser:
                         return self.choose(replace(line, corrections=kept))
         return choice
 
-    def _among(self, versions: Sequence[Version], now: float) -> Choice:
+    def _among(self, versions: Sequence[Version], now: float) -> CountedAttempt:
         chosen = None
         if self.chosen and self.chosen[0] < now:
             chosen = next((version for version in reversed(versions) if self._is_chosen(version)), None)
@@ -97,7 +97,7 @@ class Chooser:
             flags.append(
                 f"The downloads show more attempts than the limit of {limit}, with no dates. {_CHOOSE}"
             )
-        return Choice(attempts, standings, counted, flags, doubts)
+        return CountedAttempt(attempts, standings, counted, flags, doubts)
 
     def _is_chosen(self, version: Version) -> bool:
         if self.chosen is None:

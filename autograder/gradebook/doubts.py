@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from autograder.gradebook.attempts import Calendar, Timeline
-from autograder.gradebook.choosing import Choice
+from autograder.gradebook.choosing import CountedAttempt
 from autograder.gradebook.people import Person
 from autograder.gradebook.records import TOTAL, Grade, Run, instant
 from autograder.gradebook.summaries import Summary
@@ -20,7 +20,7 @@ _FRESH = "Grade a fresh download with a fresh worksheet"
 
 
 def doubts_of_work(
-    grade: Grade, choice: Choice, summary: Summary, run: Run, calendar: Calendar
+    grade: Grade, choice: CountedAttempt, summary: Summary, run: Run, calendar: Calendar
 ) -> Iterator[str]:
     version, standing = choice.attempts[choice.counted], choice.standings[choice.counted]
     attempt, policy = version.attempt, calendar.policy
@@ -59,7 +59,7 @@ def _zone_matters(submitted: datetime, due: datetime) -> bool:
     return instant(submitted) > instant(due - timedelta(days=1))
 
 
-def flags_of_work(grade: Grade, choice: Choice, summary: Summary) -> Iterator[str]:
+def flags_of_work(grade: Grade, choice: CountedAttempt, summary: Summary) -> Iterator[str]:
     counted = grade.attempts[grade.counted]
     attempt = counted.upload
     yield from choice.flags

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.gradebook import doubts
 from autograder.gradebook.attempts import Calendar, Timeline, timeline
-from autograder.gradebook.choosing import Choice, Chooser
+from autograder.gradebook.choosing import CountedAttempt, Chooser
 from autograder.gradebook.facts import AttemptChosen, Entry, HandedIn, RegradeRequested, Settled
 from autograder.gradebook.lateness import Extension, deadline_for
 from autograder.gradebook.marks import marks_in_effect, with_marks
@@ -93,7 +93,7 @@ class Scorer:
         return Chooser(self.calendar.policy, extension, self.run.possible, self.summary, points, chosen)
 
     def _with_work(
-        self, grade: Grade, person: Person, line: Timeline, choice: Choice, summary: Summary
+        self, grade: Grade, person: Person, line: Timeline, choice: CountedAttempt, summary: Summary
     ) -> Grade:
         attempts = []
         for version, standing in zip(choice.attempts, choice.standings, strict=True):

@@ -19,7 +19,7 @@ from autograder.intake import Delivery, read_download
 from autograder.reports.similar import PAIRS, SIMILAR, SharedPart, ShownPair, similar_csv, stored_pairs
 from autograder.results import Result, to_json
 from autograder.similarity import traits
-from autograder.similarity.traits import Part, parts_of
+from autograder.similarity.traits import Passage, parts_of
 from autograder.submission.code import is_code, read_sources
 from autograder.text import printable
 
@@ -93,7 +93,7 @@ def _compare(works: Sequence[_Work], assignment: Path | None) -> list[ShownPair]
     return shown
 
 
-def _staff_parts(path: Path | None) -> tuple[list[Part], list[list[Part]]]:
+def _staff_parts(path: Path | None) -> tuple[list[Passage], list[list[Passage]]]:
     """What students were given, and the answers that staff think obvious."""
     if path is None or not path.is_dir():
         return [], []
@@ -142,7 +142,7 @@ def _shared(match: "Match", both: tuple[Read, Read] | None) -> SharedPart:
     return SharedPart(what, match.others, _text(match.first, both[0]), _text(match.second, both[1]))
 
 
-def _text(part: Part, read: Read) -> str:
+def _text(part: Passage, read: Read) -> str:
     files, result = read()
     if part.file:
         source = dict(read_sources(part.file, files[part.file]))[part.cell].replace("\r\n", "\n")

@@ -33,10 +33,13 @@ def operation(name: str, *operands: str) -> str:
 class Expressions:
     """`imported` gives each imported name as its module spells it; `bound` are the assigned names."""
 
-    def __init__(self, imported: Mapping[str, str], bound: Collection[str]) -> None:
-        self._imported, self._bound = imported, bound
+    def __init__(self, imported: Mapping[str, str], bound: Collection[str], most_nodes: int) -> None:
+        self._imported, self._bound, self._nodes_left = imported, bound, most_nodes
 
     def text(self, node: ast.AST | None) -> str:
+        self._nodes_left -= 1
+        if self._nodes_left < 0:  # some nodes are written twice, so nesting them could take for ever
+            raise RecursionError
         match node:
             case ast.Name(name):
                 if name not in self._bound and (name in _BUILTINS or name in self._imported):

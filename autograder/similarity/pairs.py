@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.similarity.traits import BEHAVIOUR, CODE, COMMENT, NAMES, PROSE, Part
+from autograder.similarity.traits import BEHAVIOUR, CODE, COMMENT, NAMES, PROSE, Passage
 
 MOST_PAIRS = 200
 
@@ -26,7 +26,7 @@ _WEIGHTS = {PROSE: 2.0, COMMENT: 0.5, BEHAVIOUR: 0.3, NAMES: 0.1}
 
 class Author(NamedTuple):
     key: str
-    parts: Sequence[Part]
+    parts: Sequence[Passage]
     group: str = ""
     earlier: bool = False  # from another year, so compared with this class only
 
@@ -34,8 +34,8 @@ class Author(NamedTuple):
 class Match(Struct, frozen=True):
     """A part of one student's work, and the part of the other's that is most like it."""
 
-    first: Part
-    second: Part
+    first: Passage
+    second: Passage
     share: float  # of the first that the other student has too, rare traits weighing most
     others: int  # how many classmates come as close
 
@@ -49,7 +49,7 @@ class Pair(Struct, frozen=True):
 
 
 def similar_pairs(
-    authors: Sequence[Author], given: Iterable[Part] = (), obvious: Sequence[Sequence[Part]] = ()
+    authors: Sequence[Author], given: Iterable[Passage] = (), obvious: Sequence[Sequence[Passage]] = ()
 ) -> list[Pair]:
     """The most suspicious first. What is `given` counts for nothing; each `obvious` answer is a classmate."""
     everyone = [*sorted(authors, key=lambda author: author.key), *(Author("", parts) for parts in obvious)]
@@ -140,5 +140,5 @@ class _Comparison:
             self._closeness[traits] = np.bincount(list(chain.from_iterable(holders)), weights)
         return int((self._closeness[traits] >= _NEARLY * weight).sum())
 
-    def _most_like(self, part: Part, other: int) -> Part:
+    def _most_like(self, part: Passage, other: int) -> Passage:
         return max(self._authors[other].parts, key=lambda each: self._weigh(each.traits & part.traits))

@@ -30,7 +30,7 @@ _RUN_OF_TOKENS, _RUN_OF_WORDS = 5, 4
 _ODD = (Kind.WRONG, Kind.RAISED)
 
 
-class Part(Struct, frozen=True, array_like=True):
+class Passage(Struct, frozen=True, array_like=True):
     """A function, a stretch of top-level code, a comment, or some other thing that two students can share."""
 
     kind: str
@@ -41,8 +41,8 @@ class Part(Struct, frozen=True, array_like=True):
     lines: tuple[int, int] = (0, 0)  # the first and the last
 
 
-def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[Part]:
-    parts: list[Part] = []
+def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[Passage]:
+    parts: list[Passage] = []
     room = MOST_CHARACTERS
     imported = {"np": "numpy", "pd": "pandas", "plt": "pyplot", "math": "math"}
     for path in sorted(filter(is_code, files), key=lambda path: not result or path != result.file):
@@ -52,22 +52,22 @@ def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[P
                 if room >= 0:
                     parts += _source_parts(path, cell, source.replace("\r\n", "\n"), imported)
     for answer in result.manual if result else ():
-        parts.append(Part(PROSE, answer.question, _word_runs(answer.text[:MOST_CHARACTERS])))
+        parts.append(Passage(PROSE, answer.question, _word_runs(answer.text[:MOST_CHARACTERS])))
     for question in result.questions if result else ():
         if not question.mistakes and any(v.failure and v.failure.kind in _ODD for v in question.verdicts):
-            parts.append(Part(BEHAVIOUR, question.id, _hashed([f"{question.id} {question.behaviour}"])))
+            parts.append(Passage(BEHAVIOUR, question.id, _hashed([f"{question.id} {question.behaviour}"])))
     return [part for part in parts if part.traits]
 
 
-def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, str]) -> Iterator[Part]:
+def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, str]) -> Iterator[Passage]:
     line, position = 1, 0
     for found in _COMMENT.finditer(source):
         line, position = line + source.count("\n", position, found.start()), found.start()
         text = found[1] or found[2] or found[3] or ""
         lines = line, line + text.count("\n")
-        yield Part(COMMENT, " ".join(text.split())[:80], _word_runs(text), path, cell, lines)
+        yield Passage(COMMENT, " ".join(text.split())[:80], _word_runs(text), path, cell, lines)
 
-    body = _statements(source)
+    body, rows = _statements(source), source.splitlines()
     loose: list[ast.stmt] = []
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -82,11 +82,12 @@ def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, 
     ]
     for title, block, nodes in [*groups, *([("", loose, loose)] if loose else [])]:
         lines = nodes[0].lineno, nodes[-1].end_lineno or 0
+        size = sum(map(len, rows[lines[0] - 1 : lines[1]]))
         with suppress(RecursionError, ValueError):  # code too deep or a number too long to write out
-            steps = steps_of(block, Expressions(imported, _bound(nodes)), keep_unread=not title)
+            steps = steps_of(block, Expressions(imported, _bound(nodes), 3 * size), keep_unread=not title)
             names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
-            yield Part(CODE, title, _hashed(_structure(steps)), path, cell, lines)
-            yield Part(NAMES, title, _hashed(f"${name}" for name in names), path, cell, lines)
+            yield Passage(CODE, title, _hashed(_structure(steps)), path, cell, lines)
+            yield Passage(NAMES, title, _hashed(f"${name}" for name in names), path, cell, lines)
 
 
 def _bound(nodes: Iterable[ast.stmt]) -> set[str]:

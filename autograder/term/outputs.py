@@ -12,7 +12,7 @@ from autograder.reports.pages import render
 from autograder.reports.spreadsheet import csv_bytes, inert_cell
 from autograder.reports.wording import count, points
 from autograder.term.rules import Rules
-from autograder.term.standing import MISSING, Standing
+from autograder.term.standing import MISSING, TermStanding
 
 ROSTER = ""  # in place of an assignment's name, for the roster's own rows
 
@@ -37,7 +37,7 @@ class RecurringMistake(NamedTuple):
     students: int
 
 
-def term_csv(standings: Sequence[Standing], names: Sequence[str], rules: Rules | None) -> bytes:
+def term_csv(standings: Sequence[TermStanding], names: Sequence[str], rules: Rules | None) -> bytes:
     columns = [f"{name} (assignment)" if name in _OWN_COLUMNS else name for name in names]
     rows = [[_OWN_COLUMNS[0], *map(inert_cell, columns), *_OWN_COLUMNS[1:]]]
     for standing in standings:
@@ -62,7 +62,7 @@ def term_csv(standings: Sequence[Standing], names: Sequence[str], rules: Rules |
     return csv_bytes(rows)
 
 
-def term_page(standings: Sequence[Standing], ledgers: Mapping[str, Ledger], rules: Rules | None) -> bytes:
+def term_page(standings: Sequence[TermStanding], ledgers: Mapping[str, Ledger], rules: Rules | None) -> bytes:
     shares = {name: [s.scores[name].share for s in standings if not s.scores[name].state] for name in ledgers}
     medians = {name: median(found) for name, found in shares.items() if found}
     return render(
@@ -76,7 +76,7 @@ def term_page(standings: Sequence[Standing], ledgers: Mapping[str, Ledger], rule
     ).encode()
 
 
-def summary_lines(standings: Sequence[Standing], course: Path | None) -> Iterator[str]:
+def summary_lines(standings: Sequence[TermStanding], course: Path | None) -> Iterator[str]:
     yield f"{count(len(standings), 'student')}, " + (
         f"by the rules of {course}." if course else "with the points added."
     )
@@ -86,7 +86,7 @@ def summary_lines(standings: Sequence[Standing], course: Path | None) -> Iterato
         yield f"Check the `notes` of {count(unsure, 'student')}. A --roster may join them surely."
 
 
-def _notes(standing: Standing) -> Iterator[str]:
+def _notes(standing: TermStanding) -> Iterator[str]:
     if standing.person.by_name:
         yield "Joined by name alone."
     absent = [name for name in standing.scores if name not in standing.person.students]
@@ -94,7 +94,7 @@ def _notes(standing: Standing) -> Iterator[str]:
         yield f"Not found in {', '.join(absent)}, which counts as missing."
 
 
-def _why_behind(standing: Standing, medians: Mapping[str, Fraction]) -> Iterator[str]:
+def _why_behind(standing: TermStanding, medians: Mapping[str, Fraction]) -> Iterator[str]:
     """By the last two assignments, in the order in which they were given."""
     settled = [(name, score) for name, score in standing.scores.items() if score.state in ("", MISSING)]
     missing = [name for name, score in settled if score.state]
@@ -105,7 +105,7 @@ def _why_behind(standing: Standing, medians: Mapping[str, Fraction]) -> Iterator
         yield f"Far below the class's median in {' and '.join(name for name, _ in recent)}."
 
 
-def _recurring(standings: Sequence[Standing], ledgers: Mapping[str, Ledger]) -> list[RecurringMistake]:
+def _recurring(standings: Sequence[TermStanding], ledgers: Mapping[str, Ledger]) -> list[RecurringMistake]:
     places: dict[str, Counter[str]] = defaultdict(Counter)
     students: dict[str, set[int]] = defaultdict(set)
     for number, standing in enumerate(standings):

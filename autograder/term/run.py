@@ -19,7 +19,7 @@ from autograder.reports.wording import count
 from autograder.term.joining import join
 from autograder.term.outputs import ROSTER, summary_lines, term_csv, term_page
 from autograder.term.rules import COURSE_FILE, Rules
-from autograder.term.standing import Standing, standing_of
+from autograder.term.standing import TermStanding, standing_of
 
 
 def add_up_term(folders: Sequence[Path], out: Path, course: Path | None, roster: Path | None) -> list[str]:
@@ -78,7 +78,7 @@ def _enrolled(roster: Path) -> list[Student]:
     ]
 
 
-def _give_slip_days(standings: Sequence[Standing], ledgers: Mapping[str, Ledger], rules: Rules) -> None:
+def _give_slip_days(standings: Sequence[TermStanding], ledgers: Mapping[str, Ledger], rules: Rules) -> None:
     for name, ledger in ledgers.items():
         terms = {}
         for standing in standings if rules.slip_days else ():

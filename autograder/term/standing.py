@@ -16,7 +16,7 @@ from autograder.term.rules import Rules
 MISSING, EXCUSED, UNMARKED, IN_DOUBT = "missing", "excused", "unmarked", "in doubt"
 
 
-class Score(NamedTuple):
+class TermScore(NamedTuple):
     points: Fraction | None  # None unless it is settled
     possible: Fraction
     state: str = ""  # why there are no points
@@ -33,9 +33,9 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class TermStanding:
     person: Joined
-    scores: dict[str, Score]  # by assignment
+    scores: dict[str, TermScore]  # by assignment
     so_far: Fraction  # the total of what is settled
     possible: Fraction
 
@@ -59,7 +59,7 @@ class Standing:
         return sum(score.slip_days for score in self.scores.values())
 
 
-def standing_of(person: Joined, ledgers: Mapping[str, Ledger], rules: Rules | None) -> Standing:
+def standing_of(person: Joined, ledgers: Mapping[str, Ledger], rules: Rules | None) -> TermStanding:
     """With no `rules`, each grade is taken as it stands."""
     options = {name: _options(person, name, ledger, rules) for name, ledger in ledgers.items()}
     rules = rules or Rules()
@@ -82,15 +82,15 @@ def standing_of(person: Joined, ledgers: Mapping[str, Ledger], rules: Rules | No
     counting = [(weights[name], score.share) for name, score in scores.items() if score.counts]
     earned, weight = sum((w * share for w, share in counting), ZERO), sum((w for w, _ in counting), ZERO)
     if rules.weights:
-        return Standing(person, scores, 100 * earned / (weight or 1), Fraction(100))
-    return Standing(person, scores, earned, weight)
+        return TermStanding(person, scores, 100 * earned / (weight or 1), Fraction(100))
+    return TermStanding(person, scores, earned, weight)
 
 
-def _options(person: Joined, name: str, ledger: Ledger, rules: Rules | None) -> list[Score]:
+def _options(person: Joined, name: str, ledger: Ledger, rules: Rules | None) -> list[TermScore]:
     """The score with no slip day, with one, and so on while more could help."""
     possible = ledger.run.possible
     if name not in person.students:
-        return [Score(None, possible, MISSING)]
+        return [TermScore(None, possible, MISSING)]
     key = person.students[name].key
     grade = ledger.grade(key)
     if rules is None:
@@ -108,11 +108,11 @@ def _options(person: Joined, name: str, ledger: Ledger, rules: Rules | None) -> 
     return [_score(grade, possible, 0), *later]
 
 
-def _score(grade: Grade, possible: Fraction, days: int) -> Score:
+def _score(grade: Grade, possible: Fraction, days: int) -> TermScore:
     if grade.excused:
-        return Score(None, possible, EXCUSED)
+        return TermScore(None, possible, EXCUSED)
     if grade.doubts:
-        return Score(None, possible, IN_DOUBT)
+        return TermScore(None, possible, IN_DOUBT)
     if grade.total is None:
-        return Score(None, possible, UNMARKED if grade.attempts or grade.marks else MISSING)
-    return Score(grade.total, possible, slip_days=days)
+        return TermScore(None, possible, UNMARKED if grade.attempts or grade.marks else MISSING)
+    return TermScore(grade.total, possible, slip_days=days)

@@ -77,7 +77,14 @@ def test_another_computation_has_other_traits():
 
 
 @pytest.mark.parametrize(
-    "source", ["x = " + "-" * 50_000 + "1", "x = " + "+".join("a" * 2000), "\0", "x = 0x" + "f" * 9000]
+    "source",
+    [
+        "x = " + "-" * 50_000 + "1",
+        "x = " + "+".join("a" * 2000),
+        "\0",
+        "x = " + "(a if " * 40 + "b" + " else c)" * 40,
+        "x = 0x" + "f" * 9000,
+    ],
 )
 def test_code_that_cannot_be_read_has_no_traits(source):
     assert code_traits(source) == set()
