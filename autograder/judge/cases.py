@@ -17,7 +17,7 @@ from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest
 from autograder.judge.tester import Tester
 from autograder.remote.connection import Stop
-from autograder.remote.conversation import NOTHING
+from autograder.remote.conversation import NOTHING, Call
 from autograder.remote.errors import StudentError, clean
 from autograder.remote.proxies import Handle
 from autograder.remote.session import Session
@@ -30,6 +30,10 @@ _SHRINK_CALLS = 120
 _SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (Limit: `question_seconds`.)")
 _LARGE_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too much memory. (Limit: `memory_mb`.)")
 _HOSTS_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
+_UNEXPLAINED = Failure(Kind.WRONG, explain.WRONG)
+
+# Given a case's calls, and what failed it or None.
+CaseWatcher = Callable[[list[Call], BaseException | None], None]
 
 
 class CaseFailure(NamedTuple):
@@ -61,7 +65,10 @@ class TestRun:
         seconds_left: float,
         *,
         notice_changes: bool = True,
+        watch: CaseWatcher | None = None,
     ) -> None:
+        """With `watch` and `to_the_end`, a miss says no more than that it was one, or passed a limit."""
+        self._watch = watch
         self.misses: dict[int, CaseFailure] = {}  # by the case's number
         self.seconds = 0.0
         self._tester, self._suite = tester, tester.suite
@@ -166,22 +173,27 @@ class TestRun:
 
     def _attempt(self, body: Callable[[], None], *, may_reject: bool = False) -> CaseFailure | None:
         self._suite.comparison = None
+        error: BaseException | None = None
         try:
             body()
         except (KeyboardInterrupt, AutograderError, hypothesis_driver.StopTest):
             raise
-        except BaseException as error:
-            if (
-                may_reject
-                and isinstance(error, hypothesis_driver.UnsatisfiedAssumption)
-                and not self._conversation.verdict
-            ):
+        except BaseException as raised:
+            is_rejected = isinstance(raised, hypothesis_driver.UnsatisfiedAssumption)
+            if may_reject and is_rejected and not self._conversation.verdict:
                 raise
-            return self._miss(error)
+            error = raised
         finally:
             credits, self._credits[:] = self._credits[:], ()  # a fixture's among them
-        if self._conversation.verdict:
-            return self._miss(self._conversation.verdict)
+        error = self._conversation.verdict if error is None else error
+        miss = self._miss(error) if error is not None else self._shortfall(credits)
+        if self._watch:
+            error = self._conversation.verdict or error or (AssertionError() if credits else None)
+            self._watch(self._conversation.calls, error)
+        return miss
+
+    def _shortfall(self, credits: list[Credit]) -> CaseFailure | None:
+        """What a case that ran to its end may still have done wrong."""
         calls = self._conversation.calls
         if self._notice_changes and (call := next((call for call in calls if call.changed), None)):
             place = self._place()
@@ -208,6 +220,8 @@ class TestRun:
         if explain.is_fault_of_test(error, self.evidence.touched):
             where = self._suite.locate(error, self._collected.where)
             raise AssignmentError(f"{where}: the test itself failed. {type(error).__name__}: {error}")
+        if self._watch and self._to_the_end:
+            return CaseFailure(error.failure if isinstance(error, Stop) else _UNEXPLAINED, [])
         any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
         shown = () if self._to_the_end else self._conversation.calls  # such misses are compared, never shown
         failure = explain.explain(error, shown, self._suite.comparison, self._place())

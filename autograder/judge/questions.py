@@ -20,10 +20,9 @@ _AFTER = {
     Kind.FORBIDDEN: Failure(Kind.NOT_RUN, "Not run, because this answer uses something that is forbidden."),
 }
 _AFTER_FAILURE = Failure(Kind.NOT_RUN, "Not run, because an earlier test failed.")
-_NON_ANSWER = Failure(
-    Kind.NON_ANSWER,
+_NON_ANSWER = (
     "Your code got through this test, but so could code that works nothing out. "
-    "It counts once another test of this question finds a real value right.",
+    "It counts once `{}` gets a value right."
 )
 
 
@@ -91,7 +90,7 @@ class QuestionRun:
             if earns and forbidden:
                 results.append(Verdict(test, Failure(Kind.FORBIDDEN, forbidden.summary)))
             elif earns and lucky and test.points:
-                results.append(Verdict(test, _NON_ANSWER))
+                results.append(Verdict(test, Failure(Kind.NON_ANSWER, _NON_ANSWER.format(self.question))))
             elif miss and miss.failure.kind is Kind.PRINTED and _returns_values(outcomes, test.hidden):
                 results.append(Verdict(test, replace(miss.failure, kind=Kind.WRONG, summary=WRONG)))
             else:
