@@ -106,7 +106,7 @@ def test_models_share_nothing(student):
 def test_training_errors(student, reference):
     """`train_rmse` is the mean of five RMSEs on the fitted rows.
 
-    Use `folds`, and fit the whole pipeline afresh for each split.
+    Use `folds`, fit the whole pipeline afresh for each split, and take each root before the mean.
     """
     assert_same(student.train_rmse, reference.train_rmse)
 

@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import Pipeline
 
-from autograder import any_order, as_array, as_number, assert_same, figures_of, question
+from autograder import any_order, as_array, as_number, assert_same, figures_of, question, same
 
 ALPHAS = 3 * np.logspace(-4, 4, 9)
 FEATURES = ["area", "garden", "rooms", "baths", "age", "distance", "district"]
@@ -96,10 +96,11 @@ def test_size_of_the_errors(student):
 def test_penalties_on_a_log_axis(student):
     """Two curves run over the penalties, on a logarithmic axis."""
     plot = validation_plot(student)
+    x = np.sort(curves_of(plot)[0].x)
     # Plotting the logarithms on a plain axis gives the same picture.
-    wanted = ALPHAS if plot.xscale == "log" else np.log10(ALPHAS)
-    message = f"These are a curve's x values, on a {plot.xscale} axis."
-    assert_same(np.sort(curves_of(plot)[0].x), wanted, message)
+    if not same(x, np.log10(ALPHAS)):
+        assert_same(x, ALPHAS, "These are a curve's x values.")
+        assert plot.xscale == "log", "The x axis is not logarithmic."
 
 
 @question("curve", points=1)
