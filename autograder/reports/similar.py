@@ -36,7 +36,7 @@ def similar_csv(pairs: Sequence[ShownPair]) -> bytes:
             *map(inert_cell, (pair.first, pair.second)),
             f"{pair.score:g}",
             "yes" if pair.stands_out else "no",
-            inert_cell("; ".join(part.what.replace("`", "") for part in pair.shared)),
+            inert_cell(" ".join(dict.fromkeys(part.what.replace("`", "") for part in pair.shared))),
         ]
         for pair in pairs
     ]

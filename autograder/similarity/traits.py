@@ -86,6 +86,7 @@ def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, 
         with suppress(RecursionError, ValueError):  # code too deep or a number too long to write out
             steps = steps_of(block, Expressions(imported, _bound(nodes), 3 * size), keep_unread=not title)
             names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
+            title = title or next((step.target[1:-1] for step in reversed(steps) if step.target), "")
             yield Passage(CODE, title, _hashed(_structure(steps)), path, cell, lines)
             yield Passage(NAMES, title, _hashed(f"${name}" for name in names), path, cell, lines)
 
