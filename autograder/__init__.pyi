@@ -11,6 +11,7 @@ from .testing.credit import partial_credit as partial_credit
 from .testing.figures import figures_of as figures_of
 from .testing.files import written_file as written_file
 from .testing.marks import question as question
+from .testing.replacing import replaced as replaced
 from .testing.spies import Spy as Spy
 from .testing.strategies import classification_data as classification_data
 from .testing.strategies import datasets as datasets

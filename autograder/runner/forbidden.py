@@ -18,8 +18,10 @@ from typing import Any
 
 from autograder.runner.absent_plotting import PLOTTING_PACKAGES, Blank
 from autograder.runner.banned_names import BannedNames
+from autograder.runner.given_lines import GivenLines
 from autograder.runner.made_with import Calls, MadeWith, Namespace, Violation
 from autograder.runner.sources import Sources
+from autograder.wire.loading import Load
 
 _ABSENT: Any = object()
 
@@ -36,6 +38,7 @@ class Guard:
         self.banned = BannedNames()
         self._sources = sources
         self._given: set[str] = set()
+        self._given_lines = GivenLines()
         self._made_with = MadeWith(sources)
         self._modules: dict[str, ModuleType] = {}
         self._statements: list[tuple[Namespace, Calls]] = []  # the top-level ones that are running
@@ -45,9 +48,12 @@ class Guard:
         self._depth = 0
         self._objects_about = False  # a forbidden package may have made objects, such as a fitted model
 
-    def watch_imports(self, forbidden: Collection[str], given: Collection[str] = ()) -> None:
-        """`given` are the paths of the staff's files in the submission. They count as a library."""
-        self._given = {str(self._sources.folder / path) for path in given}
+    def exempt_given_code(self, load: Load) -> None:
+        """The staff's files, and the starter's own statements, count as a library."""
+        self._given = {str(self._sources.folder / path) for path in load.given}
+        self._given_lines = GivenLines(load.given_code)
+
+    def watch_imports(self, forbidden: Collection[str]) -> None:
         self.banned = BannedNames(forbidden)
         builtins.__import__ = self._watched(builtins.__import__)
         importlib.import_module = self._watched(importlib.import_module)
@@ -113,6 +119,8 @@ class Guard:
         while frame is not None and not self._is_students(frame):
             frame = frame.f_back
         filename, line = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
+        if self._given_lines.has(filename, line):
+            return
         violation = Violation(name, self._sources.place(filename, line))
         if self._statements:
             namespace, calls = self._statements[-1]

@@ -73,7 +73,8 @@ class Loader:
     def run(self) -> dict[str, Any]:
         """Reports as it goes, and returns the submission's globals, with those of answer modules dotted."""
         self._modules.install()
-        self._guard.watch_imports(self.load.forbidden, self.load.given)
+        self._guard.exempt_given_code(self.load)
+        self._guard.watch_imports(self.load.forbidden)
         self._figures.start()
         self._import_package()
         self._new_run(self._cells, self._namespace).run(self._figures.end_cell)

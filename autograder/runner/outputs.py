@@ -1,6 +1,7 @@
-"""What a notebook leaves besides its names: figures and files."""
+"""What tests can ask of a notebook besides its answers: figures, files, and to replace a name."""
 
 import io
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from autograder.runner.figure_data import Fields, figures_in
 from autograder.runner.figures import Figures
+from autograder.runner.replacements import Replacement
 
 _MOST_PICTURES = 20  # of one cell
 _LONGEST_SIDE = 1400  # of a picture, in pixels
@@ -16,8 +18,11 @@ _LONGEST_SIDE = 1400  # of a picture, in pixels
 class Outputs:
     """Tests reach this as `student._autograder_outputs`, in a runner and under plain pytest alike."""
 
-    def __init__(self, figures: Figures, *folders: Path) -> None:
-        self._figures, self._folders = figures, folders
+    def __init__(self, figures: Figures, *folders: Path, namespace: dict[str, Any] | None = None) -> None:
+        self._figures, self._folders, self._namespace = figures, folders, namespace
+
+    def replacing(self, name: str, *value: Any) -> Replacement:
+        return Replacement(self._namespace or vars(sys.modules["__main__"]), name, value)
 
     def figures_of_question(self, question: str) -> list[Fields]:
         return figures_in(self._figures.of_question(question))

@@ -42,6 +42,7 @@ class Load(Message):
     until: str | None = None  # the key of the moment at which to stop
     stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
     given: tuple[str, ...] = ()  # the staff's own among `files`
+    given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""
