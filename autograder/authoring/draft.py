@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from autograder.authoring.confinement import confinement_for
 from autograder.authoring.release.contents import starters_and_handout
 from autograder.authoring.release.release import require_outside
 from autograder.authoring.solution import Solution
-from autograder.authoring.verify.verify import UNCONFINED
 from autograder.course import Assignment
 from autograder.errors import AutograderError, HostError
 from autograder.files import write_tree
@@ -29,7 +29,7 @@ def _questions(assignment: Assignment) -> tuple[Question, ...]:
     """Without their points, if the tests do not run."""
     known = assignment.outline().ids
     try:
-        with AssignmentGrader(assignment, UNCONFINED) as grader:
+        with AssignmentGrader(assignment, confinement_for(assignment), jobs=1) as grader:
             return grader.questions
     except AutograderError:
         return tuple(Question(each, ()) for each in known)

@@ -8,11 +8,12 @@ class QuestionOutline(Struct, frozen=True, omit_defaults=True):
     names: tuple[str, ...] = ()  # what answers it: dotted in a module, and none for a plot
     variables: tuple[str, ...] = ()  # those of `names` that hold a value, not a function or a class
     also_sets: tuple[str, ...] = ()  # what else its solution sets and later code uses; a student need not
+    is_changed_later: bool = False  # the master later changes its functions, or what they or its tests read
 
     @property
     def is_judged_at_check(self) -> bool:
         """A variable or a plot counts as it stood at its `check` cell, and a function as it is at the end."""
-        return bool(self.variables) or not self.names
+        return bool(self.variables) or not self.names or self.is_changed_later
 
 
 class GivenFunction(Struct, frozen=True):

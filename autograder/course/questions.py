@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from autograder.course.outline import GivenFunction, Outline, QuestionOutline
 from autograder.course.reference_code import MAIN, ReferenceCode, TopStatement, join_name
-from autograder.course.syntax import Definition, Function
+from autograder.course.syntax import Definition, Function, only_shows
 from autograder.course.tested_names import ANY_QUESTION
 
 
@@ -75,7 +75,18 @@ class _Finder:
         ordered = sorted(defined, key=lambda name: defined[name].position)
         variables = [name for name in ordered if self._holds_a_value(defined[name])]
         also_sets = sorted(self._used_later(made - names))
-        return QuestionOutline(question, tuple(ordered), tuple(variables), tuple(also_sets))
+        is_changed = bool(ordered and not variables) and self._is_changed_later(names)
+        return QuestionOutline(question, tuple(ordered), tuple(variables), tuple(also_sets), is_changed)
+
+    def _is_changed_later(self, names: set[str]) -> bool:
+        if self._end is None:
+            return False
+        used = names | self._read
+        for statement in self._code.needed_by(filter(None, map(self._definition, used))):
+            used |= statement.reads if isinstance(statement.node, Definition) else set()
+        used = set(filter(self._definition, used))
+        later = self._code.statements[self._end + 1 :]
+        return any(each.changes & used and not only_shows(each.node) for each in later)
 
     def _definition(self, name: str) -> TopStatement | None:
         return self._code.definition(name, self._end)

@@ -12,6 +12,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SHOWS = {"print", "display", "show", "grid", "tight_layout", "figure", "head", "tail", "info", "describe"}
 
 
 def read_source(path: Path) -> str:
@@ -76,6 +77,14 @@ def read_names(node: ast.AST) -> set[str]:
         outside = [node.args, *getattr(node, "decorator_list", ()), getattr(node, "returns", None)]
         return (names - local).union(*map(read_names, filter(None, outside)))
     return names
+
+
+def only_shows(node: ast.AST) -> bool:
+    """Whether a statement is there for a reader: a docstring, `df`, `df.head()` or `print(x)`."""
+    match node:
+        case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name))):
+            return name in _SHOWS
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant | ast.Name)
 
 
 def imported_name(alias: ast.alias) -> str:

@@ -85,7 +85,7 @@ def _use_modules_in(folder: Path) -> None:
     if _is_assignment(folder):
         from autograder.course import load_assignment
         from autograder.errors import AssignmentError
-        from autograder.testing.reference import use_modules_of
+        from autograder.testing.reference_folder import use_modules_of
 
         try:
             use_modules_of(load_assignment(folder))

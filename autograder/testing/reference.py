@@ -4,14 +4,13 @@ import ast
 import linecache
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, chdir, nullcontext, suppress
 from copy import deepcopy
 from difflib import get_close_matches
-from functools import reduce, wraps
-from importlib import import_module, invalidate_caches
+from functools import cached_property, reduce, wraps
+from importlib import import_module
 from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +18,6 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from autograder.course import Assignment
-from autograder.course.assignment import CONFIG, GIVEN
 from autograder.course.reference_code import MAIN, Part
 from autograder.course.syntax import checked_questions
 from autograder.course.tested_names import ANY_QUESTION, names_read
@@ -27,11 +25,13 @@ from autograder.runner.figures import Figures
 from autograder.runner.outputs import Outputs
 from autograder.runner.randomness import reseed
 from autograder.runner.shell import Shell
+from autograder.testing.reference_folder import fill_folder, use_modules_of
 from autograder.wire.encode import MAX_PARTS
 from autograder.wire.lists import Drained
 
+__all__ = ["Reference", "ReferenceRun", "at_question", "close_reference", "use_modules_of", "value_of"]
+
 _END = ""
-_LARGEST_COPY, _MOST_COPIES = 4 * 2**20, 100
 _FILE_WORDS = re.compile(r"open|load|save|read|write|dump|\.to_|txt|file|path|\bos\.|data/", re.IGNORECASE)
 
 
@@ -43,7 +43,7 @@ class ReferenceRun:
         # A folder like a student's, so that what the solution writes does not end up in the course.
         self._scratch = TemporaryDirectory(prefix="autograder-reference-", ignore_cleanup_errors=True)
         self.folder = Path(self._scratch.name).resolve()
-        link_files(self.folder, assignment.data_paths() | assignment.given_paths())
+        fill_folder(self.folder, assignment)
         main = ModuleType(f"reference_of_{assignment.name}")
         main.__file__ = str(assignment.solution)
         sys.modules[main.__name__] = main
@@ -109,7 +109,17 @@ class ReferenceRun:
         filename = f"{part.path}, cell {part.cell.number}" if part.cell else str(part.path)
         if part.cell:
             linecache.cache[filename] = len(part.source), None, part.source.splitlines(True), filename
-        exec(compile(ast.Module(nodes, []), filename, "exec", dont_inherit=True), self._main)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if part.cell else 0
+        outcome = eval(compile(ast.Module(nodes, []), filename, "exec", flags, dont_inherit=True), self._main)
+        if outcome is not None:
+            self._loop.run_until_complete(outcome)
+
+    @cached_property
+    def _loop(self) -> Any:
+        """One for all cells, so that a task made in one can be awaited in the next."""
+        import asyncio
+
+        return asyncio.new_event_loop()
 
     def _run_file(self, path: Path) -> None:
         path = path if path.exists() else self._code.folder / path.name
@@ -135,41 +145,6 @@ def _without_main_guard(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in body:
         is_guard = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
         yield from node.body if is_guard and isinstance(node, ast.If) else [node]
-
-
-def use_modules_of(assignment: Assignment) -> None:
-    """Lets `import layers` find this assignment's, though another in the same pytest run has one too."""
-    folders = [*assignment.import_paths, *filter(None, [assignment.reference_folder])]
-    rest = [each for each in sys.path if Path(each) not in folders]
-    others = [Path(each) for each in rest if each and _is_an_assignments(Path(each))]
-    # By name too, as a virtual environment may lie inside such a folder.
-    names = {path.stem for folder in others for path in folder.glob("*.py")} - {"conftest"}
-    names |= {path.parent.name for folder in others for path in folder.glob("*/*.py")}
-    for name, module in list(sys.modules.items()) if names else ():
-        if name.partition(".")[0] in names:
-            place = vars(module).get("__file__", "")  # None for a package without `__init__.py`
-            if place is None or any(map(Path(place).is_relative_to, others)):
-                del sys.modules[name]
-    sys.path[:] = [*map(str, folders), *(each for each in rest if Path(each) not in others)]
-    invalidate_caches()
-
-
-def _is_an_assignments(folder: Path) -> bool:
-    """Whether it is an assignment's folder, its `given/` or its reference."""
-    if folder.parent.name == "reference":
-        folder = folder.parent.with_name("assignments") / folder.name
-    return ((folder.parent if folder.name == GIVEN else folder) / CONFIG).is_file()
-
-
-def link_files(folder: Path, files: dict[str, Path]) -> None:
-    """Make the files appear in a folder. Small ones are copied, so that saving over one does no harm."""
-    for name, path in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if path.stat().st_size > _LARGEST_COPY or len(files) > _MOST_COPIES:
-            with suppress(OSError):  # Windows lets few users make links
-                (folder / name).symlink_to(path)
-                continue
-        shutil.copyfile(path, folder / name)
 
 
 class Reference:

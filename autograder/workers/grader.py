@@ -22,6 +22,8 @@ class Job(Struct, frozen=True):
     shrink: bool = True  # search for smaller counterexamples
     stop_early: bool = False  # after the first failed test, mark the others as not run
     follow_through: bool = True  # if the assignment has it on
+    most_inputs: int | None = None  # of each property's recorded ones; with 0, Hypothesis draws them anew
+    staff_files: tuple[str, ...] = ()  # those of `files` that count as a library, as given files do
 
 
 class Grader(Protocol):

@@ -1,6 +1,8 @@
 """Questions and their names, and the reference as tests and graders see it."""
 
 import ast
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -40,7 +42,7 @@ def test_a_notebooks_questions_own_what_their_solutions_set(tmp_path):
     assert assignment.outline().questions == (
         QuestionOutline("clean", ("rows", "count"), ("rows", "count")),
         QuestionOutline("split", ("train",), ("train",), also_sets=("test",)),
-        QuestionOutline("q3", ("mean",)),
+        QuestionOutline("q3", ("mean",), is_changed_later=True),
         QuestionOutline("sort", ("rows",), ("rows",)),
     )
     write_tree(tmp_path / "out", released(assignment)[1])
@@ -183,3 +185,27 @@ def test_a_lookup_table_tells_frames_apart(tmp_path):
     wrappers.recording(lambda frame: 7, str(tmp_path / "log"))(seen)
     table = wrappers.memorised(lambda frame: 7, (tmp_path / "log").read_text().split())
     assert (table(seen), table(unseen)) == (7, 0)
+
+
+@pytest.mark.parametrize(
+    ("later", "at_check"),
+    [("def f(): return 2", True), ("scale = 3", True), ("scale.head()", False), ("other = f()", False)],
+)
+def test_a_function_counts_at_its_check_only_if_the_master_changes_it_later(tmp_path, later, at_check):
+    cells = master("scale = 2", "def f():\n    return scale  # SOLUTION", 'check("q")', later)
+    [question] = course_with(tmp_path, {"solution.ipynb": cells}, {"q": "student.f()"}).outline().questions
+    assert question.is_judged_at_check == at_check
+
+
+@pytest.mark.parametrize("code", ["np.savetxt('data/big.txt', [1])", "open('data/big.txt', 'w').close()"])
+def test_a_reference_that_saves_over_large_data_leaves_the_courses_copy(tmp_path, code):
+    reference = {"solution.py": f"import numpy as np\n{code}\nx = 1"}
+    course_with(tmp_path, reference, {"x": "student.x"}, **{"data/big.txt": b"0" * 2**25 + b"0"})
+    subprocess.run([sys.executable, "-m", "pytest", "assignments/a"], cwd=tmp_path, check=True)
+    assert (tmp_path / "assignments/a/data/big.txt").stat().st_size == 2**25 + 1
+
+
+def test_a_master_may_await(tmp_path):
+    cells = master("import asyncio", "x = await asyncio.sleep(0, 7)  # SOLUTION", 'check("x")')
+    course_with(tmp_path, {"solution.ipynb": cells}, {"x": "assert student.x == 7"})
+    subprocess.run([sys.executable, "-m", "pytest", "assignments/a"], cwd=tmp_path, check=True)

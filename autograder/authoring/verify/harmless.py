@@ -3,7 +3,7 @@
 import ast
 import re
 
-from autograder.course.syntax import called_name
+from autograder.course.syntax import called_name, only_shows
 
 _SETTING = re.compile(
     r"lr|learning_rate|step_size|eta|momentum|epochs?|patience|batch_size|tol|eps|epsilon|seed|random_state"
@@ -12,7 +12,6 @@ _SETTING = re.compile(
     r"|figsize|fontsize|dpi|linewidth|lw|markersize|rotation",
     re.IGNORECASE,
 )
-_SHOWS = {"print", "display", "show", "grid", "tight_layout", "figure", "head", "info", "describe"}
 _SEEDS = {"default_rng", "seed", "manual_seed", "RandomState", "Random"}
 _MANY = 30  # one more or fewer of so many rounds changes no result that a test should notice
 
@@ -20,10 +19,8 @@ _MANY = 30  # one more or fewer of so many rounds changes no result that a test 
 def is_harmless(node: ast.AST) -> bool:
     """Docstrings, displays, the reference's checks on itself, and hyperparameters that only tune training."""
     match node:
-        case ast.Assert() | ast.Expr(value=ast.Constant() | ast.Name()):
-            return True
-        case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name))):
-            return name in _SHOWS
+        case ast.Assert() | ast.Expr():
+            return isinstance(node, ast.Assert) or only_shows(node)
         case ast.keyword(arg=str(name), value=value):
             return _is_setting(name, value)
         case ast.Assign(targets=[ast.Name(id=name) | ast.Attribute(attr=name)], value=value):

@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from autograder.authoring.release.starter import Starter
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify import wrappers
 from autograder.course import Variant
-from autograder.course.assignment import PUBLIC_TESTS, files_below
+from autograder.course.assignment import PUBLIC_TESTS
 from autograder.course.blanks import STARTER, Blanks
 from autograder.course.outline import QuestionOutline
 from autograder.course.reference_code import MAIN, NOTEBOOK, SCRIPT, Part
@@ -28,7 +29,6 @@ from autograder.errors import AssignmentError
 from autograder.files import write_tree
 from autograder.judge.jobs import reference_job
 from autograder.sandbox.process import STEADY_ENVIRONMENT
-from autograder.testing.reference import link_files
 from autograder.workers.grader import Job
 
 _NON_ANSWERS = [
@@ -106,7 +106,7 @@ class Submissions:
 
     def _is_wrong(self, question: QuestionOutline, value: str) -> bool:
         """The right answer to a quiz question may well be 0, or no option at all. So may a computed one."""
-        if not question.is_judged_at_check:
+        if question.names and not question.variables:
             return True
         if (written := self._solution.key(question)) is None:
             return bool(question.names) and value == "None"
@@ -161,7 +161,7 @@ class Submissions:
             course, name = Path(scratch).resolve(), self._assignment.name
             log, folder = course / "calls", course / "assignments" / name
             log.touch()
-            link_files(folder, {path.relative_to(own).as_posix(): path for path in files_below(own)})
+            shutil.copytree(own, folder)
             files = self._wrap(self.reference, questions, "recording", str(log)).files
             given = self._assignment.given_paths()
             write_tree(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from autograder.authoring.confinement import confinement_for
 from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.claims import Claim, Claims
@@ -28,13 +29,9 @@ from autograder.errors import AssignmentError
 from autograder.files import write_tree
 from autograder.judge.grader import AssignmentGrader
 from autograder.results import Question, Result, Status
-from autograder.sandbox.process import Confinement, Mode
 from autograder.workers.grader import Job
 
 LEAST_SCORE = Fraction(4, 5)
-
-# All the code that runs here is the instructor's own, so any host will do.
-UNCONFINED = Confinement(Mode.UNCONFINED)
 
 
 class Finding(NamedTuple):
@@ -73,7 +70,7 @@ class Verification(NamedTuple):
 
 def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
     assignment.outline()  # a fault in the reference's text shows before any process starts
-    with AssignmentGrader(assignment, UNCONFINED, jobs=jobs) as grader:
+    with AssignmentGrader(assignment, confinement_for(assignment), jobs=jobs) as grader:
         questions = grader.questions
         solution = Solution(assignment, [question.id for question in questions])
         files = release_files(solution, questions, grader.limits)
@@ -145,7 +142,7 @@ def _test_claims(grader: AssignmentGrader, claims: list[Claim]) -> list[Finding]
 
 def _grade_afresh(assignment: Assignment, job: Job) -> Result:
     """With a judge of its own, which imports the tests and generates their inputs anew."""
-    with AssignmentGrader(assignment, UNCONFINED, jobs=1) as grader:
+    with AssignmentGrader(assignment, confinement_for(assignment), jobs=1) as grader:
         [(_, result)] = grader.grade([(None, job)])
     return result
 
