@@ -28,6 +28,9 @@ class Outline(Struct, frozen=True, omit_defaults=True):
     questions: tuple[QuestionOutline, ...] = ()  # those that have tests, in the reference's order
     modules: tuple[str, ...] = ()  # the modules that students fill in, by import name
     given_functions: tuple[GivenFunction, ...] = ()
+    # The starter's statements that answers and tests rely on, each with the name of the definition around it.
+    # They may use what students may not.
+    given_code: tuple[tuple[str, str], ...] = ()
 
     @property
     def ids(self) -> tuple[str, ...]:

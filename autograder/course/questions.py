@@ -1,11 +1,11 @@
 """Works out an assignment's outline from its reference and the names that its tests read."""
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from autograder.course.outline import GivenFunction, Outline, QuestionOutline
-from autograder.course.reference_code import MAIN, ReferenceCode, TopStatement, join_name
-from autograder.course.syntax import Definition, Function, only_shows
+from autograder.course.reference_code import MAIN, Part, ReferenceCode, TopStatement, join_name
+from autograder.course.syntax import Definition, Function, line_range, only_shows
 from autograder.course.tested_names import ANY_QUESTION
 
 
@@ -18,7 +18,8 @@ def find_outline(code: ReferenceCode, read: Mapping[str, set[str]], tested: Coll
     modules = {statement.part.module for statement in answers} | set(filter(code.has_marks, code.files))
     in_order = dict.fromkeys(part.module for part in code.parts if part.module in modules - {MAIN})
     names = {join_name(*code.split(name)) for each in read.values() for name in each}
-    return Outline(questions, tuple(in_order), tuple(_given_functions(code, sorted(names), answers)))
+    functions = tuple(_given_functions(code, sorted(names), answers))
+    return Outline(questions, tuple(in_order), functions, tuple(_given_code(code, sorted(names), answers)))
 
 
 def answer_statements(code: ReferenceCode, question: QuestionOutline) -> list[TopStatement]:
@@ -134,16 +135,45 @@ def _given_functions(
     code: ReferenceCode, names: list[str], answers: list[TopStatement]
 ) -> Iterator[GivenFunction]:
     """Those that tests call, and those that these call in turn."""
-
-    secret = [*answers, *private_helpers(code, answers)]
-
-    def is_given(statement: TopStatement) -> bool:
-        is_unmarked = code.has_marks(statement.part.module) and not statement.is_marked
-        return statement not in secret and (statement.is_given or is_unmarked)
-
+    is_given = _given_test(code, answers)
     called = [each for name in names if (each := code.definition(name)) and is_given(each)]
     for statement in code.needed_by(each for each in called if isinstance(each.node, Function)):
         if isinstance(statement.node, Function) and is_given(statement):
             name = join_name(statement.part.module, statement.node.name)
             uses_answers = any(each in answers or each.is_marked for each in code.needed_by([statement]))
             yield GivenFunction(name, ast.unparse(statement.node), uses_answers)
+
+
+def _given_code(
+    code: ReferenceCode, names: list[str], answers: list[TopStatement]
+) -> Iterator[tuple[str, str]]:
+    """Not what no answer needs: a given cell may well fit the library's model, for comparison."""
+    is_given = _given_test(code, answers)
+    needed = code.needed_by([*answers, *filter(None, map(code.definition, names))])
+    for statement in sorted(needed, key=lambda statement: statement.position):
+        if is_given(statement):
+            yield "", ast.unparse(statement.node)
+        elif isinstance(node := statement.node, Definition):
+            inner = _given_inside(statement.part, node, is_marked=statement.is_marked)
+            yield from ((node.name, ast.unparse(each)) for each in inner)
+
+
+def _given_inside(part: Part, parent: ast.stmt, *, is_marked: bool) -> Iterator[ast.stmt]:
+    if part.is_withheld(parent):
+        return
+    for node in (node for node in ast.iter_child_nodes(parent) if isinstance(node, ast.stmt)):
+        if part.is_marked(line_range(node)) or part.is_withheld(node):
+            yield from _given_inside(part, node, is_marked=True)
+        elif is_marked or (isinstance(node, Function) and part.is_given(node)):
+            yield from [node] if any(isinstance(each, ast.Call) for each in ast.walk(node)) else []
+
+
+def _given_test(code: ReferenceCode, answers: list[TopStatement]) -> Callable[[TopStatement], bool]:
+    secret = [*answers, *private_helpers(code, answers)]
+
+    def is_given(statement: TopStatement) -> bool:
+        is_unmarked = code.has_marks(statement.part.module) and not statement.is_marked
+        is_released = statement not in secret and not statement.part.is_withheld(statement.node)
+        return is_released and (statement.is_given or is_unmarked)
+
+    return is_given

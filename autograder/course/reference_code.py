@@ -90,6 +90,13 @@ class Part:
             for mark in self.marks
         )
 
+    def is_withheld(self, node: ast.stmt) -> bool:
+        """Whether a mark of any kind on its first lines keeps the whole statement from students."""
+        body = getattr(node, "body", None)
+        head = range(line_range(node).start, max(node.lineno + 1, body[0].lineno if body else 0))
+        lines = (n for n in (head if body else line_range(node)) if self.lines[n - 1].lstrip()[:1] != "#")
+        return any(number in mark.lines for number in lines for mark in self.marks)
+
     def is_given(self, node: ast.stmt) -> bool:
         """Whether the statement's first line, or its `def` line, ends in `# given`."""
         # A signature may take several lines.

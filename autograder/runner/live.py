@@ -32,6 +32,7 @@ def serve_namespace(channel: Channel, namespace: dict[str, Any], name: str) -> N
         originals.update({name: namespace[name] for name in load.variables if name in namespace})
         with suppress(Exception):  # not everything can be copied
             namespace.update(deepcopy(originals))
+        guard.exempt_given_code(load)
         guard.watch_calls(load.forbidden, namespace)
         answers = Answers(namespace, sources, load.all_names, load.variables)
         answers.look()

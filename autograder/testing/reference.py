@@ -55,7 +55,7 @@ class ReferenceRun:
             _FILE_WORDS.search(part.source) for part in self._code.parts
         )
         self._figures = Figures(self._outline.ids)
-        self.outputs = Outputs(self._figures, self.folder)
+        self.outputs = Outputs(self._figures, self.folder, namespace=self._main)
         self._figures.start()
         use_modules_of(assignment)
         os.environ.setdefault("MPLBACKEND", "Agg")
@@ -154,7 +154,11 @@ class Reference:
         self.__run = source if isinstance(source, ReferenceRun) else ReferenceRun(source)
         self.__question, self.__module = question, module
         self.__views: dict[str, Reference] = {}
-        self._autograder_outputs = self.__run.outputs
+
+    @property
+    def _autograder_outputs(self) -> Outputs:
+        self.__run.namespace(self.__question, MAIN)  # a name is replaced among this question's variables
+        return self.__run.outputs
 
     def _close(self) -> None:
         self.__run.close()

@@ -254,3 +254,15 @@ def test_a_script_with_marks_keeps_the_rest_but_not_an_unmarked_answer_or_its_he
 def test_a_misspelt_mark_in_a_script_names_its_line(tmp_path):
     with pytest.raises(AssignmentError, match=r"solution.py:2: .* looks like a solution mark"):
         script_starter(tmp_path, "def f():  # given\n    return 42  # solution\ndef g(): return f()", "g")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "def x():  # SOLUTION\n    return SECRET()",
+        "def x():\n    for _ in range(2):  # SOLUTION\n        SECRET()",
+        "# BEGIN MARK SCHEME\nkey = SECRET()\n# END MARK SCHEME\nx = key  # SOLUTION",
+    ],
+)
+def test_the_list_of_given_code_holds_nothing_that_the_starter_lacks(tmp_path, cell):
+    assert b"SECRET" not in b"".join(release_of(tmp_path, cell)[1].values())
