@@ -3,23 +3,42 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from autograder.course import Assignment
+from autograder.course.outline import QuestionOutline
 from autograder.errors import AssignmentError, InputError, Unreadable
 from autograder.files import write_whole
 from autograder.submission.code import is_code, read_sources
 
 _MAGIC = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
+_CHECK = re.compile(r"""^check\(["'](.*)["']\)""", re.MULTILINE)
+_LONGEST = 20_000
 _DEFINING = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
 
 
-def answer_source(files: Mapping[str, bytes], graded: str, names: Collection[str]) -> str:
-    """The last definition of each name, after the definitions that it uses. Comments are left out."""
-    wanted = {name.rpartition(".")[2] for name in names}
+def cells_of(question: str, sources: Sequence[str]) -> slice:
+    """The cells between the check before and the question's own check. Empty if it has none."""
+    start = 0
+    for position, source in enumerate(sources):
+        if checked := _CHECK.findall(source):
+            if question in checked:
+                return slice(start, position + bool(_CHECK.sub("", source).strip()))
+            start = position + 1
+    return slice(0)
+
+
+def answer_source(files: Mapping[str, bytes], graded: str, question: QuestionOutline) -> str:
+    """A variable's or plot's own cells, or else the answer's last definition after those that it uses."""
+    if question.is_judged_at_check and graded in files:
+        with suppress(Unreadable):
+            sources = [source for _, source in read_sources(graded, files[graded])]
+            if own := sources[cells_of(question.id, sources)]:
+                return _MAGIC.sub("", _CHECK.sub("", "\n\n".join(own))).strip()[:_LONGEST]
+    wanted = {name.rpartition(".")[2] for name in question.names}
     for path in sorted((p for p in files if is_code(p) or p == graded), key=lambda path: path != graded):
         statements = _statements(path, files[path])
         defined = (node for node in statements if not isinstance(node, ast.Import | ast.ImportFrom))
@@ -34,10 +53,9 @@ def save_mistake(assignment: Assignment, question: str, source: str, title: str,
     outline = assignment.outline()
     own = found.names if (found := outline.question(question)) else ()
     others = {name.rpartition(".")[2]: name for name in outline.names if name not in own}
-    body = ast.parse(source).body
-    kept = _needed(
-        [node for node in body if not _bound(node) & others.keys()], {n.rpartition(".")[2] for n in own}
-    )
+    kept = [node for node in _parsed(source) if not _bound(node) & others.keys()]
+    if not (found and found.is_judged_at_check):
+        kept = _needed(kept, {name.rpartition(".")[2] for name in own})
     used = sorted({name for node in kept for name in _read(node)} & others.keys())
     if assignment.solution.suffix == ".py":  # a notebook's mistakes run in its own namespace
         lines = (f"from {others[name].rpartition('.')[0] or 'solution'} import {name}" for name in used)
@@ -61,12 +79,17 @@ def _statements(path: str, content: bytes) -> list[ast.stmt]:
     statements: list[ast.stmt] = []
     with suppress(Unreadable):
         for _, source in read_sources(path, content):
-            with (
-                suppress(SyntaxError, ValueError, RecursionError, MemoryError),
-                warnings.catch_warnings(action="ignore"),
-            ):
-                statements += ast.parse(_MAGIC.sub("", source)).body
+            statements += _parsed(source)
     return [node for node in statements if isinstance(node, _DEFINING)]
+
+
+def _parsed(source: str) -> list[ast.stmt]:
+    with (
+        suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return ast.parse(_MAGIC.sub("", source)).body
+    return []
 
 
 def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from autograder.authoring.known_mistake import cells_of
 from autograder.course import Assignment
 from autograder.course.reference_code import code_paths
 from autograder.errors import Unreadable
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade
+from autograder.submission.answer_cells import answer_label
 from autograder.submission.code import is_code
 from autograder.submission.notebook import Cell, field, read_notebook
 from autograder.text import source_text
@@ -44,15 +46,19 @@ def reference_cells(assignment: Assignment, question: str) -> dict[str, list[Sho
         path.relative_to(folder).as_posix(): _cells(path.name, path.read_bytes())
         for path in code_paths(folder)
     }
-    stretch: list[ShownCell] = []
-    for cell in files.get(assignment.solution.name, ()):
-        if not (checked := re.findall(r"""^check\(["'](.*)["']\)""", cell.source, re.MULTILINE)):
-            stretch.append(cell)
-        elif question in checked and stretch:
-            return {assignment.solution.name: stretch}
-        else:
-            stretch = []
-    return files
+    cells = files.get(assignment.solution.name, [])
+    own = cells[cells_of(question, [cell.source for cell in cells])]
+    return {assignment.solution.name: own} if own else files
+
+
+def prompt_of(assignment: Assignment, question: str) -> str:
+    """The prose that comes last before the question's answer cell in the starter."""
+    prose = ""
+    for kind, source in assignment.starter_cells():
+        if answer_label(question) in source:
+            return prose
+        prose = source if kind == "markdown" else prose
+    return ""
 
 
 def _cells(path: str, content: bytes) -> list[ShownCell]:

@@ -1,16 +1,17 @@
 """Marking one question at a time."""
 
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from hashlib import sha256
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from autograder.desk.listings import reference_cells, submission_cells
+from autograder.desk.listings import prompt_of, reference_cells, submission_cells
 from autograder.desk.queue import SharedAnswer, read_answer
 from autograder.desk.visit import Visit, route
-from autograder.errors import InputError
+from autograder.errors import AutograderError, InputError
 from autograder.gradebook import decisions
 from autograder.gradebook.facts import MarkGiven
 from autograder.gradebook.records import Rubric, RubricEntry
@@ -121,6 +122,15 @@ def _state(points: Fraction | None, comment: str) -> str:
     return sha256(f"{points and round(points, 4)} {comment}".encode(errors="replace")).hexdigest()[:16]
 
 
+def _prompt(visit: Visit, question: str) -> str:
+    known, fingerprint = visit.folder.queue(question).prompts, visit.ledger.run.fingerprint
+    if fingerprint not in known:
+        known[fingerprint] = ""
+        with suppress(AutograderError):  # marking goes on while somebody edits the assignment
+            known[fingerprint] = prompt_of(visit.assignment, question)
+    return known[fingerprint]
+
+
 def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", unsaved: str = "") -> Response:
     (question, answers), ledger = _queue(visit), visit.ledger
     marks = [mark for one in answers if (mark := one.marks[0])]
@@ -146,6 +156,7 @@ def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", unsaved: 
         shared=answer,
         answer=read_answer(ledger, answer),
         position=position + 1,
+        prompt=ledger.run.prompts.get(question) or _prompt(visit, question),
         mark=mark,
         given=given,
         unsaved=unsaved if not mark or unsaved != mark.comment else "",

@@ -7,6 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from autograder.authoring.known_mistake import answer_source, save_mistake
+from autograder.course.outline import QuestionOutline
 from autograder.desk.queue import own_mark
 from autograder.desk.visit import Visit, route
 from autograder.errors import InputError
@@ -115,11 +116,11 @@ def _member_id(grade: Grade) -> str:
 
 
 def _code(visit: Visit, grade: Grade, question: str) -> str:
-    names: tuple[str, ...] = (question,)
-    if visit.folder.assignment_folder and (found := visit.assignment.outline().question(question)):
-        names = found.names
+    outline = visit.assignment.outline().question(question) if visit.folder.assignment_folder else None
     files = visit.ledger.store.files(grade.attempt) if grade.attempt else {}
-    return answer_source(files, visit.ledger.result(grade).file, names)
+    return answer_source(
+        files, visit.ledger.result(grade).file, outline or QuestionOutline(question, (question,))
+    )
 
 
 ROUTES = [

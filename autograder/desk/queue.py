@@ -50,6 +50,7 @@ def read_answer(ledger: Ledger, shared: SharedAnswer) -> ManualAnswer:
 class Queue:
     def __init__(self, question: str) -> None:
         self._question = question
+        self.prompts: dict[str, str] = {}  # by the fingerprint of the assignment that has it
         self._texts: dict[str, str] = {}
         self._order: list[str] = []
         self._holds: dict[str, tuple[str, float]] = {}  # each marker's answer, and until when
