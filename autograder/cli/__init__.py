@@ -10,6 +10,7 @@ from autograder.cli.decide import decide
 from autograder.cli.doctor import doctor
 from autograder.cli.export import export
 from autograder.cli.grade import grade
+from autograder.cli.import_ import import_
 from autograder.cli.new import new
 from autograder.cli.release import release
 from autograder.cli.serve import serve
@@ -46,6 +47,7 @@ def _options(
 
 
 app.command()(new)
+app.command("import")(import_)
 app.command()(verify)
 app.command()(release)
 app.command()(check)

@@ -1,0 +1,1 @@
+"""Converts an otter master or an nbgrader source into an assignment with a master notebook."""
