@@ -29,7 +29,9 @@ GIVEN = "given"
 GIVEN_COPIES = ".given"  # in a release: the given modules again, for `check` to use if a student edits one
 HIDDEN_DATA = "hidden_data"
 
-_NAMES_GIVEN_FOLDER = re.compile(rb"\bfrom given(\.\w+)* import\b|\bimport given\b|[\"'](\./)?given/")
+_NAMES_GIVEN_FOLDER = re.compile(
+    rb"\bfrom given(\.\w+)* import\b|(^|\"|\\n)[ \t]*import given\b|[\"'](\./)?given/", re.MULTILINE
+)
 
 
 class Assignment(Struct, frozen=True, dict=True):
