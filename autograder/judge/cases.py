@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from copy import deepcopy
 from fractions import Fraction
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from autograder.errors import AssignmentError, AutograderError, WorkerFault
@@ -16,8 +16,8 @@ from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest
 from autograder.judge.tester import Tester
+from autograder.remote.calls import NOTHING, Call
 from autograder.remote.connection import Stop
-from autograder.remote.conversation import NOTHING, Call
 from autograder.remote.errors import StudentError, clean
 from autograder.remote.proxies import Handle
 from autograder.remote.session import Session
@@ -48,6 +48,10 @@ class CaseFailure(NamedTuple):
 
 class _Enough(BaseException):
     """Gets out of Hypothesis, which would go on."""
+
+
+class _Unsteady(BaseException):
+    """A body did not make the calls that were made ahead of it: its inputs are random, say."""
 
 
 class _Missed(Exception):
@@ -84,13 +88,25 @@ class TestRun:
     ) -> None:
         """Stops at the first miss, unless `to_the_end`."""
         self._to_the_end, self._shrink = to_the_end, shrink
+        cases, calls_before = list(cases), self._conversation.call_count
+        try:
+            self._run(cases)
+        except _Unsteady:
+            self._tester.known_cases.give_up_on(self._collected.test.id)
+            self._conversation.end_runner()  # it has had calls that the test does not make
+            self.misses, self._lowest_credit, self._conversation.call_count = {}, None, calls_before
+            self._run(cases)
+
+    def _run(self, cases: list[tuple[int, Case]]) -> None:
         self._student = self._tester.begin_test(self._session, self._collected)
         self._suite.fixtures.while_sharing = self._sharing
         self._conversation.begin_test(
             self._seconds_left, may_change_arguments=self._collected.may_change_arguments
         )
         self.evidence = self._conversation.evidence
-        reseed()
+        is_plain_run = not (self._watch or self._shrink)
+        self._skipper = self._tester.skipper(self._session, self._collected) if is_plain_run else None
+        self._has_run_pytest = False
         self.names_used = self._session.names_used = set[str]()
         try:
             with (
@@ -99,14 +115,16 @@ class TestRun:
                 collecting_credit() as self._credits,
             ):
                 for item, group in groupby(cases, key=lambda pair: pair[1].item):
-                    self._run_item(item, list(group))
+                    self._run_item(item, self._cases_to_run(group))
         except OutOfTime as error:
             self.misses[self._number] = self._miss(error)
+        if self._skipper:
+            self._skipper.learn()
         try:
             self.seconds = self._conversation.end_test()
         except Stop as stop:
             self.misses[self._number] = CaseFailure(stop.failure, [])
-        if not self.misses and not (self.evidence.touched or self.names_used or to_the_end):
+        if not self.misses and not (self.evidence.touched or self.names_used or self._to_the_end):
             raise AssignmentError(f"{self._collected.where}: this test never uses `student`.")
         if self._lowest_credit and not self.misses:
             self.misses.update([self._lowest_credit])
@@ -120,32 +138,55 @@ class TestRun:
         finally:
             self._student.shared[fixture] = deepcopy(self.evidence), set(self.names_used)
 
-    def _run_item(self, item: int, cases: list[tuple[int, Case]]) -> None:
-        self._number = cases[0][0]
-        self._conversation.begin_case()
+    def _cases_to_run(self, cases: Iterable[tuple[int, Case]]) -> Iterator[Case]:
+        """Begins each case in turn, and leaves out those that pass on known replies."""
+        for self._number, case in cases:
+            self._conversation.begin_case()
+            if self._skipper and (passed := self._skipper.try_to_pass(case)):
+                self.names_used |= passed.names
+            else:
+                yield case
+
+    def _run_item(self, item: int, cases: Iterator[Case]) -> None:
         for fixture in self._student.shared.keys() & self._collected.items[item].fixturenames:
             evidence, names = self._student.shared[fixture]
             self.evidence.include(evidence)
             self.names_used |= names
         try:
-            self._suite.run(self._collected.items[item], partial(self._body, cases))
-        except (_Enough, KeyboardInterrupt, AutograderError):
+            if first := next(cases, None):
+                if not self._has_run_pytest:
+                    reseed()
+                    self._has_run_pytest = True
+                self._suite.run(self._collected.items[item], partial(self._body, first, cases))
+        except (_Enough, _Unsteady, KeyboardInterrupt, AutograderError):
             raise
         except BaseException as error:  # from a fixture, or from Hypothesis itself
             self._note(self._miss(error))
 
-    def _body(self, cases: list[tuple[int, Case]], function: Any, fixtures: dict[str, Any]) -> None:
-        case = cases[0][1]
+    def _body(self, first: Case, later: Iterator[Case], function: Any, fixtures: dict[str, Any]) -> None:
         if not hypothesis_driver.is_property(function):
-            self._note(self._attempt(partial(function, **fixtures)))
-        elif case.inputs is None or self._shrink:
-            self._go_live(function, fixtures, case)
+            self._run_case(first, partial(function, **fixtures))
+        elif first.inputs is None or self._shrink:
+            self._go_live(function, fixtures, first)
         else:
             body = hypothesis_driver.body_of(function)
+            self._conversation.begin_case()  # the calls of fixtures are no part of the first
             with hypothesis_driver.replay_context(function):
-                for self._number, case in cases:
-                    self._conversation.begin_case()
-                    self._note(self._attempt(partial(body, **fixtures, **pickle.loads(case.inputs or b""))))
+                for case in chain([first], later):
+                    self._run_case(case, partial(body, **fixtures, **pickle.loads(case.inputs or b"")))
+
+    def _run_case(self, case: Case, body: Callable[[], None]) -> None:
+        names = self._session.names_used = set[str]()
+        try:
+            miss = self._attempt(body)
+        finally:
+            self.names_used |= names
+            self._session.names_used = self.names_used
+        if self._conversation.made_ahead and not (miss and miss.failure.kind is Kind.LIMIT):
+            raise _Unsteady
+        if self._skipper and not miss and not self._gave_credit:
+            self._skipper.note_pass(case, names)
+        self._note(miss)
 
     def _go_live(self, function: Any, fixtures: dict[str, Any], case: Case) -> None:
         calls_left = _SHRINK_CALLS
@@ -186,6 +227,7 @@ class TestRun:
         finally:
             credits, self._credits[:] = self._credits[:], ()  # a fixture's among them
         error = self._conversation.verdict if error is None else error
+        self._gave_credit = bool(credits)
         miss = self._miss(error) if error is not None else self._shortfall(credits)
         if self._watch:
             error = self._conversation.verdict or error or (AssertionError() if credits else None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from autograder.course import Assignment
+from autograder.remote.pictures import pictures_of
 from autograder.remote.session import Session
 from autograder.results import ManualAnswer
 from autograder.submission.manual import find_manual_answers
@@ -30,7 +31,7 @@ class ManualAnswerFinder:
 def with_figures(answers: Sequence[ManualAnswer], session: Session) -> tuple[ManualAnswer, ...]:
     """Add what our own run drew. An untouched scaffold has no `code`, and its empty axes are no answer."""
     cells = sorted({cell for answer in answers if answer.code for cell in answer.cells})
-    pictures = session.conversation.pictures(cells) if cells else {}
+    pictures = pictures_of(session.conversation, cells) if cells else {}
     return tuple(
         replace(one, figures=tuple(png for cell in one.cells if one.code for png in pictures.get(cell, ())))
         for one in answers

@@ -56,6 +56,8 @@ class Suite:
         self._saved = SavedState(())
         self._parameters: dict[pytest.Function, SavedState] = {}
         self._last_item: pytest.Function | None = None
+        self._is_as_saved: bool | None = None  # None once a test has run, until it is asked
+        self._changing: set[pytest.Function] = set()  # items that were seen to change their parameters
 
     def open(self, use: Callable[[], None]) -> None:
         folder = self._assignment.folder
@@ -97,6 +99,21 @@ class Suite:
             self.drop_fixtures()
             self._saved.restore(arrays=self.arrays_may_differ)
             self.fixtures.student, self.arrays_may_differ = student, False
+            self._is_as_saved = self._is_as_saved or None
+
+    def is_as_saved(self) -> bool:
+        """Whether the data of the tests and the reference is known to be as it was before any test."""
+        if self._is_as_saved is None:
+            self._is_as_saved = self._saved.is_unchanged()
+        return self._is_as_saved
+
+    def stands_alone(self, item: pytest.Function) -> bool:
+        """Whether the item has no fixture, instance or parameter that could take state from case to case."""
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        homes = {name: defs[-1].func.__module__ for name, defs in item._fixtureinfo.name2fixturedefs.items()}
+        ours = dict.fromkeys(("student", "reference"), Fixtures.__module__)
+        ours |= dict.fromkeys(parameters, pytest.Function.__module__)  # unless they are indirect
+        return item.cls is None and item not in self._changing and homes.items() <= ours.items()
 
     def drop_fixtures(self) -> None:
         """Tear down the fixtures that outlive a test. The next test to ask builds them again."""
@@ -108,11 +125,12 @@ class Suite:
         self._body = body
         if self._last_item and self._last_item.parent is not item.parent:
             self._leave(item)
-        self._last_item = item
+        self._last_item, self._is_as_saved = item, None
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         finally:
-            if item in self._parameters:
+            if item in self._parameters and not self._parameters[item].is_unchanged():
+                self._changing.add(item)
                 self._parameters[item].restore()
 
     def locate(self, error: BaseException, default: str) -> str:

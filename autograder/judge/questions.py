@@ -57,6 +57,11 @@ class QuestionRun:
         return any(outcome.miss for outcome in self.outcomes)
 
     @property
+    def seconds(self) -> float:
+        """The CPU time that the student's code has taken."""
+        return self._tester.seconds - self._seconds_left
+
+    @property
     def kinds(self) -> set[Kind]:
         return {outcome.miss.failure.kind for outcome in self.outcomes if outcome.miss}
 

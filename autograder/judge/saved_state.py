@@ -1,18 +1,25 @@
 """Puts the tests' own data back as it was, so that nothing done for one student reaches the next."""
 
+import math
 import random
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import chain
+from operator import is_
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from autograder.testing.reference import Reference, ReferenceRun
+from autograder.wire.changes import snapshot, unchanged
+
 # Instances of these packages' classes keep their state in attributes.
 _PACKAGES = ("autograder.testing.", "scipy.sparse.", "sklearn.", "torch.nn.", "torch.optim.")
 _IMMUTABLE = frozenset({int, float, str, bool, bytes, complex, type(None)})
+_MOST_COMPARED = 50_000  # members of containers, or hundreds of an array's items
 
 
 class SavedState:
@@ -26,6 +33,8 @@ class SavedState:
         self._own_modules = own_modules
         self._steps: list[Callable[[], object]] = []
         self._array_steps: list[Callable[[], object]] = []
+        self._comparisons: list[Callable[[], bool]] = []
+        self._size = 0
         seen: dict[int, object] = {}
         waiting = list(roots)
         while waiting:
@@ -39,16 +48,27 @@ class SavedState:
         for step in self._steps + self._array_steps if arrays else self._steps:
             step()
 
+    def is_unchanged(self) -> bool:
+        """False also where there is too much to compare after each test."""
+        return self._size <= _MOST_COMPARED and all(is_same() for is_same in self._comparisons)
+
+    def _watch_members(self, container: Any) -> None:
+        members = _members(container)
+        self._size += len(members)
+        self._comparisons.append(lambda: _are_identical(members, _members(container)))
+
     def _save(self, value: Any) -> Iterable[object]:
         """Note how to restore `value`, and give the objects that it holds."""
         kind = type(value)  # `isinstance` would ask a proxy for its class
         if issubclass(kind, dict):
             self._steps.append(partial(_refill, value, "update", dict(value)))
+            self._watch_members(value)
             return [member for key, member in value.items() if not _is_special(key)]
         if issubclass(kind, list | deque | bytearray | set):
             self._steps.append(
                 partial(_refill, value, "update" if issubclass(kind, set) else "extend", [*value])
             )
+            self._watch_members(value)
             return list(value)
         if issubclass(kind, tuple | frozenset):
             return list(value)
@@ -57,10 +77,18 @@ class SavedState:
         if issubclass(kind, type):
             members = vars(value).items() if value.__module__ in self._own_modules else ()
             return [member for key, member in members if not _is_special(key)]
-        if step := _generator_restorer(value, kind):
-            self._steps.append(step)
-        elif step := _array_restorer(value, kind):
+        if issubclass(kind, Reference):  # the functions that it caches are not state
+            return [member for member in vars(value).values() if isinstance(member, ReferenceRun)]
+        if generator := _generator_state(value, kind):
+            get_state, set_state = generator
+            state = get_state()
+            self._steps.append(partial(set_state, state))
+            self._comparisons.append(lambda: unchanged(state, get_state()))
+        elif array := _saved_array(value, kind):
+            saved, step = array
             self._array_steps.append(step)
+            self._size += math.prod(value.shape) // 100
+            self._comparisons.append(lambda: unchanged(saved, value, grads=True))
         elif kind.__module__ in (*self._own_modules, "types") or str(kind.__module__).startswith(_PACKAGES):
             return [vars(value)] if kind.__dictoffset__ else []
         return []
@@ -75,29 +103,42 @@ def _refill(container: Any, method: str, contents: Any) -> None:
     getattr(container, method)(contents)
 
 
-def _generator_restorer(value: Any, kind: type) -> Callable[[], object] | None:
+def _members(container: Any) -> list[object]:
+    if isinstance(container, dict):  # Python itself adds special names to a module, such as for a warning
+        return list(chain.from_iterable(item for item in container.items() if not _is_special(item[0])))
+    return list(container)
+
+
+def _are_identical(first: list[object], second: list[object]) -> bool:
+    return len(first) == len(second) and all(map(is_, first, second))
+
+
+def _generator_state(value: Any, kind: type) -> tuple[Callable[[], Any], Callable[[Any], object]] | None:
+    """How to get it, and how to set it."""
     if issubclass(kind, random.Random) and kind is not random.SystemRandom:
-        return partial(value.setstate, value.getstate())
+        return value.getstate, value.setstate
     if issubclass(kind, np.random.Generator):
-        return partial(setattr, value.bit_generator, "state", value.bit_generator.state)
+        return partial(getattr, value.bit_generator, "state"), partial(setattr, value.bit_generator, "state")
     if issubclass(kind, np.random.RandomState):
-        return partial(value.set_state, value.get_state())
+        return value.get_state, value.set_state
     return None
 
 
-def _array_restorer(value: Any, kind: type) -> Callable[[], object] | None:
+def _saved_array(value: Any, kind: type) -> tuple[Any, Callable[[], object]] | None:
+    """A copy, and how to put it back."""
     if issubclass(kind, np.ndarray) and value.flags.writeable:
-        return partial(_restore_array, value, value.copy())
+        array = value.copy()
+        return array, partial(_restore_array, value, array)
     if (pandas := sys.modules.get("pandas")) and issubclass(kind, pandas.DataFrame | pandas.Series):
         frame = value.copy()
-        return lambda: value.__setstate__(frame.copy().__getstate__())
+        return frame, lambda: value.__setstate__(frame.copy().__getstate__())
     if (torch := sys.modules.get("torch")) and issubclass(kind, torch.Tensor) and value.is_leaf:
-        data, grad = value.detach().clone(), value.grad
+        tensor = snapshot(value)
 
         def restore_tensor() -> None:
-            value.data, value.grad = data.clone(), None if grad is None else grad.clone()
+            value.data, value.grad = tensor.detach().clone(), snapshot(tensor.grad)
 
-        return restore_tensor
+        return tensor, restore_tensor
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
+from autograder.judge.skipping import KnownCases, Skipper
 from autograder.remote.evidence import Evidence
 from autograder.remote.proxies import StudentModule
 from autograder.remote.session import Session
@@ -18,6 +19,7 @@ class Tester:
         self.seconds = float("inf")  # for each question, which the judge sets from the job's limits
         self.cases = {one.test.id: [Case(item) for item in range(len(one.items))] for one in suite.tests}
         self.staff_functions: Mapping[str, Any] = {}  # tests get these in place of the student's edited ones
+        self.known_cases = KnownCases()
         self._reference_for = reference_for
         self._current: StudentInUse | None = None
 
@@ -34,6 +36,14 @@ class Tester:
         self.suite.arrays_may_differ |= collected.may_change_arguments
         self.suite.fixtures.reference = self._reference_for(collected.question)
         return self._current
+
+    def skipper(self, session: Session, collected: CollectedTest) -> Skipper | None:
+        """Call after `begin_test`. None if every case of this run must run its body."""
+        if self.staff_functions or collected.test.id in self.known_cases.unsteady:
+            return None
+        if not self.suite.is_as_saved():
+            return None
+        return Skipper(self.known_cases, self.suite, collected, session.conversation)
 
     def release(self) -> None:
         """Let go of a submission."""

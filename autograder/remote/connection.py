@@ -10,7 +10,7 @@ from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
 from autograder.wire.messages import Message, from_runner
 
 _TICK = 0.05
-_KEPT_OUTPUT = 2000
+_KEPT_OUTPUT = MEGABYTE
 
 _LIMIT_TEXTS = {
     "call_seconds": "ran for more than {:g} seconds of CPU time. Is there a loop that never ends?",
@@ -49,6 +49,7 @@ class Connection:
         self.hurried = False  # calls and statements get no more than `first_try_seconds`
         self.passed: str | None = None  # the limit that ended the runner
         self.seconds_left = float("inf")  # of the question's time, counted from the last `settle`
+        self.slowest_reply = 0.0  # seconds on the wall clock
         self._process, self._limits = process, limits
         self._forking = process if isinstance(process, ForkingProcess) else None
         self._needs = needs or Needs()
@@ -62,9 +63,14 @@ class Connection:
     def alive(self) -> bool:
         return not self._closed and not (self._forking and self._forking.was_dropped())
 
+    @property
+    def has_more(self) -> bool:
+        """Whether bytes came after the last message."""
+        return bool(self._buffer)
+
     def begin(self, limit: str) -> None:
         """Start the clocks for one call or statement."""
-        self.output = b""
+        self.output = bytearray()
         self._loading = limit == "load_seconds"
         cut_short = self.hurried and self._limits.first_try_seconds < getattr(self._limits, limit)
         self._limit = "first_try_seconds" if cut_short else limit
@@ -76,13 +82,22 @@ class Connection:
     def send(self, payload: bytes) -> None:
         self._process.send(frame(payload))
 
+    def ask(self, request: bytes, *, is_nested: bool = False) -> bytes:
+        """Send a request, and give the first message after it. A nested one runs on its caller's clocks."""
+        if not is_nested:
+            self.begin("call_seconds")
+        self.send(request)
+        return self.receive()
+
     def receive(self) -> bytes:
         ended = False
         while True:
-            if time.monotonic() - self._last_tick >= _TICK:
+            if (now := time.monotonic()) - self._last_tick >= _TICK:
                 self._tick()
             try:
                 if self._buffer and (payload := take_frame(self._buffer)) is not None:
+                    if now - self._began > self.slowest_reply and not self._loading:
+                        self.slowest_reply = now - self._began
                     return payload
             except Garbled:
                 raise self.stop(GARBLED) from None

@@ -1,50 +1,30 @@
 """Makes a test's calls to student code, and keeps a record of them."""
 
-import pickle
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from time import perf_counter
+import sys
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
-from weakref import WeakValueDictionary
 
-from autograder.errors import AssignmentError
 from autograder.limits import Limits
 from autograder.remote import seeds
-from autograder.remote.callbacks import Callbacks, around_stand_ins, as_raised, ends_the_test
-from autograder.remote.callers import line_in_test
+from autograder.remote.callbacks import as_raised, ends_the_test
+from autograder.remote.calls import NOTHING, Call, as_the_test_wrote_it, variable_for
 from autograder.remote.connection import GARBLED, Connection, Stop
-from autograder.remote.errors import clean, passed_limit, rebuild_error, refusal
+from autograder.remote.errors import passed_limit, rebuild_error, refusal
 from autograder.remote.evidence import Evidence
-from autograder.remote.links import Links
+from autograder.remote.known_replies import Exchange, KnownPass, KnownRequest, Transcript, call_ahead
 from autograder.remote.proxies import Handle, name_handle
-from autograder.results import Failure, Kind
+from autograder.remote.translator import Translator
 from autograder.wire import messages, requests
-from autograder.wire.changes import arrays_in, changes_to_copy, copy_back, snapshot
-from autograder.wire.decode import decode
 from autograder.wire.frames import Garbled
 from autograder.wire.messages import Callback, Changed, Get, Invoke, Linked, Message, Raised, Refused, Value
 
+__all__ = ["NOTHING", "Call", "Conversation"]
+
 _MOST_NESTING = 20
 _LARGEST_LINKED = 8 * 2**20
-_LARGEST_PICTURE = 2 * 2**20
-_MOST_PICTURES = 30
-_LOST = Failure(Kind.CRASHED, "This test needs an object that was lost when your code had to be stopped.")
-
-NOTHING: Any = object()
-
-
-@dataclass(slots=True)
-class Call:
-    """A call, or with `args` of None the reading of a variable, an attribute or an item."""
-
-    name: str
-    args: tuple[Any, ...] | None = None
-    kwargs: dict[str, Any] = field(default_factory=dict)
-    result: Any = NOTHING
-    error: BaseException | None = None
-    printed: bytes = b""
-    changed: list[int | str] = field(default_factory=list)
+_KEPT_OUTPUT = 2000
 
 
 class Conversation:
@@ -56,13 +36,12 @@ class Conversation:
     _connection: Connection
 
     def __init__(self, connect: Callable[[], Connection], limits: Limits, forbidden: Collection[str]) -> None:
-        self._connect, self._limits, self._forbidden = connect, limits, forbidden
+        self._connect, self.limits, self._forbidden = connect, limits, forbidden
         self.call_count = 0
         self.slowest_call = 0.0
-        self._reading = False  # a reply is being taken apart, so the runner is not listening
-        self._callbacks = Callbacks()
-        self._links = Links(self.operate)
-        self._handles: WeakValueDictionary[int, Handle] = WeakValueDictionary()
+        self.function_kinds: dict[str, str] = {}  # of the functions and classes that tests have asked for
+        self._translator = Translator(self)
+        self._callbacks, self._links = self._translator.callbacks, self._translator.links
         self._globals: dict[str, Handle] = {}
         self.begin_test(float("inf"), may_change_arguments=False)
 
@@ -78,7 +57,7 @@ class Conversation:
 
     @property
     def handles_work(self) -> bool:
-        return self._in_test and not self._reading
+        return self._in_test and not self._translator.is_reading
 
     def begin_test(self, seconds_left: float, *, may_change_arguments: bool) -> None:
         self.evidence = Evidence()
@@ -87,6 +66,10 @@ class Conversation:
         self._callbacks.expire()
         self._started = False
         self._nesting = 0
+        self._stdout = sys.stdout
+        # Set by the judge. It goes back to None if the case does more than call functions on plain data.
+        self.transcript: Transcript | None = None
+        self.made_ahead: deque[Exchange] = deque()  # calls whose replies the test's body has yet to take
         seeds.watch()
         self.begin_case()
 
@@ -99,7 +82,14 @@ class Conversation:
     def end_test(self) -> float:
         """The seconds that the student's code took. Raises `Stop` if it has passed a limit unseen."""
         self._in_test = False
-        return self._connection.settle() if self._started else 0.0
+        if not self._started:
+            return 0.0
+        self.slowest_call = max(self.slowest_call, self._connection.slowest_reply)
+        return self._connection.settle()
+
+    def end_runner(self) -> None:
+        """The next test gets a new one."""
+        self._connection.close()
 
     def end_with(self, verdict: BaseException) -> BaseException:
         """Fail the case for this reason, unless it has failed already."""
@@ -119,7 +109,7 @@ class Conversation:
     def pack_load(self, load: Message) -> bytes:
         """The functions in it stand in for answers, and are called back while loading and in every test."""
         with self._callbacks.of_stand_ins():
-            return self._pack(load)
+            return self._translator.pack(load)
 
     def receive_while_loading(self, connection: Connection) -> Message:
         """The next message that is not a callback. Raises `Garbled`."""
@@ -127,7 +117,7 @@ class Conversation:
         state = self._started, self._nesting, self.evidence, self.calls, self.verdict
         self._started, self._nesting, self.evidence, self.calls, self.verdict = True, 1, Evidence(), [], None
         try:
-            while isinstance(message := self._read(connection.receive()), Callback):
+            while isinstance(message := self._translator.read(connection.receive()), Callback):
                 self._call_back(message)
             return message
         finally:
@@ -137,8 +127,10 @@ class Conversation:
         """For a function or class of the submission. It goes by name, and so outlives its runner."""
         if name not in self._globals:
             token = messages.GLOBAL, name
+            transcript = self.transcript  # this is asked once, and so is no part of any case
             found = self.operate("keep", Handle(self, token, name, "function"))
-            kind = found._kind if isinstance(found, Handle) else "|call"
+            self.transcript = transcript
+            kind = self.function_kinds[name] = found._kind if isinstance(found, Handle) else "|call"
             self._globals[name] = Handle(self, token, name, "function", kind)
         return self._globals[name]
 
@@ -150,7 +142,7 @@ class Conversation:
             return self._exchange(request, call)
         finally:
             if call.name.startswith(messages.OUTPUTS) and self.calls and self.calls[-1] is call:
-                self.calls[-1:] = _as_the_test_wrote_it(call)
+                self.calls[-1:] = as_the_test_wrote_it(call)
 
     def get(self, owner: Handle | None, name: str) -> Any:
         if owner is not None:
@@ -164,19 +156,19 @@ class Conversation:
         """Do one of `runner.operations`. Without a `label` it is our own affair, and leaves no record."""
         return self._read_value(messages.Operate(name, args), label)
 
-    def pictures(self, cells: Iterable[int]) -> dict[int, list[bytes]]:
-        """PNGs of the figures that these cells drew. Call between tests. Drawing that fails gives none."""
-        pictures: dict[int, list[bytes]] = {}
-        self.begin_test(self._limits.question_seconds, may_change_arguments=False)
-        with suppress(Stop, Exception):
-            draw = self.get(None, messages.OUTPUTS).pictures
-            for cell in cells:
-                room = _MOST_PICTURES - sum(map(len, pictures.values()))
-                if room and type(drawn := draw(cell)) is list and drawn:
-                    pictures[cell] = list(filter(_is_picture, drawn))[:room]
-        with suppress(Stop):
-            self.end_test()
-        return pictures
+    def call_ahead(self, first: KnownRequest) -> KnownPass | None:
+        """Make a case's calls for as long as the replies are known ones. With None, see `made_ahead`."""
+        try:
+            self._start_test()
+        except Stop:
+            return None  # the body will meet it too
+        made, passed = call_ahead(self._connection, first)
+        if passed:
+            self.call_count += len(made)
+            self.evidence.include(passed.evidence)
+        else:
+            self.made_ahead.extend(map(Exchange._make, made))
+        return passed
 
     def _read_value(self, request: Message, label: str) -> Any:
         call = Call(label)
@@ -190,35 +182,51 @@ class Conversation:
     def _exchange(self, request: Message, call: Call) -> Any:
         if self.verdict:
             raise self.verdict
-        if self._reading:
+        if self._translator.is_reading:
             raise Garbled
         self.evidence.touched = True
         if call.name and (self._links.active or seeds.seeded):
             self._catch_up()
+        transcript, self.transcript = self.transcript, None
+        objects, printed = self._translator.object_count, None
         self._nesting += 1
         try:
-            if not self._started:
-                self._start_test()
-            data = self._pack_request(request)
+            self._start_test()
+            data = self._translator.pack_request(request)
             if call.name:
                 self.calls.append(call)
-            if self._nesting == 1:
-                self._connection.begin("call_seconds")
-            began = perf_counter()
-            self._connection.send(data)
+            if self.made_ahead:
+                payload, printed = self._take_reply(data)
+            else:
+                payload = self._connection.ask(data, is_nested=self._nesting > 1)
             try:
-                self._follow(call, data)
+                is_only_message = self._follow(call, data, payload) is payload
             except (Garbled, UnicodeError):
                 raise self._connection.stop(GARBLED) from None
-            self.slowest_call = max(self.slowest_call, perf_counter() - began)
         except Stop as stop:
             raise self.end_with(stop) from None
         finally:
             self._nesting -= 1
-            call.printed = self._connection.output if self._started else b""
+            printed = bytes(self._connection.output) if printed is None and self._started else printed or b""
+            call.printed = printed[:_KEPT_OUTPUT]
+        if sys.stdout is not self._stdout and not self._nesting:  # the test reads what the code prints
+            sys.stdout.write(printed.decode(errors="replace"))
+        elif transcript and type(request) is Invoke and is_only_message:
+            results = () if call.error else (call.result,)
+            if objects == self._translator.object_count and transcript.add(data, payload, results):
+                self.transcript = transcript
         if error := self.verdict or call.error:
             raise error
         return call.result
+
+    def _take_reply(self, request: bytes) -> tuple[bytes, bytes | None]:
+        """With what was printed, except for the last call, which the runner may not have finished."""
+        if self.made_ahead[0].request != request:
+            raise self._connection.stop(GARBLED)  # the judge finds the rest untaken, and starts again
+        _, reply, printed = self.made_ahead.popleft()
+        if isinstance(reply, Stop):
+            raise reply
+        return reply, bytes(printed) if self.made_ahead else None
 
     def _catch_up(self) -> None:
         """Tell the runner what the test has done since the last call."""
@@ -226,95 +234,69 @@ class Conversation:
             self.operate("set_random_states", states)
         self._links.send_changes()
 
-    def _pack_request(self, request: Message) -> bytes:
-        try:
-            return self._pack(request)
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
-            text = f"{line_in_test()}: an argument cannot be sent to the student's process: {error}."
-            raise AssignmentError(text) from None
-
-    def _pack(self, message: Message) -> bytes:
-        originals = self._links.originals() if self._links.active else None
-        return requests.dumps(message.flat(), self._token_of, originals)
-
-    def _token_of(self, value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, Handle):
-            return self._callbacks.token_of(value)
-        if value._token[0] == messages.RUNNERS and self._handles.get(value._token[1]) is not value:
-            raise Stop(_LOST)
-        return value._token
-
     def _start_test(self) -> None:
-        self._use(self._connect())
-        self._started = True
-        self._connection.seconds_left = self._seconds_left
-        self._connection.send(self._pack(messages.NewTest(list(self._handles), self._callbacks.numbers())))
+        if not self._started:
+            self._use(self._connect())
+            self._started = True
+            self._connection.seconds_left = self._seconds_left
+            self._connection.send(self._translator.pack_new_test())
 
     def _use(self, connection: Connection) -> None:
         if connection is not getattr(self, "_connection", None):
             self._connection = connection
-            self._handles.clear()
-            self._links.clear()
+            self._translator.forget_runner()
 
-    def _read(self, payload: bytes) -> Message:
-        self._reading = True
-        try:
-            return messages.from_runner(decode(payload, self._object_of, self._links.tensor))
-        finally:
-            self._reading = False
-
-    def _follow(self, call: Call, request: bytes) -> None:
+    def _follow(self, call: Call, request: bytes, payload: bytes) -> bytes:
+        """Take the runner's messages, from `payload` on, until one ends the call. Gives that one."""
         while True:
-            payload = self._connection.receive()
             self._links.arguments = call.args, call.kwargs
-            match message := self._read(payload):
-                case Value(value) | Linked(value):
-                    self._connection.expect_silence()
-                    call.result = value
-                    if call.name:
-                        self._note_result(call, request, payload, message)
-                    return
-                case Callback():
-                    self._call_back(message)
-                case Changed():
-                    self._note_changes(call, message)
-                case Raised():
-                    self._connection.expect_silence()
-                    if failure := passed_limit(message, self._limits):
-                        raise self._connection.stop(failure)
-                    call.error = rebuild_error(message)
-                    return
-                case Refused():
-                    self._connection.expect_silence()
-                    raise Stop(refusal(message, call.name, self._forbidden))
-                case _:
-                    raise Garbled
+            message = self._translator.read(payload)
+            if type(message) is Callback:
+                self._call_back(message)
+            elif type(message) is Changed:
+                self._note_changes(call, message)
+            else:
+                break
+            payload = self._connection.receive()
+        if not self.made_ahead:
+            self._connection.expect_silence()
+        match message:
+            case Value(value) | Linked(value):
+                call.result = value
+                if call.name:
+                    self._note_result(call, request, payload, message)
+            case Raised():
+                if failure := passed_limit(message, self.limits):
+                    raise self._connection.stop(failure)
+                call.error = rebuild_error(message)
+            case Refused():
+                raise Stop(refusal(message, call.name, self._forbidden))
+            case _:
+                raise Garbled
+        return payload
 
     def _note_result(self, call: Call, request: bytes, payload: bytes, message: Message) -> None:
         value = call.result
-        self.evidence.add(request if call.args is not None else None, payload, value)
         if isinstance(value, Handle):
             if not value._label and call.args is not None:
-                name_handle(value, _variable_for(value))
-        elif (
+                name_handle(value, variable_for(value))
+            return
+        self.evidence.add(self._input_of(call, request), payload, value)
+        if (
             type(message) is Linked
             and isinstance(message.original, Handle)
             and len(payload) <= _LARGEST_LINKED
         ):
             self._links.follow(value, message.original)
 
-    def _object_of(self, token: Any) -> Any:
-        match token:
-            case (messages.JUDGES, int(number)):
-                return self._callbacks.object_of(number)
-            case (messages.RUNNERS, int(number), str(description), str(kind), int() | None as digest):
-                if (handle := self._handles.get(number)) is None:
-                    handle = Handle(
-                        self, (messages.RUNNERS, number), "", clean(description[:100]), kind[:5000], digest
-                    )
-                    self._handles[number] = handle
-                return handle
-        raise Garbled
+    def _input_of(self, call: Call, request: bytes) -> bytes | None:
+        """What tells this call's input from another's. None if it only reads what loading has left."""
+        if call.args is None or (call.name.startswith(messages.OUTPUTS) and not as_the_test_wrote_it(call)):
+            return None
+        if messages.RUNNERS.encode() not in request or len(self.evidence.requests) > 1:
+            return request
+        # An object has another number in each test.
+        return requests.dumps((call.args, call.kwargs), lambda _: None)
 
     def _call_back(self, callback: Callback) -> None:
         if self._nesting > _MOST_NESTING:
@@ -324,32 +306,16 @@ class Conversation:
         if not is_stand_in:
             self.evidence.add_effect()
         try:
-            if is_stand_in:
-                answer = self._call_stand_in(function, callback)
-            else:
-                result = function(*callback.args, **callback.kwargs)
-                self._links.send_changes()
-                answer = self._pack(Value(result))
+            answers = self._translator.answer(function, callback)
         except Exception as error:
             if ends_the_test(error) and not is_stand_in:
                 self.end_with(error)
-            answer = self._pack(as_raised(error))
+            answers = [self._translator.pack(as_raised(error))]
         except BaseException:
             self._connection.close()  # the runner is left waiting in the middle of a call
             raise
-        self._connection.send(answer)
-
-    def _call_stand_in(self, function: Callable[..., Any], callback: Callback) -> bytes:
-        """It may change its arguments, as the answer that it stands in for would."""
-        arguments = callback.args, callback.kwargs
-        before, arrays = snapshot(arguments), list(arrays_in(arguments))
-        with around_stand_ins.get()():
-            result = function(*callback.args, **callback.kwargs)
-        with self._callbacks.of_stand_ins():
-            answer = self._pack(Value(result))
-            if changes := changes_to_copy(before, arguments, arrays):
-                self._connection.send(self._pack(changes))
-        return answer
+        for answer in answers:
+            self._connection.send(answer)
 
     def _note_changes(self, call: Call, changes: Changed) -> None:
         if not set(changes.keys) <= {*range(len(call.args or ())), *call.kwargs}:
@@ -358,29 +324,7 @@ class Conversation:
             call.changed = changes.keys
             return
         self.evidence.add_effect()
-        self._reading = True
         try:
-            copy_back((call.args or (), call.kwargs), changes)
+            self._translator.copy_back((call.args or (), call.kwargs), changes)
         except Exception as error:
             self.end_with(error)
-        finally:
-            self._reading = False
-
-
-def _as_the_test_wrote_it(call: Call) -> list[Call]:
-    """Of a request for figures or files, a student can repeat only the call of their own function."""
-    function, *args = call.args or (None,)
-    if not isinstance(function, Handle) or not callable(function):
-        return []
-    changed = [key - 1 if isinstance(key, int) else key for key in call.changed]
-    return [Call(function._name(), tuple(args), call.kwargs, NOTHING, call.error, call.printed, changed)]
-
-
-def _is_picture(value: Any) -> bool:
-    return type(value) is bytes and value.startswith(b"\x89PNG\r\n\x1a\n") and len(value) <= _LARGEST_PICTURE
-
-
-def _variable_for(handle: Handle) -> str:
-    """A name under which later calls can show an object: `model = Model(3)`, then `model.fit(...)`."""
-    kind = handle._description.partition(" ")[0].lower()
-    return f"{kind if kind.isidentifier() else 'object'}_{handle._token[1]}"

@@ -24,8 +24,6 @@ class Evidence:
 
     def add(self, request: bytes | None, reply: bytes, value: Any) -> None:
         """A `request` of None is the reading of a variable, whose answer may well be 0."""
-        if isinstance(value, Handle):
-            return
         if request is None:
             self.add_effect()
             return

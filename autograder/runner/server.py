@@ -16,6 +16,7 @@ from autograder.runner.forbidden import Guard
 from autograder.runner.objects import Objects
 from autograder.runner.operations import OPERATIONS
 from autograder.runner.randomness import reseed
+from autograder.runner.replacements import restore_names
 from autograder.runner.sources import Sources
 from autograder.wire import messages, requests
 from autograder.wire.changes import arrays_in, changed_arguments, changes_to_copy, copy_back
@@ -53,6 +54,7 @@ class Server:
             elif isinstance(request, messages.NewTest):
                 self._objects.forget(request)
                 figures.current().take_new()
+                restore_names()
                 reseed()
             elif other and not isinstance(request, Invoke | Get | Operate):
                 other(request)

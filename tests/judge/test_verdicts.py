@@ -64,7 +64,11 @@ COSTS_ITS_QUESTION = {
     "print": (with_mean("print(sum(xs) / len(xs))"), Kind.PRINTED, "Use return"),
     "signature": (RIGHT.replace("mean(xs)", "mean(xs, n)"), Kind.SIGNATURE, "arguments"),
     "always raises": (with_mean("raise ValueError"), Kind.RAISED, "ValueError"),
-    "constant": (with_mean("if not xs: raise ValueError\n    return 4"), Kind.NON_ANSWER, "real value"),
+    "constant": (
+        with_mean("if not xs: raise ValueError\n    return 4"),
+        Kind.NON_ANSWER,
+        "gets a value right",
+    ),
     "forbidden function": (
         right_unless("tmean(xs)", "from scipy.stats import tmean"),
         Kind.FORBIDDEN,
