@@ -35,11 +35,11 @@ def curves_of(plot):
 
 
 def validation_plot(student):
-    """The last plot with two curves, so that trying other plots costs nothing."""
+    """The last, best-labelled plot with two curves, so that a first try or a close-up costs nothing."""
     plots = [plot for figure in figures_of(student, "curve") for plot in figure.axes]
     plots = [plot for plot in plots if len(curves_of(plot)) >= 2]
     assert plots, "No plot has two curves of nine points each."
-    return plots[-1]
+    return max(reversed(plots), key=lambda plot: sum(map(bool, [plot.xlabel, plot.ylabel, plot.legend])))
 
 
 @question("clean", points=1)
