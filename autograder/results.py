@@ -114,12 +114,6 @@ class Verdict(Struct, frozen=True):
     def passed(self) -> bool:
         return self.failure is None
 
-    @property
-    def hint(self) -> str:
-        """A test's hint is about wrong values. After a hang or a missing function it would mislead."""
-        is_about_values = self.failure and self.failure.kind in (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
-        return self.test.hint if is_about_values else ""
-
 
 class Diagnosis(Struct, frozen=True):
     """A known mistake that the student's answer behaves like."""
@@ -136,6 +130,15 @@ class QuestionResult(Struct, frozen=True):
     mistakes: tuple[Diagnosis, ...] = ()
     behaviour: str = ""  # equal for answers that fail in the same way; empty if none failed
     stood_in: tuple[str, ...] = ()  # earlier questions for which the reference stood in to earn these points
+    clues: tuple[str, ...] = ()  # patterns in the failures, in the judge's fixed words, if no mistake fits
+
+    def hint_for(self, verdict: Verdict) -> str:
+        """A test's hint is about wrong values, so it would mislead after a hang, or beside a named mistake.
+
+        A missing error is a slip of its own, which a named mistake need not account for.
+        """
+        kinds = (Kind.NO_ERROR,) if self.mistakes else (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
+        return verdict.test.hint if verdict.failure and verdict.failure.kind in kinds else ""
 
     @property
     def earned(self) -> Fraction:
@@ -205,6 +208,7 @@ def _conceal_question(question: QuestionResult) -> QuestionResult:
         tuple(map(_conceal_verdict, question.verdicts)),
         tuple(mistake for mistake in question.mistakes if not mistake.needs_reveal),
         stood_in=question.stood_in,
+        clues=question.clues,
     )
 
 

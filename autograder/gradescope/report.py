@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from autograder.course.config import Gradescope
 from autograder.gradescope.history import CountedScore
-from autograder.reports.wording import follow_through
-from autograder.results import Failure, Place, Result, Status, Verdict, for_student
+from autograder.reports.wording import follow_through, in_short
+from autograder.results import Failure, Place, QuestionResult, Result, Status, Verdict, for_student
 from autograder.text import printable
 
 VISIBLE = "visible"
@@ -64,7 +64,7 @@ def refused(notice: str, counted: CountedScore, settings: Gradescope) -> Report:
 def graded(public: Result, whole: Result, notice: str, counted: CountedScore, settings: Gradescope) -> Report:
     """`public` is from a run that saw no hidden input, and nothing else reaches a visible entry.
 
-    In `whole`, hidden tests also bear on the public ones' verdicts and on the mistakes that are named.
+    In `whole`, hidden tests also bear on the public ones' verdicts, the mistakes named and the clues.
     """
     whole, later = for_student(whole, reveal=settings.reveal), settings.hidden_tests
     entries = [TestEntry("Your attempt", VISIBLE, notice, 0)] if notice else []
@@ -73,15 +73,16 @@ def graded(public: Result, whole: Result, notice: str, counted: CountedScore, se
     for question in whole.questions:
         for verdict in question.verdicts:
             if verdict.test.hidden:
-                entries.append(_test_entry(question.id, verdict, later))
+                entries.append(_test_entry(question, verdict, later))
             elif verdict.earned != (before := shown.get(verdict.test.id, verdict).earned):
-                entries.append(_correction(question.id, verdict, before, later))
+                entries.append(_correction(question, verdict, before, later))
         if question.stood_in:
             name = printable(f"{question.id}: builds on an earlier answer")
             entries.append(TestEntry(name, later, printable(follow_through(question)), 0))
         for mistake in question.mistakes:
             name = printable(f"{question.id}: likely mistake: {mistake.title}")
             entries.append(TestEntry(name, later, printable(mistake.hint), 0, status="failed"))
+        entries += _clue_entries(question, later)
     if not whole.questions and public.questions:
         entries.append(
             TestEntry("Your code did not load again", later, printable(whole.reason), -_sum(entries))
@@ -103,30 +104,36 @@ def _public_entries(result: Result) -> Iterator[TestEntry]:
     is_sound = result.status is Status.GRADED
     yield TestEntry("Your submission", VISIBLE, _text(lines), 0, status="passed" if is_sound else "failed")
     for question in result.questions:
-        yield from (
-            _test_entry(question.id, one, VISIBLE) for one in question.verdicts if not one.test.hidden
-        )
+        yield from (_test_entry(question, one, VISIBLE) for one in question.verdicts if not one.test.hidden)
+        yield from _clue_entries(question, VISIBLE, " from the public tests")
 
 
-def _test_entry(question: str, verdict: Verdict, visibility: str) -> TestEntry:
+def _clue_entries(question: QuestionResult, visibility: str, source: str = "") -> Iterator[TestEntry]:
+    if question.clues:
+        text = _text(f"Clue: {clue}" for clue in question.clues)
+        yield TestEntry(printable(f"{question.id}: clue{source}"), visibility, text, 0, status="failed")
+
+
+def _test_entry(question: QuestionResult, verdict: Verdict, visibility: str) -> TestEntry:
     test, failure = verdict.test, verdict.failure
-    name, points = printable(f"{question}: {test.title}"), _number(test.points)
+    name, points = printable(f"{question.id}: {test.title}"), _number(test.points)
     if failure is None:
         return TestEntry(name, visibility, "", points, points, "passed")
-    return TestEntry(
-        name, visibility, _explain(failure, verdict.hint), _number(verdict.earned), points, "failed"
-    )
+    text = _explain(failure, question.hint_for(verdict))
+    return TestEntry(name, visibility, text, _number(verdict.earned), points, "failed")
 
 
-def _correction(question: str, verdict: Verdict, before: Fraction, visibility: str) -> TestEntry:
+def _correction(question: QuestionResult, verdict: Verdict, before: Fraction, visibility: str) -> TestEntry:
     entry = _test_entry(question, verdict, visibility)
     name = f"{entry.name} (judged again, with the hidden tests)"
     return TestEntry(name, visibility, entry.output, _number(verdict.earned - before), None, entry.status)
 
 
 def _explain(failure: Failure, hint: str) -> str:
+    """Gradescope's plain text cannot fold, so a long call comes whole at the end."""
+    short = in_short(failure)
     labelled = {
-        "Call": failure.call,
+        "Call": short.call,
         "Expected": failure.expected,
         "Got": failure.actual,
         "Printed": failure.printed.rstrip("\n"),
@@ -136,9 +143,9 @@ def _explain(failure: Failure, hint: str) -> str:
         for label, text in labelled.items()
         if text
     ]
-    return _text(
-        [failure.summary, failure.message, *details, _place(failure.place), hint and f"Hint: {hint}"]
-    )
+    about = hint and f"What this test checks: {hint}"
+    whole = f"\nThe whole call:\n{failure.call}" * (short.call != failure.call)
+    return _text([failure.summary, failure.message, *details, _place(failure.place), about, whole])
 
 
 def _place(place: Place | None) -> str:

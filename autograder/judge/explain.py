@@ -1,5 +1,6 @@
 """Turns whatever ended a test into a failure that a student can read, or into a fault of the test's."""
 
+import pickle
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,17 +9,31 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.judge.hypothesis_driver import UnsatisfiedAssumption
+from autograder.judge.plain_data import leaves, plain_data, rough_text
 from autograder.judge.python_text import show, show_call
+from autograder.remote.calls import NOTHING, Call
 from autograder.remote.connection import Stop
-from autograder.remote.conversation import NOTHING, Call
 from autograder.remote.errors import StudentError, clean
 from autograder.remote.proxies import Handle
 from autograder.results import Failure, Kind, Place
-from autograder.testing.values import AnyOrder, Mismatch
+from autograder.testing.values import AnyOrder, Mismatch, same
 from autograder.text import printable
 
 WRONG = "The result is not right."
 _MOST_CALLS = 4
+_DISAGREE = "Two of your own results must be equal here, and they differ."
+_NOT_REPEATED = "The same call must give the same result each time, and yours gave two different ones."
+_OPERATORS = {
+    "!=": "anything but",
+    "is not": "anything but",
+    "<": "less than",
+    "<=": "at most",
+    ">": "more than",
+    ">=": "at least",
+    "in": "one of",
+    "not in": "none of",
+}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!=", "is not": "is not", "is": "is"}
 
 
 def is_fault_of_test(error: BaseException, touched: bool) -> bool:
@@ -48,6 +63,9 @@ def _explain(
     culprit = _culprit(error, calls, comparison)
     failure = _describe(error, culprit, comparison)
     shown = [culprit] if culprit else list(calls[-_MOST_CALLS:])
+    if pair := own_results_compared(error, calls, comparison):
+        summary = _NOT_REPEATED if is_same_call(*pair) else _DISAGREE
+        failure, shown = replace(failure, summary=summary, expected="", actual=""), list(pair)
     if not shown:
         return replace(failure, place=failure.place or place)
     last = shown[-1]
@@ -77,6 +95,52 @@ def changed_argument(call: Call, calls: Sequence[Call], place: Place | None) -> 
     return Failure(
         Kind.CHANGED_ARGUMENT, summary, f"It changed {which}.", _script(calls, [call]), place=place
     )
+
+
+def values_compared(error: BaseException, comparison: tuple[str, Any, Any] | None) -> tuple[Any, Any] | None:
+    """The two values that the test found unequal: the student's first, as far as the test shows."""
+    if isinstance(error, Mismatch):
+        return None if error.wanted else (error.actual, error.expected)
+    if type(error) is not AssertionError or comparison is None or comparison[0] != "==":
+        return None
+    _, left, right = comparison
+    left, right = (right, left) if _is_approx(left) else (left, right)
+    return left, right.expected if _is_approx(right) else right
+
+
+def own_results_compared(
+    error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None
+) -> tuple[Call, Call] | None:
+    """Two calls whose results the test compared with each other, so that neither is the expected one."""
+    answered = [call for call in calls if call.result is not NOTHING and not isinstance(call.result, Handle)]
+    if len(answered) < 2 or not (values := values_compared(error, comparison)):
+        return None
+    # Python keeps one copy of a small whole number, so its identity does not show where it came from.
+    if not any(value is None or isinstance(value, int) for value in values):
+        sources = [call for call in answered if any(call.result is value for value in values)]
+        if len(sources) == 2 and sources[0].result is not sources[1].result:
+            return sources[0], sources[1]
+    last = answered[-1]
+    earlier = next((call for call in answered[:-1] if is_same_call(call, last)), None)
+    if earlier is None or same(last.result, earlier.result):
+        return None
+    # The test may have tidied the results before it compared them.
+    actual, expected, first, second = (
+        list(map(rough_text, leaves(plain_data(one)))) for one in (*values, earlier.result, last.result)
+    )
+    is_made_of_them = len(actual) == len(expected) and {*actual, *expected} <= {*first, *second}
+    return (earlier, last) if is_made_of_them and (last.args or last.kwargs) else None
+
+
+def is_same_call(first: Call, second: Call) -> bool:
+    """A method's result may rightly change between calls, so only functions count."""
+    if first.name != second.name or first.args is None or "." in first.name:
+        return False
+    inputs = [(call.args, call.kwargs) for call in (first, second)]
+    try:
+        return pickle.dumps(inputs[0]) == pickle.dumps(inputs[1])
+    except Exception:  # a function or an object among them may have a state of its own
+        return False
 
 
 def _culprit(
@@ -136,12 +200,20 @@ def _compared(failure: Failure, culprit: Call | None, comparison: tuple[str, Any
         left, right = right, left
     expected = show(right.expected if _is_approx(right) else right)
     if culprit and culprit.result is left:
-        return replace(
-            failure, expected=printable(expected if operator == "==" else f"{operator} {expected}")
-        )
+        return replace(failure, expected=printable(_in_words(operator, expected)))
+    if culprit and culprit.result is right and operator in _MIRRORED:
+        return replace(failure, expected=printable(_in_words(_MIRRORED[operator], show(left))))
     if failure.message:  # the author's words say more than the test's own variables
         return failure
-    return replace(failure, expected=printable(f"that {show(left)} {operator} {expected}"))
+    if operator in ("in", "not in"):
+        needed = f"{expected} {'to hold' if operator == 'in' else 'not to hold'} {show(left, 200)}"
+    else:
+        needed = f"{show(left, 200)} to be {_in_words(operator, expected)}"
+    return replace(failure, message=printable(f"Working from your result, the test needed {needed}."))
+
+
+def _in_words(operator: str, value: str) -> str:
+    return value if operator in ("==", "is") else f"{_OPERATORS.get(operator, operator)} {value}"
 
 
 def _shown(result: object) -> str:

@@ -77,6 +77,7 @@ def environment() -> Environment:
         lateness=wording.lateness,
         common_failure=wording.common_failure,
         follow_through=wording.follow_through,
+        in_short=wording.in_short,
         prose=_prose,
         signed=signed,
         markdown=_markdown,

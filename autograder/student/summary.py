@@ -16,6 +16,7 @@ from autograder.student.questions import Selection
 from autograder.submission.answer_cells import answer_label
 
 _NOT_STARTED = (Kind.STUB, Kind.MISSING)
+_NOT_ITS_OWN_FAULT = (Kind.NON_ANSWER, Kind.NOT_RUN)
 _ZIP_EPOCH = 1980  # the date of every file in our zips
 
 
@@ -37,12 +38,18 @@ def describe_file(name: str, saved: datetime) -> str:
 
 
 def print_summary(
-    assignment: Assignment, result: Result, selection: Selection, console: Console | None = None
+    assignment: Assignment,
+    result: Result,
+    selection: Selection,
+    console: Console | None = None,
+    *,
+    whole: bool = False,
 ) -> None:
+    """With `whole`, long calls and values are not shortened."""
     failed = [each for each in result.questions if not all(verdict.passed for verdict in each.verdicts)]
     # A question that was attempted matters more than one that was not begun.
     first = sorted(failed, key=_is_not_started)[:1]
-    print_result(replace(result, questions=tuple(map(_lead_with_failure, first))), console)
+    print_result(replace(result, questions=tuple(map(_lead_with_failure, first))), console, whole=whole)
     if result.reason:
         return
     checked = {question.id: question for question in result.questions}
@@ -98,15 +105,17 @@ def _lead_with_failure(question: QuestionResult) -> QuestionResult:
     """One failure in full and the others in a line each, as one slip often fails them all."""
 
     def rank(verdict: Verdict) -> tuple[bool, bool]:
-        return verdict.passed, bool(
-            verdict.failure and verdict.failure.kind in (Kind.NON_ANSWER, Kind.NOT_RUN)
-        )
+        return verdict.passed, bool(verdict.failure and verdict.failure.kind in _NOT_ITS_OWN_FAULT)
 
     first, *others = sorted(question.verdicts, key=rank)
     if _is_not_started(question):
         return question
-    brief = [
-        Verdict(replace(each.test, hint=""), each.failure and Failure(each.failure.kind, ""))
-        for each in others
-    ]
-    return replace(question, verdicts=(first, *brief))
+    return replace(question, verdicts=(first, *map(_in_brief, others)))
+
+
+def _in_brief(verdict: Verdict) -> Verdict:
+    """A failure keeps its reason if the test's title alone would blame what the code does right."""
+    if verdict.failure is None:
+        return verdict
+    reason = verdict.failure.summary if verdict.failure.kind in _NOT_ITS_OWN_FAULT else ""
+    return Verdict(replace(verdict.test, hint=""), Failure(verdict.failure.kind, reason), verdict.share)

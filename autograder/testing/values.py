@@ -132,28 +132,31 @@ def _collection_difference(actual: Any, expected: Any, ordered: bool, rel: float
         return _sparse_difference(actual, expected, rel, abs)
     if _by_label(actual, expected):
         return table_difference(actual, expected, ordered, partial(_first_difference, rel=rel, abs=abs))
-    pairs: Iterable[tuple[Any, Any]]
     if isinstance(expected, Mapping):
         found = mapping_of(actual)
         if found is None or found.keys() != expected.keys():
             return ""
         if ordered and list(found) != list(expected):
             return "The keys are out of order."
-        pairs = ((found[key], value) for key, value in expected.items())
-    elif isinstance(expected, AnyOrder | Set):
+        differences = (_difference(found[key], want, rel, abs) for key, want in expected.items())
+        return next((one for one in differences if one is not None), None)
+    if isinstance(expected, AnyOrder | Set):
         items = items_of(actual, ordered=False)
         wanted = expected.items if isinstance(expected, AnyOrder) else list(expected)
         return None if items is not None and _same_in_any_order(items, wanted, rel, abs) else ""
-    elif (sequence := items_of(expected, ordered=True)) is not None:
+    if (sequence := items_of(expected, ordered=True)) is not None:
         items = items_of(actual, ordered=True)
-        if items is None or len(items) != len(sequence):
-            return ""
-        pairs = zip(items, sequence, strict=True)
-    else:
-        return _object_difference(actual, expected, rel, abs)
-    for item, want in pairs:
+        return "" if items is None else _sequence_difference(items, sequence, rel, abs)
+    return _object_difference(actual, expected, rel, abs)
+
+
+def _sequence_difference(actual: list[Any], expected: list[Any], rel: float, abs: float) -> str | None:
+    is_long = len(expected) > _EASILY_READ
+    if len(actual) != len(expected):
+        return f"The length is {len(actual)}, not {len(expected)}." if is_long else ""
+    for index, (item, want) in enumerate(zip(actual, expected, strict=True)):
         if (difference := _difference(item, want, rel, abs)) is not None:
-            return difference
+            return f"The first difference is in item {index}. {difference}".strip() if is_long else difference
     return None
 
 

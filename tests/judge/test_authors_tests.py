@@ -198,7 +198,7 @@ def test_an_answer_cannot_make_a_test_reject_its_input(results):
 def test_plain_assertions_show_values_and_the_message_but_no_source(results):
     approx, inequality, *_ = failures(results["too small"], "double")
     assert (approx.expected, approx.message) == ("4", "")
-    assert (inequality.call, inequality.expected) == ("double(1)", ">= 2")
+    assert (inequality.call, inequality.expected) == ("double(1)", "at least 2")
     assert inequality.message == "Doubling makes it larger."
 
 

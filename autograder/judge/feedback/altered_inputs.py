@@ -1,0 +1,84 @@
+"""Ways to misread an input. A result may be just what the reference gives for the misread one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+Arguments = list[Any]
+Alteration = Callable[[Arguments], Arguments]
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _numeric(formula: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def alter(value: Any) -> Any:
+        altered = formula(np.asarray(value))
+        return altered if isinstance(value, np.ndarray) else altered.tolist()
+
+    return alter
+
+
+def _without_repeats(value: Any) -> Any:
+    return np.unique(value, axis=0) if isinstance(value, np.ndarray) else type(value)(dict.fromkeys(value))
+
+
+# With `{}` for the arguments that are altered.
+_OF_SEQUENCES: dict[str, Callable[[Any], Any]] = {
+    "the last item of {} were left out": lambda value: value[:-1],
+    "the first item of {} were left out": lambda value: value[1:],
+    "only the first item of {} counted": lambda value: value[:1],
+    "only the last item of {} counted": lambda value: value[-1:],
+    "{} ran backwards": lambda value: value[::-1],
+    "{} had been sorted first": lambda value: (
+        np.sort(value, axis=0) if isinstance(value, np.ndarray) else sorted(value)
+    ),
+    "the repeats in {} had been dropped": _without_repeats,
+    "the decimals in {} had been cut off": _numeric(lambda array: np.trunc(array).astype(array.dtype)),
+    "the minus signs in {} had been dropped": _numeric(np.abs),
+    "every number in {} but 0 were 1": _numeric(lambda array: (array != 0).astype(array.dtype)),
+    "the numbers in {} had been clipped to lie from 0 to 1": _numeric(lambda array: np.clip(array, 0, 1)),
+    "the signs in {} were reversed": _numeric(np.negative),
+}
+_OF_NUMBERS: dict[str, Callable[[Any], Any]] = {
+    "{} were 1 less": lambda value: value - 1,
+    "{} were 1 more": lambda value: value + 1,
+    "{} were 0": lambda value: type(value)(0),
+}
+_OF_FLOATS: dict[str, Callable[[Any], Any]] = {
+    "{} were half as large": lambda value: value / 2,
+    "{} were twice as large": lambda value: value * 2,
+}
+
+
+def alterations(example: Mapping[str, Any]) -> Iterator[tuple[str, Alteration]]:
+    """Each with its words. `example` holds one call's positional arguments, by the words for them."""
+    labels, values = list(example), list(example.values())
+    sequences = [place for place, value in enumerate(values) if _is_sequence(value)]
+    numbers = [place for place, value in enumerate(values) if type(value) in (int, float)]
+    groups = [[place] for place in sequences]
+    if len(sequences) <= 4:
+        groups += map(list, combinations(sequences, 2))
+    floats = [[place] for place in numbers if type(values[place]) is float]
+    tables = [(_OF_SEQUENCES, groups), (_OF_NUMBERS, [[place] for place in numbers]), (_OF_FLOATS, floats)]
+    for table, choices in tables:
+        for text, alter in table.items():
+            for places in choices:
+                which = " and ".join(labels[place] for place in places)
+                yield text.format(which), partial(_altered, alter, places)
+    for first, second in [*combinations(sequences, 2), *combinations(numbers, 2)]:
+        yield f"{labels[first]} and {labels[second]} were swapped", partial(_swapped, first, second)
+
+
+def _altered(alter: Callable[[Any], Any], places: Sequence[int], args: Arguments) -> Arguments:
+    return [alter(value) if place in places else value for place, value in enumerate(args)]
+
+
+def _swapped(first: int, second: int, args: Arguments) -> Arguments:
+    swapped = list(args)
+    swapped[first], swapped[second] = args[second], args[first]
+    return swapped

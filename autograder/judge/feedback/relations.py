@@ -1,0 +1,224 @@
+"""Finds one relation to the right result that holds of every wrong result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.judge.feedback import arithmetic, structure
+from autograder.judge.feedback.altered_inputs import Alteration, alterations
+from autograder.judge.feedback.arithmetic import Formula, Paired, close, paired
+from autograder.judge.feedback.samples import UNKNOWN, Raised, Sample, Standing, agree
+from autograder.judge.plain_data import Opaque, leaves, rough_text
+
+_SEVERAL = 3  # different examples
+_MANY = 8
+_CONSTANTS: dict[str, Any] = {
+    "True": True,
+    "False": False,
+    "None": None,
+    "0": 0,
+    "1": 1,
+    "-1": -1,
+    "empty": [],
+}
+_PLACES = ["first", "second", "third", "fourth", "fifth", "sixth"]
+
+Holds = Callable[[Sample], bool]
+
+
+class Found(NamedTuple):
+    words: str  # such as "is half of the right one"
+    is_always: bool = False  # it holds of the results that passed, too
+
+
+class RelationSearch:
+    """`failed` are the wrong results of one function, and `others` the rest of its results."""
+
+    def __init__(self, failed: Sequence[Sample], others: Sequence[Sample]) -> None:
+        self._failed = failed
+        self._others = [one for one in others if not isinstance(one.got, Raised)]
+        self._examples = len({one.key for one in failed})
+
+    def outline(self) -> Found | None:
+        """Only what says nothing of the values."""
+        return next(self._kinds(), None) or next(self._fitting(structure.OUTLINE), None)
+
+    def best(self) -> Found | None:
+        if not all(one.differs and not isinstance(one.got, Opaque) for one in self._failed):
+            return next(self._constants(), None)
+        searches = [self._kinds, self._formulas, self._exact, self._rounding, self._altered_inputs]
+        searches += [self._constants, self._items, self._parts, self._trends]
+        with np.errstate(all="ignore"):
+            return next((found for search in searches for found in search()), None)
+
+    @cached_property
+    def _wrong(self) -> list[Sample]:
+        return [*self._failed, *(one for one in self._others if one.is_suspect)]
+
+    @cached_property
+    def _is_one_right(self) -> bool:
+        """Whether the tests take only one result, so that another's size or direction can be called wrong."""
+        if all(one.is_certain for one in self._failed):
+            return True
+        passed = [one for one in self._others if one.standing is Standing.PASSED and not one.is_suspect]
+        agreeing = sum(one.answer.has_reference and one.right is not UNKNOWN for one in passed)
+        has_signs = agreeing >= _MANY or any(one.is_certain for one in self._failed)
+        return has_signs and not any(one.differs for one in passed)
+
+    @cached_property
+    def _pairs(self) -> list[Paired]:
+        pairs = [paired(one.got, one.right) for one in self._wrong]
+        return [one for one in pairs if one] if all(pairs) else []
+
+    @cached_property
+    def _is_enough(self) -> bool:
+        """Whether an exact relation could hardly hold by chance."""
+        if len({rough_text(one.right) for one in self._failed[:50]}) >= _SEVERAL or self._examples >= _MANY:
+            return True
+        if self._pairs:
+            return any(
+                arithmetic.is_distinctive(np.concatenate(one)[np.tile(one.wrong, 2)]) for one in self._pairs
+            )
+        return any(len(leaves(one.right)) >= _SEVERAL for one in self._failed)
+
+    def _found(self, words: str, holds: Holds) -> Iterator[Found]:
+        if all(map(holds, self._wrong)):
+            yield Found(words, all(one.right is not UNKNOWN and holds(one) for one in self._others))
+
+    def _fitting(self, relations: dict[str, structure.Relation]) -> Iterator[Found]:
+        for words, relation in relations.items():
+            holds: Holds = partial(_relates, relation)
+            # If the tests pass a result of which it holds, then it is not what they object to.
+            for found in self._found(words, holds):
+                passed = (one for one in self._others if one.standing is Standing.PASSED and one.differs)
+                if any(one.is_certain for one in self._failed) or not any(map(holds, passed)):
+                    yield found
+
+    def _kinds(self) -> Iterator[Found]:
+        if words := structure.wrong_kind(self._failed[0].got, self._failed[0].right):
+            yield from self._fitting({words: lambda got, right: structure.wrong_kind(got, right) == words})
+
+    def _formulas(self) -> Iterator[Found]:
+        if not self._pairs or not self._is_enough:
+            return
+        found = [
+            one
+            for words, formula in arithmetic.FORMULAS.items()
+            for one in self._found(words, partial(_follows, formula))
+        ]
+        for label, size in _sizes(self._failed[0]):
+            for words, factor in arithmetic.FACTORS.items():
+                found += self._found(f"{words}, where n is {label}", partial(_is_scaled, factor, size))
+        found = [one for one in found if one.is_always] or found
+        # With n = 2 alone, "twice" cannot be told from "times n".
+        if len({one.words.partition(", where n")[0] for one in found}) == 1:
+            yield found[0]
+
+    def _exact(self) -> Iterator[Found]:
+        return self._fitting(structure.EXACT) if self._is_enough else iter(())
+
+    def _rounding(self) -> Iterator[Found]:
+        if self._pairs and self._is_enough and (words := arithmetic.rounding(self._pairs)):
+            yield Found(words)
+
+    def _altered_inputs(self) -> Iterator[Found]:
+        first = self._failed[0]
+        if not first.answer.has_reference or self._examples < _SEVERAL or not first.pickled:
+            return
+        example = dict(list(first.arguments.items())[: len(first.call.args or ())])
+        # It must account for the results that passed as well, or it fits the others only by chance.
+        witnesses = [*self._wrong, *(one for one in self._others if not one.differs)]
+        for words, alteration in alterations(example):
+            verdicts = (_is_right_for(alteration, one) for one in witnesses)
+            if all(map(partial(_is_right_for, alteration), self._failed[-_SEVERAL:])) and all(
+                verdict or (verdict is None and one.standing is not Standing.FAILED)
+                for one, verdict in zip(witnesses, verdicts, strict=True)
+            ):
+                yield Found(f"is what it should be if {words}")
+
+    def _constants(self) -> Iterator[Found]:
+        if self._examples < _SEVERAL:
+            return
+        for words, constant in _CONSTANTS.items():
+            if all(agree(one.got, constant) for one in self._wrong):
+                wanted = {rough_text(one.right) for one in self._failed}
+                is_flipped = isinstance(constant, bool) and wanted == {str(not constant)}
+                ending = f", and should be {not constant}" if is_flipped else ""
+                yield Found(f"is {words}{ending}", all(agree(one.got, constant) for one in self._others))
+
+    def _items(self) -> Iterator[Found]:
+        if self._examples >= _SEVERAL:
+            yield from self._fitting(structure.LOOSE)
+        yield from self._fitting(structure.OUTLINE)
+
+    def _parts(self) -> Iterator[Found]:
+        """Of a result with a few parts, such as a pair, only one may be wrong."""
+        rights = [one.right for one in self._wrong]
+        if self._examples < _SEVERAL or not self._is_one_right:
+            return
+        if not all(
+            type(one.got) is type(one.right) is list and len(one.got) == len(one.right) for one in self._wrong
+        ):
+            return
+        places = [
+            [place for place, pair in enumerate(zip(one.got, one.right, strict=True)) if not agree(*pair)]
+            for one in self._wrong
+        ]
+        wrong = sorted({place for found in places for place in found})
+        lengths = set(map(len, rights))
+        if len(lengths) == 1 and 0 < len(wrong) < min(lengths) <= len(_PLACES):
+            which = " and ".join(_PLACES[place] for place in wrong)
+            yield Found(f"is right but for its {which} part{'s' * (len(wrong) > 1)}")
+        elif max(lengths) > 2 and wrong == [0]:
+            yield Found("is right but for its first item")
+        elif max(lengths) > 2 and all(found == [len(r) - 1] for found, r in zip(places, rights, strict=True)):
+            yield Found("is right but for its last item")
+
+    def _trends(self) -> Iterator[Found]:
+        if self._pairs and self._examples >= _MANY and self._is_one_right:
+            yield from map(Found, arithmetic.trends(self._pairs))
+
+
+def _relates(relation: structure.Relation, sample: Sample) -> bool:
+    return relation(sample.got, sample.right)
+
+
+def _follows(formula: Formula, sample: Sample) -> bool:
+    pair = paired(sample.got, sample.right)
+    return pair is not None and bool(close(pair.got, formula(pair.right)).all())
+
+
+def _is_scaled(factor: Formula, size: Callable[[Sample], Any], sample: Sample) -> bool:
+    with suppress(KeyError, TypeError, IndexError, ValueError):
+        scale = factor(np.array(size(sample), dtype=float))
+        return _follows(lambda right: right * scale, sample)
+    return False
+
+
+def _sizes(example: Sample) -> Iterator[tuple[str, Callable[[Sample], Any]]]:
+    for label, value in example.arguments.items():
+        if type(value) is int:
+            yield label, partial(_measure, label, int)
+        elif isinstance(value, list | tuple | np.ndarray):
+            yield f"the length of {label}", partial(_measure, label, len)
+            if isinstance(value, np.ndarray) and value.ndim == 2:
+                yield f"the number of columns of {label}", partial(_measure, label, lambda x: np.shape(x)[1])
+
+
+def _measure(label: str, measure: Callable[[Any], int], sample: Sample) -> int:
+    return measure(sample.arguments[label])
+
+
+def _is_right_for(alteration: Alteration, sample: Sample) -> bool | None:
+    """None where the altered input has no right result, as when nothing is left of it."""
+    if sample.right is UNKNOWN or not sample.is_safe_for_reference:
+        return None
+    try:
+        args = alteration(list(sample.call.args or ()))
+    except Exception:
+        return None
+    right = sample.answer.ask_reference(args, sample.call.kwargs)
+    return None if isinstance(right, Raised | Opaque) else agree(sample.got, right)

@@ -1,0 +1,218 @@
+"""Pairs each call that a test made with its verdict and, where that can be known, with a right result."""
+
+import inspect
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout, suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from io import StringIO
+from typing import Any
+
+from autograder.judge.feedback.observing import ObservedCase
+from autograder.judge.plain_data import Opaque, Unordered, leaves, plain_data, unordered
+from autograder.remote.calls import NOTHING, Call
+from autograder.remote.proxies import Handle
+from autograder.testing.values import same
+
+UNKNOWN: Any = Opaque()
+
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception, in the place of a result."""
+
+    name: str
+
+
+class Standing(Enum):
+    PASSED = auto()
+    FAILED = auto()  # its case failed on this call
+    BESIDE = auto()  # its case failed on another call
+
+
+@dataclass
+class Sample:
+    """One call of a function, or one reading of a variable."""
+
+    call: Call
+    case: ObservedCase
+    answer: "Answer"
+    standing: Standing
+    demanded: Any = UNKNOWN  # what the test compared the result with
+
+    @cached_property
+    def got(self) -> Any:
+        if self.call.error:
+            return Raised(type(self.call.error).__name__)
+        got = UNKNOWN if self.call.result is NOTHING else plain_data(self.call.result)
+        return unordered(got) if isinstance(self.demanded, Unordered) and isinstance(got, list) else got
+
+    @cached_property
+    def right(self) -> Any:
+        """One right result. Where the handout leaves a choice, there are others."""
+        if self.standing is Standing.FAILED and self.case.wanted_error:
+            return Raised(self.case.wanted_error)
+        if self.is_certain:
+            return self.demanded
+        if self.answer.has_reference:
+            return self._from_reference
+        return self.got if self.standing is Standing.PASSED else UNKNOWN
+
+    @cached_property
+    def is_certain(self) -> bool:
+        """Whether the test takes no other result. Among several calls, it may have built on another's."""
+        if self.demanded is UNKNOWN or len(self.case.calls) == 1:
+            return self.demanded is not UNKNOWN
+        return self.answer.has_reference and agree(self._from_reference, self.demanded)
+
+    @cached_property
+    def differs(self) -> bool:
+        return self.right is not UNKNOWN and not agree(self.got, self.right)
+
+    @property
+    def is_suspect(self) -> bool:
+        """A test of a weak property lets a wrong number pass. It must not count as a sign of health."""
+        return self.standing is not Standing.FAILED and isinstance(self.right, float) and self.differs
+
+    @cached_property
+    def key(self) -> bytes | int:
+        """Equal for calls with the same arguments."""
+        return self.pickled or id(self)
+
+    @cached_property
+    def pickled(self) -> bytes:
+        if any(isinstance(one, Handle) or callable(one) for one in self.arguments.values()):
+            return b""
+        try:
+            return pickle.dumps((self.call.args, self.call.kwargs))
+        except Exception:
+            return b""
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        """By the words that a clue uses for each."""
+        args, names = self.call.args or (), self.answer.parameters
+        labels = [f"`{name}`" for name in names] or [f"the {ordinal} argument" for ordinal in _ORDINALS]
+        named = {f"`{name}`": value for name, value in self.call.kwargs.items() if name in names}
+        return dict(zip(labels, args, strict=False)) | named
+
+    @cached_property
+    def is_safe_for_reference(self) -> bool:
+        return _has_own_arguments(self.call, self.case)
+
+    @cached_property
+    def _from_reference(self) -> Any:
+        if self.call.args is None or not self.is_safe_for_reference:
+            return UNKNOWN
+        right = self.answer.ask_reference(self.call.args, self.call.kwargs)
+        return right if self.answer.is_repeatable(self.call, right) else UNKNOWN
+
+
+class Answer:
+    """The function or variable that some calls went to. `reference` is the staff's function, if at hand."""
+
+    def __init__(self, name: str, parameters: Sequence[str], reference: Callable[..., Any] | None) -> None:
+        self.name, self.parameters = name, parameters
+        self.has_reference = reference is not None
+        self.samples: list[Sample] = []
+        self._reference = reference
+
+    def ask_reference(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        assert self._reference
+        try:
+            args, kwargs = deepcopy((args, kwargs))
+        except Exception:
+            return UNKNOWN
+        try:
+            with redirect_stdout(StringIO()):
+                return plain_data(self._reference(*args, **kwargs))
+        except (AssertionError, MemoryError):  # the first is a test's spy, which counts its calls
+            return UNKNOWN
+        except Exception as error:
+            return Raised(type(error).__name__)
+
+    def is_repeatable(self, call: Call, result: Any) -> bool:
+        """A function that draws random numbers has no one right result to compare with."""
+        with suppress(Exception):
+            if (
+                call.result is not NOTHING
+                and not isinstance(call.result, Handle)
+                and same(call.result, result)
+            ):
+                return True
+        return agree(self.ask_reference(call.args or (), call.kwargs), result)
+
+
+def answers_in(
+    cases: Sequence[ObservedCase], parameters: Mapping[str, Sequence[str]], reference: Mapping[str, Any]
+) -> list[Answer]:
+    """`parameters` and `reference` are by the names of the question's functions."""
+    answers: dict[str, Answer] = {}
+    for case in cases:
+        samples = []
+        for call in case.calls:
+            if call.name not in answers:
+                answers[call.name] = Answer(
+                    call.name, parameters.get(call.name, ()), reference.get(call.name)
+                )
+            standing = Standing.BESIDE if case.failed else Standing.PASSED
+            samples.append(Sample(call, case, answers[call.name], standing))
+            answers[call.name].samples.append(samples[-1])
+        if case.failed and samples:
+            _blame(case, samples)
+    return list(answers.values())
+
+
+def parameters_of(function: Callable[..., Any]) -> list[str]:
+    try:
+        found = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    is_starred = any(one.kind is one.VAR_POSITIONAL for one in found)
+    return [] if is_starred else [one.name for one in found]
+
+
+def agree(got: Any, right: Any) -> bool:
+    if isinstance(got, Raised) or isinstance(right, Raised):
+        return bool(got == right)
+    if isinstance(got, list) and isinstance(right, list) and Unordered in (type(got), type(right)):
+        got, right = unordered(got), unordered(right)
+    return same(got, right) and not isinstance(right, Opaque)
+
+
+def _blame(case: ObservedCase, samples: Sequence[Sample]) -> None:
+    """A test stops where it fails, so the last call is at fault unless the test compared another's result."""
+    culprit = samples[-1]
+    if case.compared:
+        actual, expected = case.compared
+        source = next((one for one in reversed(samples) if one.call.result is actual), None)
+        if source is None and len(samples) == 1 and culprit.call.result is expected:
+            source, expected = culprit, actual
+        if source is None and _is_converted(actual, culprit.call.result):
+            source = culprit
+        if source:
+            culprit, source.demanded = source, plain_data(expected)
+    culprit.standing = Standing.FAILED
+
+
+def _is_converted(actual: Any, result: Any) -> bool:
+    """Whether the test only changed the result's type. Whole numbers could be equal by chance: a length."""
+    data = plain_data(actual)
+    is_telling = any(isinstance(leaf, float) for leaf in leaves(data))
+    return result is not NOTHING and is_telling and agree(plain_data(result), data)
+
+
+def _has_own_arguments(call: Call, case: ObservedCase) -> bool:
+    """The reference runs unconfined, so it gets nothing that the student's code may have chosen."""
+    if case.collected.may_change_arguments:
+        return False
+    others = [other for other in case.calls[:50] if other is not call]
+    results = {id(other.result) for other in others if not isinstance(other.result, int | None)}
+    arguments = (*(call.args or ()), *call.kwargs.values())
+    is_passed_on = any(isinstance(one, Handle) or id(one) in results for one in arguments)
+    return not is_passed_on and all(other.name == call.name for other in others)
