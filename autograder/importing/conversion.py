@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 from autograder.course.syntax import Definition, Import, changed_names, leading_string
 from autograder.importing.edits import Positioned, remove_statements, replace_nodes, text_of
 from autograder.importing.history import Step, free_names, steps_of_code
-from autograder.importing.idioms import across_processes, bare_comparisons, reading_written_files
+from autograder.importing.idioms import (
+    across_processes,
+    bare_comparisons,
+    reading_written_files,
+    with_lazy_generators,
+)
 from autograder.importing.nbgrader_source import AUTOTEST
 from autograder.importing.nose import without_nose
 from autograder.importing.original import CheckingCode
@@ -23,7 +28,7 @@ OUR_IMPORTS = {
     **{name: f"import {name}" for name in ("contextlib", "io", "pytest", "random", "unittest")},
     **{
         name: f"from autograder import {name}"
-        for name in ("assert_same", "partial_credit", "replaced", "written_file")
+        for name in ("assert_same", "lazily", "partial_credit", "replaced", "written_file")
     },
     "np": "import numpy as np",
 }
@@ -36,6 +41,7 @@ class ConvertedCode:
     question: str
     body: str
     shared: dict[str, str] = field(default_factory=dict)  # by name: the imports and functions that it uses
+    staying: set[str] = field(default_factory=set)  # what it needs of earlier tests to stay in the notebook
     title: str = ""
     problem: str = ""  # why it needs a person
     notes: list[str] = field(default_factory=list)
@@ -60,6 +66,7 @@ def convert(code: CheckingCode, question: str, steps: Sequence[Step], files: Sup
     imports = [step for step in steps_of_code(source) if isinstance(step.node, Import)]
     source = remove_statements(source, [step.node for step in imports])
     set_up = SetUp([*steps, *imports], free_names(ast.parse(source).body) - {SHOWN, AUTOTEST}, files.modules)
+    converted.staying = set_up.staying
     repeated = [re.sub(rf"\b{AUTOTEST}\(", "(", step.text) for step in set_up.repeated]
     source = "\n\n".join(filter(None, ["\n".join(repeated), source.strip("\n")]))
     from_nose = {name for name, line in set_up.shared.items() if line.startswith("from nose.tools import")}
@@ -73,7 +80,8 @@ def convert(code: CheckingCode, question: str, steps: Sequence[Step], files: Sup
     students = {attribute.get(name, name): name for name in set_up.student_names | answers}
     lines_before = len("\n".join(repeated).split("\n")) if set_up.rebound else 0
     source = _take_back(source, lines_before, set_up.rebound)
-    converted.body = re.sub(r"\n{3,}(?=\S)", "\n\n", _through_student(source, students)).strip("\n") or "pass"
+    source = with_lazy_generators(_through_student(source, students), steps)
+    converted.body = source.strip("\n") or "pass"
     converted.add_our_imports()
     return converted
 

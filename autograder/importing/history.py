@@ -38,6 +38,7 @@ class Step:
     source: str  # of its whole cell
     node: ast.stmt
     writer: Writer
+    can_stay: bool = False  # a test's statement that students had in their notebook
 
     @property
     def text(self) -> str:

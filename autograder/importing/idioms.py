@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from autograder.course.syntax import called_name, line_range
 from autograder.importing.edits import (
@@ -14,6 +14,7 @@ from autograder.importing.edits import (
     replace_nodes,
     text_of,
 )
+from autograder.importing.history import Step
 
 _NAMESPACES = ("vars()", "globals()", "locals()", "dir()", "globals().keys()", "locals().keys()", "env")
 _NUMPY_NUMBER = re.compile(r"(?:np|numpy)\.(float|int|bool|str)(?:\d+|_|ing|eger)")
@@ -54,6 +55,19 @@ def reading_written_files(source: str, written: Collection[str]) -> str:
                 elif re.match("read|load|genfrom|imread|open", name):
                     changes.append((first, file))
     return replace_nodes(source, changes)
+
+
+def with_lazy_generators(source: str, steps: Sequence[Step]) -> str:
+    """A student's generator would be read to its end, and it may have none."""
+    takes_some = re.search(r"\b(next|islice|takewhile|zip|break)\b", source)
+    names = {
+        f"student.{step.node.name}"
+        for step in steps
+        if takes_some and isinstance(step.node, ast.FunctionDef)
+        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(step.node))
+    }
+    reads = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute))
+    return replace_nodes(source, [(n, f"lazily({name})") for n in reads if (name := ast.unparse(n)) in names])
 
 
 def _expression_changes(source: str) -> Iterator[tuple[Positioned, str]]:

@@ -56,8 +56,11 @@ def remove_unused_nose(original: Original) -> None:
             cell.source = remove_statements(cell.source, unused).strip("\n")
 
 
-def keep_what_cells_need(original: Original, modules: Mapping[str, str]) -> None:
-    """nbgrader's test cells stood in the notebook, where other cells could use their names."""
+def keep_what_cells_need(original: Original, staying: set[str], modules: Mapping[str, str]) -> None:
+    """nbgrader's test cells stood in the notebook, where other cells could use their names.
+
+    `staying` has the text of more statements to keep, for later tests.
+    """
     steps: list[Step] = []
     home: dict[Step, OriginalQuestion] = {}
     for item in original.items:
@@ -68,8 +71,8 @@ def keep_what_cells_need(original: Original, modules: Mapping[str, str]) -> None
         for step in (step for source in shown for step in steps_of_code(source)):
             home[step] = item
             steps.append(step)
-    needed: set[Step] = set()
-    waiting = [step for step in steps if step.writer is not Writer.TEST]
+    needed = {step for step in home if step.text in staying}
+    waiting = [step for step in steps if step.writer is not Writer.TEST or step in needed]
     while waiting:
         user = waiting.pop()
         position = steps.index(user)

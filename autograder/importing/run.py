@@ -40,7 +40,8 @@ def import_notebook(path: Path, name: str, course: Path) -> str:
     files = SupportFiles(path, original)
     imported = Imported(name, original, files, list(_converted_tests(original, files)))
     if original.tool == "nbgrader":
-        keep_what_cells_need(original, files.modules)
+        staying = {text for test in imported.tests for code in test.code for text in code.staying}
+        keep_what_cells_need(original, staying, files.modules)
     remove_unused_nose(original)
     blockers = _run_solution(imported)
     with TemporaryDirectory(prefix="autograder-") as scratch:
@@ -95,6 +96,8 @@ def _converted_tests(original: Original, files: SupportFiles) -> Iterator[Conver
                     item, test, code, *_name_and_title(item, test.hidden, names, code[0].title)
                 )
             ran = [step for each in test.code for step in steps_of_code(each.source)]
+            for step in ran if original.tool == "nbgrader" else ():
+                step.can_stay = any(step.text in t.code[0].source for t in item.tests if not t.hidden)
             for hidden in [False] if test.is_preview else {True, test.hidden}:
                 # In otter, an earlier case's name counts only if the notebook has no such name.
                 steps[hidden] = [*ran, *steps[hidden]] if original.tool == "otter" else [*steps[hidden], *ran]

@@ -8,7 +8,7 @@ import builtins
 import re
 from collections.abc import Mapping, Sequence
 
-from autograder.course.syntax import Definition, Function
+from autograder.course.syntax import Definition, Function, Import
 from autograder.importing.history import Step, Writer, last_binding
 
 _JUDGES = re.compile(r"assert|isclose|allclose")
@@ -20,6 +20,7 @@ class SetUp:
 
     def __init__(self, steps: Sequence[Step], names: set[str], modules: Mapping[str, str]) -> None:
         self.shared: dict[str, str] = {}  # imports and plain functions, for the top of a test file
+        self.staying: set[str] = set()  # statements of earlier tests that have to stay in the notebook
         self._steps, self._modules = steps, modules
         self._repeated: set[int] = set()
         self._students: set[str] = set()
@@ -65,6 +66,9 @@ class SetUp:
         changers = [n for n in later if self._changes(self._steps[n], name, step)]
         if not self._is_repeatable(step) or any(self._steps[n].writer is not Writer.TEST for n in changers):
             return False
+        if step.can_stay and not isinstance(step.node, Definition) and self._is_outdated(index, before):
+            self.staying.add(step.text)
+            return False
         for repeated in (index, *changers):
             self._repeat(repeated, before)
         return True
@@ -82,6 +86,13 @@ class SetUp:
                 other = self._steps[earlier]
                 if other.source is step.source and re.search(r"random\.\w+\(", other.text):
                     self._repeat(earlier, before)
+
+    def _is_outdated(self, index: int, before: int) -> bool:
+        """Whether the notebook has since changed what a step read, so that it would now give another value."""
+        steps = self._steps[:before]
+        libraries = set().union(*(step.binds for step in steps if isinstance(step.node, Import)))
+        read = steps[index].reads - libraries
+        return any(step.changes & read for step in steps[index:] if step.writer is not Writer.TEST)
 
     def _changes(self, step: Step, name: str, binding: Step) -> bool:
         """Each draw changes a random generator."""
