@@ -10,6 +10,7 @@ from .testing.conversions import as_number as as_number
 from .testing.credit import partial_credit as partial_credit
 from .testing.figures import figures_of as figures_of
 from .testing.files import written_file as written_file
+from .testing.generators import lazily as lazily
 from .testing.marks import question as question
 from .testing.replacing import replaced as replaced
 from .testing.spies import Spy as Spy

@@ -92,7 +92,7 @@ class FollowThrough:
             judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
-            reached = self._stand_ins.called | values
+            reached = self._stand_ins.called | self._stand_ins.classes | values
             named = [question for question in used if question in reached]
             judged.stood_in = tuple(named or [one.id for one in wrong if one.id in self._stand_ins.called])
             judged.better = run if judged.stood_in else None

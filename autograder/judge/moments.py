@@ -16,10 +16,10 @@ from autograder.judge.tester import Tester
 from autograder.remote.errors import clean, to_place
 from autograder.remote.session import Session
 from autograder.results import Kind
-from autograder.wire.loading import History, Moment
+from autograder.wire.loading import AnswerHistory, Moment
 from autograder.wire.messages import WirePlace
 
-_NO_HISTORY = History(None, None, [], [])
+_NO_HISTORY = AnswerHistory(None, None, [], [])
 _MOST_EARLIER_MOMENTS = 4
 
 
@@ -57,6 +57,12 @@ class Moments:
         usual = history.checked if question.is_judged_at_check else None
         notes = tuple(_rebound_notes(question.id, history)) if usual else ()
         doubts = notes + tuple(_disturbed_doubts(question, history, usual))
+        if question.is_judged_at_check and not usual and history.guessed:
+            usual = history.guessed[0]
+            notes = doubts = (
+                f'There is no check("{question.id}"), and a later question uses the same variable, so '
+                f"{question.id} was judged as it stood after {_quote(usual.place)}.",
+            )
         try:
             session = self._session_at(usual)
         except Unreadable:
@@ -78,7 +84,10 @@ class Moments:
         if best_moment is None:
             return Choice(run, notes, doubts)
         self._open[f"{best_moment.key} for {question.id}"] = best.session
-        note = self._explain(question.id, history, best_moment, usual, best.score) if self._shown else ""
+        if history.guessed or not self._shown:
+            note = f"{question.id} was judged as it stood after {_quote(best_moment.place)}."
+        else:
+            note = self._explain(question.id, history, best_moment, usual, best.score)
         return Choice(best, (note,), (note,))
 
     def _session_at(self, moment: Moment | None) -> Session:
@@ -88,8 +97,11 @@ class Moments:
             self._open[moment.key] = self.end.at(moment.key, shown=self._shown)
         return self._open[moment.key]
 
-    def _earlier_moments(self, history: History, usual: Moment | None) -> list[Moment]:
+    def _earlier_moments(self, history: AnswerHistory, usual: Moment | None) -> list[Moment]:
         """Latest first: a helper may be defined after the answer, and before the line that breaks it."""
+        if history.guessed and not history.checked:
+            last = self.end.loaded.finished.steps[-1:]  # the later question may have been left out
+            return [*history.guessed[1:_MOST_EARLIER_MOMENTS], *last]
         if history.defined is None or not self._code.may_differ_after(history.defined.place):
             return []
         before = [one.before for one in history.disturbed[: _MOST_EARLIER_MOMENTS - 1]]
@@ -110,7 +122,7 @@ class Moments:
         return run
 
     def _explain(
-        self, question: str, history: History, good: Moment, bad: Moment | None, score: Score
+        self, question: str, history: AnswerHistory, good: Moment, bad: Moment | None, score: Score
     ) -> str:
         steps = self.end.loaded.finished.steps
         steps = [one for one in steps if _order(one.place) > _order(good.place)]
@@ -136,7 +148,7 @@ class Moments:
         return steps[bad] if bad < len(steps) else None
 
 
-def _rebound_notes(question: str, history: History) -> Iterator[str]:
+def _rebound_notes(question: str, history: AnswerHistory) -> Iterator[str]:
     assert history.checked
     for name, place in {one.name: one.place for one in history.rebound[:20]}.items():
         yield (
@@ -145,7 +157,9 @@ def _rebound_notes(question: str, history: History) -> Iterator[str]:
         )
 
 
-def _disturbed_doubts(question: QuestionOutline, history: History, usual: Moment | None) -> Iterator[str]:
+def _disturbed_doubts(
+    question: QuestionOutline, history: AnswerHistory, usual: Moment | None
+) -> Iterator[str]:
     """Only a function reads names after it is defined."""
     has_function = question.names != question.variables
     for one in [one for one in history.disturbed if has_function and one.name not in question.variables][:1]:

@@ -14,6 +14,7 @@ from autograder.remote.session import Session
 from autograder.sandbox.data import SharedData
 from autograder.sandbox.process import Launcher, Process
 from autograder.submission.choice import Code, modules_to_warm, read_code
+from autograder.submission.code import code_text
 from autograder.wire.loading import Load
 from autograder.workers.grader import Job
 
@@ -40,7 +41,9 @@ class Opener:
         home = PurePosixPath(code.home)
         given = {str(home / name): content for name, content in self._given.items()}
         files = job.files | given
-        code_map = CodeMap(code.cells, {path: files[path] for path in files if path != code.entry})
+        others = {path: files[path] for path in files if path != code.entry}
+        others |= {f"{path}.py": code_text(path, files[path]).encode() for path in code.also_run}
+        code_map = CodeMap(code.cells, others)
         # A live notebook has no files, and its definitions are not ours to replace.
         functions = outline.given_functions if job.files else ()
         changed = [one for one in functions if given_code.is_changed(one, code_map)]
@@ -60,7 +63,9 @@ class Opener:
             packages.forbidden,
             names={question.id: question.names for question in outline.questions},
             modules=outline.modules,
-            given=tuple(given),
+            also_run=code.also_run,
+            given=(*given, *job.staff_files),
+            given_code=outline.given_code if packages.forbidden else (),
         )
         session = Session(partial(self._start, limits, warm, data), load, limits)
         replaced = (*given_code.changed_files(given, job.files), *(one.name for one in changed))

@@ -7,22 +7,27 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from copy import deepcopy
 from functools import cache
+from inspect import signature
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
-from autograder.course.assignment import GIVEN
+import numpy as np
+
+from autograder.course.assignment import GIVEN, Assignment
 from autograder.course.outline import QuestionOutline
 from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.remote.callbacks import around_stand_ins
 from autograder.testing.reference import value_of
-from autograder.wire.loading import StandIn
+from autograder.wire.loading import ClassParts, StandIn
 
 _REFUSED_EVENTS = ("os.exec", "os.posix_spawn", "os.remove", "os.rename", "os.system", "subprocess.Popen")
+_SEQUENCES = (list, tuple, range)
 _WRITING = os.O_WRONLY | os.O_RDWR
 
-# The assignment's folder, while a stand-in runs. The threads that watch runners see None, and may read /proc.
-_guarded: ContextVar[Path | None] = ContextVar("guarded", default=None)
+# Set while a stand-in runs. The threads that watch runners see None, and may read /proc.
+_guarded: ContextVar[Assignment | None] = ContextVar("guarded", default=None)
 
 
 class StandIns:
@@ -31,6 +36,7 @@ class StandIns:
     def __init__(self, reference: LoadedReference, questions: Iterable[QuestionOutline]) -> None:
         self._assignment = reference.assignment
         self.called: set[str] = set()
+        self.classes: set[str] = set()  # the questions that a class answers. Its use is not watched
         self.by_name: dict[str, StandIn] = {}
         for question in questions:  # where two share a name, the later one has built on the earlier
             for name in (*question.names, *question.also_sets):
@@ -38,17 +44,30 @@ class StandIns:
                     value = value_of(reference.at(question.id), name)
                 except AttributeError:
                     continue
-                if callable(value) and name in question.names and name not in question.variables:
+                parts = None
+                parameters: tuple[str, ...] = ()
+                if isinstance(value, type):
+                    self.classes.add(question.id)
+                    parts = _class_parts(value)
+                elif callable(value) and name in question.names and name not in question.variables:
+                    with suppress(ValueError):  # a library's may have no signature
+                        parameters = tuple(signature(value).parameters)
                     value = self._callback(question.id, value)
                 else:  # student code can alter an object that stays here, and tests compare with the original
                     with suppress(Exception):
                         value = deepcopy(value)
-                self.by_name[name] = StandIn(value, question.id)
+                self.by_name[name] = StandIn(value, question.id, parts, parameters)
 
     def _callback(self, question: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             self.called.add(question)
-            return function(*args, **kwargs)
+            try:
+                return function(*args, **kwargs)
+            except (TypeError, AttributeError):
+                # The student's own version may have taken lists, where the reference takes only arrays.
+                if not any(type(one) in _SEQUENCES for one in (*args, *kwargs.values())):
+                    raise
+            return function(*map(_as_array, args), **{key: _as_array(one) for key, one in kwargs.items()})
 
         call.__name__ = getattr(function, "__name__", question)
         return call
@@ -67,7 +86,7 @@ class StandIns:
         """The student chooses the arguments, and `read_table(path)` must not fetch them the hidden tests."""
         _install_hook()
         with time_limit(self._assignment.config.limits.call_seconds) as is_loading:
-            token = _guarded.set(self._assignment.folder)
+            token = _guarded.set(self._assignment)
             try:
                 yield
             except OutOfTime as error:
@@ -77,25 +96,65 @@ class StandIns:
                 _guarded.reset(token)
 
 
+def _as_array(value: Any) -> Any:
+    return np.asarray(value) if type(value) in _SEQUENCES else value
+
+
+def _class_parts(kind: type) -> ClassParts:
+    """Its methods run here with a handle as `self`, so they find a subclass's attributes and overrides."""
+    library = [one for one in kind.__mro__ if _is_from_library(one)]
+    members = {
+        name: member for one in kind.__mro__[::-1] if one not in library for name, member in vars(one).items()
+    }
+    methods: dict[str, tuple[str, Any]] = {}
+    for name, member in members.items():
+        if isinstance(member, FunctionType):
+            methods[name] = "method", member
+        elif isinstance(member, staticmethod | classmethod) and not name.startswith("__"):
+            methods[name] = type(member).__name__, member.__func__
+        elif isinstance(member, property):
+            methods[name] = "property", member.fget
+    plain = {name: one for name, one in members.items() if isinstance(one, int | float | str | tuple | None)}
+    bases = [one for one in library if not any(one in other.__mro__[1:] for other in library)]
+    return ClassParts(kind.__module__, tuple(bases), methods, {n: plain[n] for n in plain if n[:2] != "__"})
+
+
+def _is_from_library(kind: type) -> bool:
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    return kind.__module__ == "builtins" or bool(file and _is_installed(Path(file).resolve()))
+
+
+def _is_installed(path: Path) -> bool:
+    standard_library = os.path.realpath(Path(os.__file__).parent)
+    return (
+        "site-packages" in path.parts
+        or "dist-packages" in path.parts
+        or path.is_relative_to(standard_library)
+    )
+
+
 @cache
 def _install_hook() -> None:
     sys.addaudithook(_audit)
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if (folder := _guarded.get()) is None:
+    if (assignment := _guarded.get()) is None:
         return
     if event in _REFUSED_EVENTS or event.startswith("socket."):
         raise PermissionError(f"An answer that stands in may not use {event}.")
     if event == "open" and (
-        isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0], folder)
+        isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0], assignment)
     ):
         raise PermissionError("An answer that stands in may only read the assignment's data.")
 
 
-def _is_public(file: str | bytes, folder: Path) -> bool:
+def _is_public(file: str | bytes, assignment: Assignment) -> bool:
     """Libraries count, since they import their parts late."""
     path = Path(os.path.realpath(os.fsdecode(file)))
-    roots = [folder / "data", folder / GIVEN, Path(os.__file__).parent]
-    is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
-    return is_installed or any(path.is_relative_to(os.path.realpath(root)) for root in roots)
+    roots = [os.path.realpath(assignment.folder / name) for name in ("data", GIVEN)]
+    if _is_installed(path) or any(map(path.is_relative_to, roots)):
+        return True
+    # The reference runs in a folder with copies of those, beside whatever it has written.
+    name = Path(os.path.relpath(path)).as_posix()
+    return name in assignment.given_paths() or name in assignment.data_paths()

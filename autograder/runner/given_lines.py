@@ -40,9 +40,14 @@ def _parse(text: str) -> list[ast.stmt]:
     return [node for node in parse_code(text, is_cell=True) if not isinstance(node, BadSyntax)]
 
 
+def _is_text(node: ast.AST) -> bool:
+    inner = node.value if isinstance(node, ast.Expr) else node
+    return isinstance(inner, ast.Constant) and isinstance(inner.value, str)
+
+
 def _shape(node: ast.stmt) -> str:
     """Without its strings, since students reword docstrings and point paths at their own folders."""
-    parts = (part for part in ast.walk(node) if not isinstance(getattr(part, "value", None), str))
+    parts = (part for part in ast.walk(node) if not _is_text(part))
     return repr(
         [
             (type(part), [v for _, v in ast.iter_fields(part) if isinstance(v, str | int | float)])

@@ -16,7 +16,7 @@ from autograder.runner.blocks import excuse_unused_imports
 from autograder.runner.figures import Figures
 from autograder.runner.file_run import FileRun
 from autograder.runner.forbidden import Guard
-from autograder.runner.moments import Moments
+from autograder.runner.moments import MomentRecorder
 from autograder.runner.own_modules import OwnModules
 from autograder.runner.paths import Paths
 from autograder.runner.shell import Shell
@@ -29,6 +29,8 @@ from autograder.submission.definitions import definitions
 from autograder.submission.imports import home_folder, module_file, module_name
 from autograder.wire.loading import Finished, Load, Problem, Starting
 from autograder.wire.messages import Message
+
+_OFTEN_REUSED = ("abs", "all", "dict", "len", "list", "max", "min", "range", "set", "sorted", "str", "sum")
 
 
 class Loader:
@@ -52,6 +54,7 @@ class Loader:
         self._positions: dict[Statement, int] = {}
         self._done_without: set[str] = set()  # packages whose absence the code itself dealt with
         self._loading = True
+        self._in_other_part = False
 
         self._lay_out()
         self._namespace = self._new_namespace()
@@ -64,7 +67,7 @@ class Loader:
         self._answers = Answers(
             self._namespace, sources, load.all_names, load.variables, self._modules.loaded
         )
-        self._moments = Moments(load, sources, self._answers, at_moment)
+        self._moments = MomentRecorder(load, sources, self._answers, at_moment)
         self._cells = self._parse(load.entry, load.cells)
         self._substitution = Substitution(
             load, self._answers, [s for cell in self._cells for s in cell.statements]
@@ -79,6 +82,7 @@ class Loader:
         self._import_package()
         self._new_run(self._cells, self._namespace).run(self._figures.end_cell)
         self._import_answers()
+        self._run_other_parts()
         self._run_main_blocks()
         self._loading = False
         self._finish()
@@ -89,7 +93,7 @@ class Loader:
 
     def attempt(self, run: FileRun, statement: Statement, *, is_retry: bool) -> BaseException | None:
         namespace, failure = run.namespace, None
-        is_followed = self._loading and not is_retry and not self.has_stopped()
+        is_followed = self._loading and not (is_retry or self.has_stopped() or self._in_other_part)
         if is_followed:
             self._moments.before(statement, namespace)
             if self.has_stopped():
@@ -118,7 +122,8 @@ class Loader:
             )
             self._substitution.after(statement, namespace)
             for question in set(statement.checks) & set(self.load.questions):
-                self._figures.end_question(question)
+                if not self._in_other_part:
+                    self._figures.end_question(question)
             if is_followed and not self.has_stopped():
                 self._moments.after(statement, namespace, answered)
         return failure
@@ -187,6 +192,14 @@ class Loader:
                     if any(definitions(cells, missing).values()):
                         self._modules.load(file, self._module_name(file))
 
+    def _run_other_parts(self) -> None:
+        """Their `check` cells are a copy of the starter's, and say nothing of the answers in the entry."""
+        self._in_other_part = True
+        for file in reversed(self.load.also_run):  # of two answers, the later one counts
+            path = self.sources.folder / file
+            self._run_file(path, {"__name__": "__main__", "__file__": str(path), "__builtins__": builtins})
+        self._in_other_part = False
+
     def _name_of(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.sources.folder)).as_posix()
 
@@ -242,6 +255,10 @@ class Loader:
         if self._done_without:
             packages = ", ".join(sorted(self._done_without))
             yield f"The code went on without {packages}, which is not installed here."
+        hidden = {name for name in _OFTEN_REUSED if not callable(self._namespace.get(name, len))}
+        uses = uses_of(self._answers.settle().values(), self.sources) if hidden else []
+        for name in sorted(hidden & {use.name for use in uses}):
+            yield f"An answer uses {name}, which top-level code has turned into a variable."
         if any(type(value) is Blank for run in self._runs for value in run.namespace.values()):
             yield "A plotting package is not installed here, so its plots were not drawn."
 

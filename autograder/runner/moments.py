@@ -9,7 +9,8 @@ from autograder.runner.answers import Answers, short_name
 from autograder.runner.sources import Sources
 from autograder.runner.statements import DEFINITIONS, IMPORTS, Statement
 from autograder.runner.uses import UNBOUND, Use, global_value, uses_of
-from autograder.wire.loading import History, Load, Moment, Rebinding
+from autograder.wire.loading import AnswerHistory, Load, Moment, Rebinding
+from autograder.wire.messages import WirePlace
 
 _MOST_REBINDINGS = 10  # of each question
 
@@ -26,7 +27,7 @@ class _Question:
         self.disturbed: list[Rebinding] = []
 
 
-class Moments:
+class MomentRecorder:
     def __init__(
         self, load: Load, sources: Sources, answers: Answers, at_moment: Callable[[str], bool]
     ) -> None:
@@ -39,6 +40,11 @@ class Moments:
         self._last: Moment | None = None
         self._is_at_last = False  # no statement has begun since
         self._offered = ""
+        self._checks: list[tuple[str, Moment]] = []
+        self._ends_of_values: dict[
+            str, list[Moment]
+        ] = {}  # by variable: just before each time that it is set again
+        self._set_at: dict[str, WirePlace] = {}
 
     def before(self, statement: Statement, namespace: dict[str, Any]) -> None:
         if self._is_at_last:
@@ -56,9 +62,11 @@ class Moments:
         moment = Moment(f"{statement.key}#{self._runs[statement.key]}", statement.place)
         for id, question in self._questions.items():
             self._follow(id, question, statement, namespace, [n for n in answered if n in question.names])
-        self._last, self._is_at_last = moment, True
         if statement.place.file == self._load.entry:
+            self._note_new_values(statement, answered)
             self.steps.append(moment)
+            self._checks += [(id, moment) for id in statement.checks if id in self._questions]
+        self._last, self._is_at_last = moment, True
         for question in (self._questions[id] for id in statement.checks if id in self._questions):
             question.checked, question.rebound = moment, []
             question.unanswered_at_check = {n for n in question.names if not self._answers.is_answered(n)}
@@ -66,15 +74,41 @@ class Moments:
                 self._offer()
         self.stopped |= moment.key == self._load.until
 
-    def histories(self) -> dict[str, History]:
-        histories = {}
-        for id, question in self._questions.items():
+    def histories(self) -> dict[str, AnswerHistory]:
+        histories: dict[str, AnswerHistory] = {}
+        for id, question in reversed(self._questions.items()):
             # Cells are run out of order, so the check may well stand above the answer that it passed.
             if any(map(self._answers.is_answered, question.unanswered_at_check)):
                 question.checked, question.rebound = None, []
             rebound, disturbed = question.rebound[:_MOST_REBINDINGS], question.disturbed[:_MOST_REBINDINGS]
-            histories[id] = History(question.checked, question.defined, rebound, disturbed)
+            guessed = () if question.checked else self._guess(id, histories)
+            histories[id] = AnswerHistory(question.checked, question.defined, rebound, disturbed, guessed)
         return histories
+
+    def _note_new_values(self, statement: Statement, answered: list[str]) -> None:
+        for name in set(self._load.variables) & (set(answered) | statement.alters):
+            earlier, self._set_at[name] = self._set_at.get(name), statement.place
+            if earlier and self.steps and (earlier.cell is None or earlier.cell != statement.place.cell):
+                self._ends_of_values.setdefault(name, []).append(self.steps[-1])
+
+    def _guess(self, id: str, later: dict[str, AnswerHistory]) -> tuple[Moment, ...]:
+        """Counts back from the next question that uses the same variable."""
+        shared = [name for name in self._questions[id].names if name in self._ends_of_values]
+        rivals = [other for other in reversed(later) if set(shared) & set(self._questions[other].names)]
+        if not rivals:
+            return ()
+        order = {moment: number for number, moment in enumerate(self.steps)}
+        theirs = later[rivals[0]].checked or next(iter(later[rivals[0]].guessed), self.steps[-1])
+        ends = {
+            one for name in shared for one in self._ends_of_values[name] if order[one] < order.get(theirs, 0)
+        }
+        between = self._load.questions[
+            self._load.questions.index(id) + 1 : self._load.questions.index(rivals[0])
+        ]
+        checks = [moment for other, moment in self._checks if other in between and ends]
+        return tuple(dict.fromkeys([*checks[:1], *sorted(ends, key=order.__getitem__, reverse=True)]))[
+            :_MOST_REBINDINGS
+        ]
 
     def _follow(
         self,

@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ class Outputs:
         finally:
             new = [figure for figure in self._figures.take_new() if figure and figure.axes]
         return figures_in([new, result, args, list(kwargs.values())])
+
+    def stepping(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[[], list[Any]]:
+        """Calls a generator function, and gives a function that returns its next item in a list, or []."""
+        items = iter(function(*args, **kwargs))
+        return lambda: list(islice(items, 1))
 
     def file(self, name: str) -> bytes | None:
         paths = [folder / name for folder in self._folders]

@@ -116,7 +116,7 @@ class Shell:
     def _command(self, command: str, shell: str | None = None) -> list[str]:
         if downloads(command):
             self.ignored["The code downloads a file, which grading does not allow."] = None
-        return run_command(command, shell)
+        return run_command(command, self._folder, shell)
 
     def _run(self, words: list[str]) -> None:
         name, *arguments = words[next(n for n, word in enumerate(words) if not word.startswith("-")) :]

@@ -1,22 +1,27 @@
 """Puts the reference's answers in the place of the student's while the code loads, for follow-through."""
 
+import builtins
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 from autograder.runner.answers import Answers, short_name
 from autograder.runner.statements import Statement
-from autograder.wire.loading import Load
+from autograder.wire.loading import ClassParts, Load
 
 
 class Substitution:
     def __init__(self, load: Load, answers: Answers, statements: Sequence[Statement]) -> None:
         """`statements` are the entry's."""
-        self._answers = answers
-        self._values = {name: value for name, (value, _) in load.stand_ins.items()}
+        self._answers, self._stand_ins = answers, load.stand_ins
+        self._values = {
+            name: _inheritable(short_name(name), one.value, one.parts) if one.parts else one.value
+            for name, one in load.stand_ins.items()
+        }
         self._last_statement: dict[str, Statement] = {}  # after which a value is put in place
         self._placed: set[str] = set()
-        for name, (value, question) in load.stand_ins.items():
+        for name, (value, question, *_) in load.stand_ins.items():
             later = load.questions[load.questions.index(question) + 1 :] if question in load.questions else ()
             ends = [statement for statement in statements if question in statement.checks]
             if not ends and any(name in load.names_of(other) for other in later):
@@ -40,6 +45,12 @@ class Substitution:
             short, is_last = short_name(name), self._last_statement.get(name) is statement
             # A helper file that defines the function has callers of its own.
             is_due = is_last or (callable(value) and statement.defines == name)
+            if statement.defines == short and all(
+                type(one) is FunctionType for one in (value, namespace.get(short))
+            ):
+                self._values[name] = _with_keywords_of(
+                    namespace[short], value, self._stand_ins[name].parameters
+                )
             if is_due or (
                 self._answers.home(name) is namespace and self._is_displaced(name, statement, namespace)
             ):
@@ -54,3 +65,39 @@ class Substitution:
 
     def _fresh(self, name: str) -> Any:
         return copy.deepcopy(self._values[name])
+
+
+def _with_keywords_of(
+    own: FunctionType, stand_in: Callable[..., Any], takes: Sequence[str]
+) -> Callable[..., Any]:
+    """The student's other code passes keywords under the names that they gave the parameters."""
+    names = own.__code__.co_varnames[: own.__code__.co_argcount]
+    renamed = {theirs: ours for theirs, ours in zip(names, takes, strict=False) if theirs not in takes}
+    if not renamed:
+        return stand_in
+    return lambda *args, **kwargs: stand_in(*args, **{renamed.get(key, key): kwargs[key] for key in kwargs})
+
+
+def _inheritable(name: str, make: Callable[..., Any], parts: ClassParts) -> type:
+    """Its instances live in the judge. Those of a subclass live here, and call its methods there."""
+    metaclass: Any = type(type(name, parts.bases, {}))
+    made: list[type] = []
+
+    class StandInType(metaclass):  # type: ignore[misc]
+        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+            if cls is not stand_in:
+                return super().__call__(*args, **kwargs)
+            made.append(type(instance := make(*args, **kwargs)))
+            return instance
+
+        def __instancecheck__(cls, instance: object) -> bool:
+            return (cls is stand_in and type(instance) in made) or bool(super().__instancecheck__(instance))
+
+    members = {
+        key: function if kind == "method" else getattr(builtins, kind)(function)
+        for key, (kind, function) in parts.methods.items()
+    }
+    stand_in: type = StandInType(
+        name, parts.bases, {"__module__": parts.module, **parts.constants, **members}
+    )
+    return stand_in

@@ -50,6 +50,7 @@ class Code(NamedTuple):
     flags: tuple[str, ...] = ()  # for staff
     doubts: tuple[str, ...] = ()  # for staff, if any points were lost
     home: str = "."  # the folder to run in, and to put the assignment's own files in
+    also_run: tuple[str, ...] = ()  # other files, for answers that the entry lacks or leaves blank
 
     @property
     def is_notebook(self) -> bool:
@@ -89,15 +90,19 @@ def read_code(
 
     module_names = sorted({answer.rpartition(".")[0] for answer in answers} - {""})
     modules = {module_file(files, module) for module in module_names}
-    chosen, rivals = _choose(readable, defined, name, modules)
+    chosen, also_run, rivals = _choose(readable, defined, name, modules)
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
+    if also_run:
+        split = f"{chosen} was graded, and the answers that it lacks were taken from {', '.join(also_run)}."
+        notes.append(split)
+        flags.append(split)
     if rivals:
         others = ", ".join(rivals)
         notes.append(
             f"Your submission has several files. {chosen} was graded, and the answers in {others} were not."
         )
         flags.append(f"{chosen} was graded, but {others} holds other answers. Check which is meant.")
-    elif len(set(paths) - modules) > 1:
+    elif len(set(paths) - modules) > 1 and not also_run:
         notes.append(f"Your submission has several files. {chosen} was graded.")
 
     lacking = [answer for answer in answers if answer not in answered]
@@ -112,7 +117,7 @@ def read_code(
     if is_starter:
         doubts.append(f"No answer is filled in: {chosen} looks like the starter. Is it the right file?")
     home = home_folder(files, chosen, module_names)
-    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts), home)
+    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts), home, tuple(also_run))
 
 
 def read_cells(path: str, content: bytes) -> list[Source]:
@@ -135,7 +140,12 @@ def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[
     sources += [
         code_text(path, content)
         for path, content in files.items()
-        if path != code.entry and (path.endswith(".py") or (code_stem(path) in used and is_notebook(content)))
+        if path != code.entry
+        and (
+            path.endswith(".py")
+            or path in code.also_run
+            or (code_stem(path) in used and is_notebook(content))
+        )
     ]
     text = "\n".join(sources)
     packages = imported_packages(text) | set(_IMPORT_CALL.findall(text))
@@ -177,8 +187,8 @@ def _choose(
     defined: dict[str, dict[str, str]],
     name: str,
     modules: Collection[str | None],
-) -> tuple[str, list[str]]:
-    """The file that answers most, itself or through its imports; and those whose answers then go unused."""
+) -> tuple[str, list[str], list[str]]:
+    """The file that answers most with its imports, those that fill its gaps, and those left unused."""
     answers = {path: {key: code for key, code in found.items() if code} for path, found in defined.items()}
     words = {
         path: possibly_imported("\n".join(source for _, source in cells)) for path, cells in files.items()
@@ -217,4 +227,9 @@ def _choose(
     for path in filter(is_script, files):
         # The loader imports a script for the answers that the chosen file does not even mention.
         graded = {key: code for key, code in answers[path].items() if key not in defined[chosen]} | graded
-    return chosen, [path for path in files if not answers[path].items() <= graded.items()]
+    also_run = []
+    for path in sorted(files, key=merit, reverse=True):
+        if answers[path].keys() - graded.keys():
+            also_run.append(path)
+            graded = answers[path] | graded
+    return chosen, also_run, [path for path in files if not answers[path].items() <= graded.items()]

@@ -21,11 +21,24 @@ class Depth(IntEnum):
     DEFINITIONS = 2  # definitions, imports, and assignments that call nothing
 
 
+class ClassParts(NamedTuple):
+    """What the runner needs to build a class that the student's own can inherit from."""
+
+    module: str
+    bases: tuple[type, ...]  # those that come from libraries
+    methods: dict[
+        str, tuple[str, Any]
+    ]  # "method", "staticmethod", "classmethod" or "property", and a callback
+    constants: dict[str, Any]
+
+
 class StandIn(NamedTuple):
     """What takes the place of a student's answer: a function of the judge's, or a value."""
 
     value: Any
     question: str  # a value holds until this question's last check, as the next may reuse its name
+    parts: ClassParts | None = None  # if it is a class
+    parameters: tuple[str, ...] = ()  # if it is a function
 
 
 class Load(Message):
@@ -42,6 +55,7 @@ class Load(Message):
     until: str | None = None  # the key of the moment at which to stop
     stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
     given: tuple[str, ...] = ()  # the staff's own among `files`
+    also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
 
     def names_of(self, question: str) -> tuple[str, ...]:
@@ -98,19 +112,21 @@ class Rebinding(NamedTuple):
     before: Moment
 
 
-class History(NamedTuple):
+class AnswerHistory(NamedTuple):
     """What happened to one question's answer while the code loaded."""
 
     checked: Moment | None  # its last `check("question")`, unless a variable was answered only later
     defined: Moment | None  # when the last of its names got its answer
     rebound: list[Rebinding]  # its variables, after `checked`
     disturbed: list[Rebinding]  # names that its code uses, after `defined`
+    # If a later question sets the same variable and the check is gone: the likeliest moments, in order.
+    guessed: tuple[Moment, ...] = ()
 
 
 class Finished(Message):
     answers: dict[str, Answer]  # by name
     notes: list[str]  # for the student
-    histories: dict[str, History] = field(default_factory=dict)  # by question
+    histories: dict[str, AnswerHistory] = field(default_factory=dict)  # by question
     flags: list[str] = field(default_factory=list)  # for staff
     doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
     steps: list[Moment] = field(default_factory=list)  # after each statement of the entry

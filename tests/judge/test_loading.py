@@ -56,7 +56,8 @@ CLEAN = {
     "Colab script": "!pip install numpy\n" + RIGHT,
     "plots": notebook("import matplotlib.pyplot as plt", "plt.plot([1])\nplt.show()\ndisplay(3)", RIGHT),
     "plotting package missing": "import seaborn as sns\n"
-    "def total(xs):\n    fig, (a, b) = sns.subplots(1, 2)\n    a.plot(xs)\n    return sum(xs)\n" + REST,
+    "def total(xs):\n    fig, (a, b) = sns.mpl.pyplot.subplots(1, 2)\n    a.plot(xs)\n    return sum(xs)\n"
+    + REST,
     "import in a later cell": notebook(
         "ONE = np.ones(1)[0]\ndef total(xs: np.ndarray, one=ONE):\n    return np.sum(xs) * one",
         REST,

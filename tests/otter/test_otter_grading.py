@@ -193,3 +193,18 @@ def test_only_a_changed_zip_is_graded_again(tmp_path):
         make_zip(tmp_path / "hw.zip", {"q": doctest_file("q", f">>> last\n{value}")}, settings)
         assert f"Graded {graded} new" in autograder(*command).stdout
         assert read_grades(tmp_path / "out")["ann"]["total"] == total
+
+
+def test_a_slow_cell_gets_its_full_time_only_if_points_depend_on_it(tmp_path):
+    make_zip(tmp_path / "autograder.zip", {"q10": TESTS["q10"]})
+    slow = "import time\ndef train():\n    while time.process_time() < end: pass\n    return 1"
+    slow += "\nend = time.process_time() + 1"
+    files = {
+        "autograder.toml": 'title = "Slow"\n[limits]\nfirst_try_seconds = 0.3\n',
+        "class/needed.ipynb": notebook(slow, "last = train()"),
+        "class/needless.ipynb": notebook(slow, "train()", "last = 1"),
+    }
+    write_files(tmp_path, files)
+    autograder("grade", tmp_path / "autograder.zip", tmp_path / "class", "--out", tmp_path / "out")
+    assert [row["total"] for row in read_grades(tmp_path / "out").values()] == ["1", "1"]
+    assert "left out" in page(tmp_path, "needless") and "left out" not in page(tmp_path, "needed")

@@ -123,3 +123,37 @@ def test_a_given_file_counts_as_a_library(tmp_path):
 def test_which_names_exist():
     assert all(map(exists, ["sorted", "list.sort", "numpy.polyfit", "numpy.linalg", "scipy.linalg.solve"]))
     assert not any(map(exists, ["sortd", "list.sorted", "numpy.polyfitt", "not_installed.f"]))
+
+
+SCAFFOLDED = """
+ROWS = sorted([3, 1])
+
+def middle(xs):
+    return sorted(xs)[len(xs) // 2]
+
+THEIRS = sorted([3, 1, 2])
+
+def gap(xs):
+    xs = sorted(xs)
+    return middle(xs) - xs[0] + ROWS[0]  # SOLUTION
+
+def order(xs):
+    return [min(xs), sum(xs) - min(xs) - max(xs), max(xs)]  # SOLUTION
+"""
+SCAFFOLDED_TESTS = TESTS.replace("slope", "gap").replace("student.gap, 2.0", "student.gap([9, 2, 5]), 4")
+
+
+def test_the_starters_own_lines_may_use_what_students_may_not(tmp_path):
+    submissions = {
+        "reworded": SCAFFOLDED.replace("def middle(xs):", 'def middle(xs):\n    """My note."""'),
+        "edited helper": SCAFFOLDED.replace("[len(xs) // 2]", "[1]"),
+        "copied line": SCAFFOLDED + "def order(xs):\n    xs = sorted(xs)\n    return xs",
+        "shown for comparison": SCAFFOLDED + "def order(xs):\n    return THEIRS",
+    }
+    results = grade(write_assignment(tmp_path, SCAFFOLDED, SCAFFOLDED_TESTS, CONFIG), submissions)
+    assert {name: [test for test in one if one[test]] for name, one in results.items()} == {
+        "reworded": [],
+        "edited helper": ["test_gap"],
+        "copied line": ["test_order"],
+        "shown for comparison": ["test_order"],
+    }

@@ -44,3 +44,79 @@ def test_two_slips_cost_their_own_questions_alone(tmp_path):
     slips = SOLUTION.replace("-= 1", "+= 1").replace("scale * x", "scale - x")
     failures = grade(write_assignment(tmp_path, SOLUTION, TESTS), {"slips": slips})["slips"]
     assert [name for name, failure in failures.items() if failure] == ["test_step", "test_layer"]
+
+
+FAMILY = """
+from abc import ABC, abstractmethod
+import numpy as np
+
+def norm(weights, power=2):
+    return float((weights ** power).sum())
+
+class Model(ABC):
+    START = 1.0
+    def __init__(self, size):
+        super().__init__()
+        self.params = {"w": np.full(size, self.START)}
+    @abstractmethod
+    def gradient(self): ...
+    @property
+    def total(self):
+        return self.params["w"].sum()
+    def step(self):
+        self.params["w"] -= self.gradient()
+
+class Decay(Model):
+    def __init__(self, size, rate):
+        Model.__init__(self, size)
+        self.rate = rate
+    def gradient(self):
+        return self.rate * self.params["w"]
+
+def penalty():
+    return norm(np.array([1.0, 2.0]), power=3)
+"""
+FAMILY_TESTS = """
+import numpy as np
+from autograder import assert_same, question
+
+@question("norm")
+def test_norm(student):
+    assert_same(student.norm(np.ones(2)), 2.0)
+
+@question("Model")
+def test_model(student):
+    assert student.Model.START == 1
+
+@question("Decay")
+def test_decay(student):
+    model = student.Decay(2, 0.25)
+    model.step()
+    assert_same(model.total, 1.5)
+    assert isinstance(model, student.Model)
+
+@question("penalty")
+def test_penalty(student):
+    assert_same(student.penalty(), 9.0)
+"""
+WRONG_START = FAMILY.replace("START = 1.0", "START = 0.0")
+OWN_STYLE = """
+def norm(w, p=2):
+    return np.sum(np.array(w) ** p) / 2
+def penalty():
+    return norm(w=[1, 2], p=3)
+"""
+
+
+def test_a_subclass_and_a_callers_own_style_work_with_a_stand_in(tmp_path):
+    submissions = {
+        "base": WRONG_START,
+        "both": WRONG_START.replace("self.rate * ", ""),
+        "keywords and lists": FAMILY + OWN_STYLE,
+    }
+    results = grade(write_assignment(tmp_path, FAMILY, FAMILY_TESTS), submissions)
+    assert {name: [test for test in one if one[test]] for name, one in results.items()} == {
+        "base": ["test_model"],
+        "both": ["test_model", "test_decay"],
+        "keywords and lists": ["test_norm"],
+    }

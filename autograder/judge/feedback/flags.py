@@ -26,6 +26,9 @@ def flags_for(
         return
     if loaded.answers and all(answer.found is Found.MISSING for answer in loaded.answers.values()):
         yield "The file defines none of the answers. Is it for another assignment?"
+    for name, answer in list(loaded.answers.items())[:100]:
+        if answer.lookalike:
+            yield f"{clean(name)} is missing, but the code has {clean(answer.lookalike)}. Is it misnamed?"
     failed = [problem for problem in loaded.problems if problem not in loaded.left_out]
     yield from _problem_flags(loaded.left_out, "was left out")
     yield from _problem_flags(failed, "failed")

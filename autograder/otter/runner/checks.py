@@ -26,8 +26,8 @@ class Checker:
         self._could_improve: dict[str, bool] = {}  # of each test file that has been checked
         self._busy = False
         self.renamed = False
-        Notebook.checker = self
-        vars(otter)["Notebook"] = Notebook
+        OtterNotebook.checker = self
+        vars(otter)["Notebook"] = OtterNotebook
 
     def check(self, stem: str, namespace: dict[str, Any], *, again: bool = False) -> Any:
         if stem not in self._stems:
@@ -79,7 +79,7 @@ class Checker:
         return file
 
 
-class Notebook:
+class OtterNotebook:
     """As otter's own while it grades: `check` counts, and the rest does nothing."""
 
     checker: Checker
