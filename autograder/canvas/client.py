@@ -23,9 +23,14 @@ _AGAIN = "Run the same command again: it goes on from where it stopped."
 
 
 class CanvasError(HostError):
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
+    def __init__(self, problem: str, advice: str = "", status: int = 0) -> None:
+        super().__init__(f"{problem} {advice}".strip())
+        self.problem, self.status = problem, status
+
+    @property
+    def is_refusal(self) -> bool:
+        """Asking again would not help."""
+        return 400 <= self.status < 500
 
 
 class Canvas:
@@ -134,10 +139,11 @@ class Canvas:
             time.sleep(wait)
         advice = {
             401: f"Check that {TOKEN} is current, and that its owner may grade this course.",
-            403: _AGAIN if throttled else "The token's owner may not do that in this course.",
+            403: "The token's owner may not do that in this course.",
             404: "Check the assignment's address.",
         }
-        raise CanvasError(f"{problem} {advice.get(status, _AGAIN)}", status)
+        status = 0 if throttled else status
+        raise CanvasError(problem, advice.get(status, _AGAIN), status)
 
 
 @contextmanager

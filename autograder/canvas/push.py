@@ -5,7 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from autograder.canvas.address import read_address, read_token
-from autograder.canvas.client import Canvas, connect
+from autograder.canvas.client import Canvas, CanvasError, connect
+from autograder.canvas.memory import CanvasMemory, read_memory, remember_push
 from autograder.canvas.plan import (
     CanvasState,
     Update,
@@ -21,7 +22,6 @@ from autograder.reports.folder import FEEDBACK
 from autograder.reports.wording import count
 from autograder.results import to_json
 
-_PUSHED = "canvas scores"
 _COMMENT = "Your feedback is in the attached page."
 
 
@@ -42,30 +42,47 @@ def push(
         state = CanvasState(
             assignment, canvas.late_policy(), canvas.submissions("submission_comments"), groups
         )
-        pushed = store.state(_PUSHED, dict[int, list[float]]) or {}
+        memory = read_memory(store)
         names = {key: feedback_name(page) for key, page in pages.items()}
-        updates = plan_push(book, names, state, pushed, scale=scale, overwrite=overwrite)
+        updates = plan_push(book, names, state, memory, scale=scale, overwrite=overwrite)
         show("\n".join(describe(updates, book, state)))
         changing = [update for update in updates if update.changes]
         if not changing or not agree(sha256(to_json(changing)).hexdigest()[:12]):
             return
         with one_run(out):  # two pushes at once would each leave a comment
-            _record(store, pushed, changing)
-            skipped = [each.key for each in changing if not _send(canvas, each, pages[each.key], state)]
-            _record(store, pushed, [each for each in changing if each.key not in skipped], done=True)
-    show(f"Updated {count(len(changing) - len(skipped), 'student')}.")
+            _record(store, memory, changing, state)
+            sent, skipped, refused = [], [], []
+            for update in changing:
+                try:
+                    if _send(canvas, update, pages[update.key], state):
+                        sent.append(update)
+                    else:
+                        skipped.append(update.key)
+                except CanvasError as error:
+                    if not error.is_refusal:
+                        raise
+                    canvas.assignment()  # raises if it is the token that is refused, and not this student
+                    refused.append(f"  {update.key}: {error.problem}")
+            _record(store, memory, sent, state, done=True)
+    show(f"Updated {count(len(sent), 'student')}.")
     if skipped:
         show(f"These changed in Canvas meanwhile, and stayed back: {', '.join(skipped)}")
+    if refused:
+        cause = "as it does in a closed grading period or outside the grader's sections"
+        raise CanvasError("\n".join([f"Canvas refused {count(len(refused), 'student')}, {cause}:", *refused]))
 
 
 def _record(
-    store: Store, pushed: dict[int, list[float]], updates: list[Update], *, done: bool = False
+    store: Store, memory: CanvasMemory, updates: list[Update], canvas: CanvasState, *, done: bool = False
 ) -> None:
     """Until a push has ended, Canvas may hold the old score or the new, and both are ours."""
     for update in updates:
         if update.score is not None:
-            pushed[update.user] = [*([] if done else pushed.get(update.user, [])), update.score]
-    store.set_state(_PUSHED, pushed)
+            earlier = [] if done else memory.scores.get(update.user, [])
+            memory.scores[update.user] = list({*earlier, update.score})
+        if update.clears_lateness:
+            memory.cleared[update.user] = canvas.submissions[update.user].submitted_at
+    remember_push(store, memory)
 
 
 def _send(canvas: Canvas, update: Update, page: bytes, planned: CanvasState) -> bool:
@@ -83,8 +100,9 @@ def _send(canvas: Canvas, update: Update, page: bytes, planned: CanvasState) -> 
         if update.score is not None and not any(same_score(submission.entered_score, s) for s in expected):
             return False
     fields: dict[str, object] = {}
-    if update.changes_score:
-        fields["submission[posted_grade]"] = f"{update.score:g}"
+    if update.changes_score or update.regrades:
+        # Without the second, a grading scheme whose grades are numbers would take the score for one of them.
+        fields |= {"submission[posted_grade]": f"{update.score:.2f}", "prefer_points_over_scheme": "true"}
     if update.clears_lateness:
         fields["submission[late_policy_status]"] = "none"
     if update.feedback and not has_feedback(present[update.user], update.feedback):

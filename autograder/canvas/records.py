@@ -57,6 +57,8 @@ class Submission(Struct):
     extra_attempts: int | None = None
     excused: bool | None = False
     late: bool = False
+    late_policy_status: str | None = None  # set by a grader; a new attempt clears it
+    grade_matches_current_submission: bool | None = True
     entered_score: float | None = None  # before Canvas's own late deduction
     grader_id: int | None = 0  # None where Canvas itself gave the grade
     posted_at: datetime | None = None

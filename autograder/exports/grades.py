@@ -158,6 +158,10 @@ def _number(text: str) -> Fraction | None:
         return None
 
 
-def _decimal(points: Fraction) -> str:
+def rounded(points: Fraction) -> float:
     """To the two places that gradebooks keep, with a half going to the student."""
-    return f"{math.floor(points * 100 + Fraction(1, 2)) / 100:.2f}".rstrip("0").rstrip(".")
+    return math.floor(points * 100 + Fraction(1, 2)) / 100
+
+
+def _decimal(points: Fraction) -> str:
+    return f"{rounded(points):.2f}".rstrip("0").rstrip(".")

@@ -151,6 +151,8 @@ def _same_files(old: Attempt, new: Attempt) -> bool:
     """Also where `new` only adds files that an older version of this program set aside."""
     if old.digest == new.digest:
         return True
+    if old.serial and old.serial == new.serial:  # Canvas's zip and its API may spell a file's name apart
+        return sorted(old.files.values()) == sorted(new.files.values())
     if old.source != new.source or not old.files or not old.files.items() < new.files.items():
         return False
     set_aside = tuple(path for path, _ in old.set_aside)

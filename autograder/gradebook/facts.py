@@ -73,6 +73,7 @@ class Received(Fact, frozen=True):
     replaces: bool = False  # no earlier download counts
     retired: bool = False  # its files had been replaced in a store of format 1
     is_decision: bool = False  # staff gave it to a student by name, and may undo that
+    only_changes: bool = False  # it lists just those who differ from the download before it
 
     @property
     def works(self) -> set[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Finds the student or the group that staff mean by what they typed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -13,7 +13,9 @@ _EVERYONE = ("*", "all", "everyone", "everybody", "class", "whole class", "all s
 
 
 class StudentFinder:
-    def __init__(self, students: Sequence[Student]) -> None:
+    def __init__(self, students: Sequence[Student], renamed: Mapping[str, str]) -> None:
+        """`renamed` gives the present key for each former one, which staff's tables may still hold."""
+        self._renamed = renamed
         self._students = {student.key: student for student in students}
         self._groups = defaultdict(list)
         for student in students:
@@ -28,6 +30,8 @@ class StudentFinder:
         """Their keys, and whether those are one student, a group, or `EVERYONE`."""
         keys = [typed] if typed in self._students else [s.key for s in self._directory.find(typed)]
         group = self._groups.get(typed.casefold())
+        if not (keys or group) and self._renamed.get(typed) in self._students:
+            keys = [self._renamed[typed]]
         meanings = keys + [f"the group {typed}"] * bool(group)
         if len(meanings) > 1:
             raise InputError(f"{typed!r} could be {' or '.join(meanings)}. Use the name in grades.csv.")

@@ -141,7 +141,10 @@ class Ledger:
 
     @property
     def finder(self) -> StudentFinder:
-        self._finder = self._finder or StudentFinder([p.student for p in self.people.by_key.values()])
+        self._finder = self._finder or StudentFinder(
+            [person.student for person in self.people.by_key.values()],
+            {key: person.student.key for key, person in self.people.by_old_key.items()},
+        )
         return self._finder
 
     def find(self, typed: str) -> list[str]:

@@ -73,10 +73,11 @@ class People:
         is_partial = follows_lms or download.one_file
         if not is_partial:
             self.whole.add(seen)
+        if not (is_partial or download.only_changes):
             self.format, self.set_aside, self._listed = download.format, (), set()
         self.notices = download.notices
         self.set_aside = tuple(dict.fromkeys(self.set_aside + download.set_aside))
-        absent = self._absent(download)
+        absent = {} if download.only_changes else self._absent(download)
         claimed: set[Person] = set()
         owners: dict[_Work, list[Person]] = defaultdict(list)
         for listed in download.students:
@@ -92,9 +93,12 @@ class People:
                 work = attempt.source, attempt.digest
                 owners[work].append(person)
                 self._sightings[work].append(Sighting(attempt, seen, download, listed.student, is_partial))
+        for work, some in owners.items() if download.only_changes else ():
+            some += [partner for partner in self._owners.get(work, ()) if partner not in some]
         # The last word on whose files these are stands, as a mended roster may give them to another.
         self._owners |= owners
-        self._latest = None if is_partial else {person for some in owners.values() for person in some}
+        is_everyone = not (is_partial or download.only_changes)
+        self._latest = {person for some in owners.values() for person in some} if is_everyone else None
 
     def _absent(self, download: Received) -> dict[object, list[Person]]:
         """Known students whose keys are not in this download, by each clue that they could be found by."""
@@ -186,6 +190,10 @@ def _told_apart(one: Student, other: Student) -> bool:
 
 def _updated(old: Student, new: Student, is_plain: bool) -> Student:
     """A plain file comes with no name or ids, and `export` still needs those that the LMS gave."""
+    # An anonymous team's folder gave its name to whoever turns out to have handed it in.
+    was_a_team = new.group and not old.roster_ids and new.account.startswith(moodle.LMS)
+    if was_a_team and old.account != new.account:
+        return new
     return replace(
         new,
         name=new.name or old.name,

@@ -1,12 +1,13 @@
 """Adds a download to the store: its files, and one fact that says what it held."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from autograder.errors import InputError, Unreadable
-from autograder.gradebook.facts import Fact, Listed, Received, ReceivedAgain
+from autograder.gradebook.facts import Listed, Received, ReceivedAgain
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
@@ -28,15 +29,19 @@ def receive(
     is_file: bool = False,
     replaces: bool = False,
     is_decision: bool = False,
+    is_scheduled: bool = False,
 ) -> int:
-    """Returns the action's number. `is_file` says that the download was a file and not a folder."""
+    """Returns the action's number. `is_file` says that the download was a file and not a folder.
+
+    `is_scheduled` says that it may come hundreds of times, so that only what has changed is worth storing.
+    """
     files = _FileWriter(ledger.store)
     students = tuple(_listed(found, files) for found in download.students)
     files.flush()
     with_work = sum(bool(listed.attempts) for listed in students)
     if not with_work:
         raise InputError(f"There are no submissions in {name}.")
-    fact: Fact = Received(
+    fact = Received(
         printable(name),
         download.format,
         students,
@@ -46,12 +51,26 @@ def receive(
         replaces=replaces,
         is_decision=is_decision,
     )
-    for entry, last in ledger.downloads()[-1:]:
-        if last == fact and not is_decision:
-            fact = ReceivedAgain(entry.action)
-    action = ledger.store.add([fact], author)
+    earlier = ledger.downloads()
+    if is_scheduled:
+        fact = _changes(fact, [download for _, download in earlier])
+    is_repeat = not fact.students or (earlier and earlier[-1][1] == fact and not is_decision)
+    action = ledger.store.add([ReceivedAgain(earlier[-1][0].action) if is_repeat else fact], author)
     ledger.refresh()
     return action
+
+
+def _changes(new: Received, earlier: Sequence[Received]) -> Received:
+    """Less those whom the last downloads of its name showed just so. All of it if the class has changed."""
+    known: dict[str, Listed] = {}
+    for download in takewhile(lambda download: download.name == new.name, reversed(earlier)):
+        known = {listed.student.key: listed for listed in download.students} | known
+        if not download.only_changes:
+            if known.keys() != {listed.student.key for listed in new.students}:
+                break
+            changed = tuple(listed for listed in new.students if listed != known[listed.student.key])
+            return replace(new, students=changed, only_changes=True)
+    return new
 
 
 class _FileWriter:
@@ -81,6 +100,7 @@ class _FileWriter:
             delivery.clock,
             delivery.draft,
             tuple(printable(file.path) for file in contents.set_aside if file.may_hold_work),
+            outdated=delivery.outdated,
         )
 
     def flush(self) -> None:

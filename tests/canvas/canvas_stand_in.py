@@ -38,21 +38,28 @@ class StandIn:
         }
         self.submissions[id] = {"user_id": id, "cached_due_date": due, "history": [], "comments": []}
 
-    def submit(self, id, when, source):
-        file = self._store("hw.py", source.encode())
+    def submit(self, id, when, source, name="hw.py"):
+        file = self._store(name, source.encode())
         for member in self._with_group(id):
             self.submissions[member]["history"].append({"submitted_at": when, "attachments": [file]})
             self.submissions[member].pop("late_policy_status", None)
+            if self.submissions[member].get("entered_score") is not None:
+                self.submissions[member]["grade_matches_current_submission"] = False
+        return file["id"]
 
     def set_grade(self, id, score):
-        together = not self.assignment.get("grade_group_students_individually")
-        for member in self._with_group(id) if together else [id]:
-            self.submissions[member].update(entered_score=score, grader_id=1)
+        for member in self._graded_with(id):
+            if member == id or not self.submissions[member].get("excused"):
+                self.submissions[member].update(
+                    entered_score=score, grader_id=1, grade_matches_current_submission=True
+                )
 
     def score(self, id):
         """What the student sees, after Canvas's own deduction."""
         entered = self.submissions[id].get("entered_score")
-        deduction = self._days_late(id) * self.percent_per_day * self.assignment["points_possible"] / 100
+        # A new attempt's lateness is deducted only once it has been graded.
+        days = self._days_late(id) * self.submissions[id].get("grade_matches_current_submission", True)
+        deduction = days * self.percent_per_day * self.assignment["points_possible"] / 100
         return None if entered is None else round(max(0, entered - deduction), 2)
 
     def pages(self, id):
@@ -109,9 +116,12 @@ class StandIn:
     def _with_group(self, id):
         return next((members for members in self.groups.values() if id in members), [id])
 
+    def _graded_with(self, id):
+        return [id] if self.assignment.get("grade_group_students_individually") else self._with_group(id)
+
     def _days_late(self, id):
         submission = self.submissions[id]
-        if not submission["history"] or submission.get("late_policy_status") == "none":
+        if not submission["history"] or submission.get("late_policy_status") in ("none", "extended"):
             return 0
         times = submission["history"][-1]["submitted_at"], submission["cached_due_date"]
         handed_in, due = map(datetime.fromisoformat, times)
@@ -121,7 +131,9 @@ class StandIn:
         if "submission[posted_grade]" in form:
             self.set_grade(id, float(form["submission[posted_grade]"][0]))
         if "submission[late_policy_status]" in form:
-            self.submissions[id]["late_policy_status"] = form["submission[late_policy_status]"][0]
+            for member in self._graded_with(id):
+                status = form["submission[late_policy_status]"][0]
+                self.submissions[member].update(late_policy_status=status, excused=False)
         if "comment[text_comment]" in form:
             comment = {"attachments": [self.files[f"about {file}"] for file in form["comment[file_ids][]"]]}
             for member in self._with_group(id) if form.get("comment[group_comment]") == ["true"] else [id]:

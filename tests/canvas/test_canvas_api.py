@@ -6,7 +6,10 @@ import subprocess
 import pytest
 from canvas_stand_in import TOKEN, running_canvas
 from small_course import LATE_POLICY, RIGHT, SQUARES, write_assignment
-from support import autograder, read_grades
+from support import autograder, read_grades, write_files
+
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.store import open_store
 
 ON_TIME, TWO_DAYS_LATE = "2026-03-05T10:00:00Z", "2026-03-07T10:00:00Z"
 ANN, BOB, CY, DEE, EVE = 11, 12, 13, 14, 15
@@ -126,6 +129,72 @@ def test_feedback_goes_out_before_the_deadline_and_before_marking(canvas, tmp_pa
     course.pull()
     course.push("--yes")
     assert (canvas.score(ANN), len(canvas.pages(ANN))) == (None, 1)
+
+
+def test_a_zip_and_the_api_show_the_same_attempts_and_the_same_class(canvas, tmp_path):
+    course = Course(tmp_path, canvas, settings=LATE_POLICY + "attempts = 2\n")
+    canvas.submit(ANN, ON_TIME, SQUARES)
+    file = canvas.submit(ANN, TWO_DAYS_LATE, RIGHT)
+    zipped = write_files(tmp_path / "zip", {f"annie_LATE_{ANN}_{file}_hw-1.py": RIGHT})
+    write_files(course.out, {"marks.csv": "student,question,points\nannie_11,total,+1\n"})
+    autograder("grade", course.assignment, zipped, "--out", course.out)
+    assert "no `due`" not in course.pull()
+    ann = read_grades(course.out)["antann_11"]
+    assert (ann["total"], ann["notes"]) == ("6.6", "")
+    autograder("grade", course.assignment, zipped, "--out", course.out)
+    assert [row["total"] for row in read_grades(course.out).values()] == ["6.6", "", "", "", ""]
+
+
+def test_a_student_who_changes_group_takes_no_work_to_it_and_none_from_it(canvas, tmp_path):
+    course = Course(tmp_path, canvas)
+    canvas.assignment["group_category_id"] = 5
+    canvas.groups = {1: [ANN, BOB], 2: [CY, DEE]}
+    canvas.submit(BOB, "2026-03-04T10:00:00Z", RIGHT)
+    canvas.submit(CY, TWO_DAYS_LATE, SQUARES)
+    canvas.groups = {1: [ANN, BOB, DEE], 2: [CY, EVE]}
+    canvas.submissions[EVE]["excused"] = True
+    course.pull()
+    grades = list(read_grades(course.out).values())
+    assert [row["total"] for row in grades] == ["7", "7", "2.6", "2.6", "2.6"]
+    assert "graded alone" in grades[3]["notes"] and "Joined Team 2 after" in grades[4]["notes"]
+    said = course.push("--yes")
+    assert "Team 1: its members" in said and "Team 2: clearing its late status" in said
+    assert course.scores() == [None] * 5 and canvas.submissions[EVE]["excused"]
+
+    # A pull stores only who has changed, and their partners keep the work that they share.
+    canvas.users[ANN]["email"] = "ann@example.edu"
+    course.pull()
+    with open_store(course.out) as store:
+        ledger = Ledger(store)
+        assert [len(download.students) for _, download in ledger.downloads()] == [5, 1]
+        assert ledger.people.by_key["beebob_12"].sightings
+
+
+def test_what_others_did_in_canvas_stands_and_one_refusal_stops_nobody_else(canvas, tmp_path):
+    course = Course(tmp_path, canvas)
+    for student in canvas.users:
+        canvas.submit(student, TWO_DAYS_LATE, RIGHT)
+    course.pull()
+    canvas.submissions[BOB]["late_policy_status"] = "none"
+    canvas.submissions[CY]["cached_due_date"] = "2026-03-08T23:59:59Z"
+    canvas.faults = [("PUT .*/11", (401, {"status": "unauthorized"}))]
+    said = course.push("--yes", expect=2)
+    assert "Canvas refused 1 student" in said and "late status to 'none'" in said and "pull again" in said
+    assert course.scores() == [None, None, None, 5.6, 5.6]
+    assert "doedee_14" not in course.push("--yes")
+    assert course.scores() == [5.6, None, None, 5.6, 5.6]
+
+
+def test_canvas_deducts_for_a_late_attempt_only_if_that_is_the_one_that_counts(canvas, tmp_path):
+    course = Course(tmp_path, canvas, settings='[policy]\ncount = "best"\n')
+    canvas.percent_per_day = 10
+    for when, bobs in [(ON_TIME, RIGHT), (TWO_DAYS_LATE, SQUARES)]:
+        canvas.submit(ANN, when, RIGHT)
+        canvas.submit(BOB, when, bobs)
+        course.pull()
+        course.push("--yes")
+    assert course.scores()[:2] == [5.6, 7]
+    assert canvas.submissions[BOB]["grade_matches_current_submission"]
 
 
 def test_a_sign_in_page_is_never_taken_for_a_submission(canvas, tmp_path):
