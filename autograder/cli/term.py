@@ -15,9 +15,10 @@ def term(
     roster: Annotated[
         Path | None, Option(help="A class list that joins the ids of different downloads.")
     ] = None,
+    encoding: Annotated[str, Option(help="Of a roster that is not UTF-8 or UTF-16, such as cp1252.")] = "",
 ) -> None:
     """Add up a term: join the assignments' grades, spend slip days and drop the lowest scores."""
     from autograder.reports.progress import print_plain
     from autograder.term.run import add_up_term
 
-    print_plain("\n".join(add_up_term(folders, out, course, roster)))
+    print_plain("\n".join(add_up_term(folders, out, course, roster, encoding)))

@@ -95,13 +95,14 @@ def _personal(grade: Grade | None) -> object:
     if grade is None:
         return None
     marks = [(mark.question, mark.points, mark.change, mark.comment, mark.items) for mark in grade.marks]
-    return grade.total, grade.points, grade.due, grade.notes, marks, grade.attempt and grade.attempt.digest
+    notes = () if grade.student.group else grade.notes  # a group's page leaves out each member's slip days
+    return grade.total, grade.points, grade.due, notes, marks, grade.attempt and grade.attempt.digest
 
 
 def _content(place: str, run: Run, grade: Grade, result: Result) -> bytes:
     """Canvas gives feedback the name of the file that it answers, so it must open as that kind of file."""
     if group := grade.student.group:
-        grade = replace(grade, student=Student(group, group=group))
+        grade = replace(grade, student=Student(group, group=group), notes=())
     match PurePosixPath(place).suffix:
         case ".py" | ".txt":
             return _as_script(feedback_text(run, grade, result))

@@ -207,7 +207,9 @@ def is_decision(fact: Fact) -> bool:
 def require_policy(ledger: Ledger) -> None:
     """Format 1 did not keep the policy, without which no grade can be computed again."""
     if ledger.run.policy is None:
-        raise InputError("This folder was graded by an older version. Run `autograder grade` on it first.")
+        raise InputError(
+            f"{ledger.store.path.parent} was graded by an older version. Run `autograder grade` on it first."
+        )
 
 
 @contextmanager

@@ -15,7 +15,7 @@ def grades_csv(book: Gradebook) -> bytes:
     columns = question_columns(book.run.worth)
     possible = book.run.possible
     header = [*LEADING_COLUMNS, *columns.values(), *TRAILING_COLUMNS]
-    ids = _roster_columns(book, header)
+    ids = roster_columns((title for grade in book.grades for title, _ in grade.student.roster_ids), header)
     rows = [list(map(inert_cell, [*header, *ids.values()]))]
     for grade in book.grades:
         adjustments = [None, None] if grade.total is None else [grade.by_hand, grade.late_penalty]
@@ -36,10 +36,10 @@ def grades_csv(book: Gradebook) -> bytes:
     return csv_bytes(rows)
 
 
-def _roster_columns(book: Gradebook, others: list[str]) -> dict[str, str]:
+def roster_columns(titles: Iterable[str], others: list[str]) -> dict[str, str]:
     """Our name for each column of ids in the roster: its own, or `email`, unless that is taken."""
     taken, names = {name.casefold() for name in others}, {}
-    for title in dict.fromkeys(title for grade in book.grades for title, _ in grade.student.roster_ids):
+    for title in dict.fromkeys(titles):
         name = "email" if "mail" in heading(title) and "email" not in taken else title
         while name.casefold() in taken:
             name += " (roster)"

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from autograder.gradebook.ledger import Ledger
 from autograder.reports.pages import render
-from autograder.reports.spreadsheet import csv_bytes, inert_cell
+from autograder.reports.spreadsheet import csv_bytes, inert_cell, roster_columns
 from autograder.reports.wording import count, points
+from autograder.term.joining import ROSTER, is_anonymous, term_ids
 from autograder.term.rules import Rules
 from autograder.term.standing import MISSING, TermStanding
-
-ROSTER = ""  # in place of an assignment's name, for the roster's own rows
 
 _OWN_COLUMNS = (
     "name",
@@ -39,10 +38,13 @@ class RecurringMistake(NamedTuple):
 
 def term_csv(standings: Sequence[TermStanding], names: Sequence[str], rules: Rules | None) -> bytes:
     columns = [f"{name} (assignment)" if name in _OWN_COLUMNS else name for name in names]
-    rows = [[_OWN_COLUMNS[0], *map(inert_cell, columns), *_OWN_COLUMNS[1:]]]
-    for standing in standings:
+    header = [_OWN_COLUMNS[0], *columns, *_OWN_COLUMNS[1:]]
+    roster_ids = [_roster_ids(standing) for standing in standings]
+    titles = roster_columns((title for found in roster_ids for title in found), header)
+    rows = [list(map(inert_cell, [*header, *titles.values()]))]
+    for standing, headed in zip(standings, roster_ids, strict=True):
         students, scores = standing.person.students.values(), standing.scores
-        ids = dict.fromkeys(id for student in students for id in student.ids or [student.key])
+        ids = dict.fromkeys(id for student in students for id in term_ids(student))
         has_budget = rules and rules.slip_days
         rows.append(
             [
@@ -57,9 +59,18 @@ def term_csv(standings: Sequence[TermStanding], names: Sequence[str], rules: Rul
                     else ["", ""]
                 ),
                 inert_cell(" ".join(_notes(standing))),
+                *(inert_cell(headed.get(title, "")) for title in titles),
             ]
         )
     return csv_bytes(rows)
+
+
+def _roster_ids(standing: TermStanding) -> dict[str, str]:
+    """By heading. The term's own roster comes first, and goes before those of the assignments."""
+    students = sorted(standing.person.students.items(), key=lambda item: item[0] == ROSTER)
+    return {
+        title: id for _, student in students for title, id in student.roster_ids if id in term_ids(student)
+    }
 
 
 def term_page(standings: Sequence[TermStanding], ledgers: Mapping[str, Ledger], rules: Rules | None) -> bytes:
@@ -70,6 +81,7 @@ def term_page(standings: Sequence[TermStanding], ledgers: Mapping[str, Ledger], 
         names=list(ledgers),
         standings=standings,
         rules=rules or Rules(),
+        namesakes={name for name, n in Counter(one.name for one in standings).items() if n > 1},
         behind=[(one, why) for one in standings if (why := " ".join(_why_behind(one, medians)))],
         unsure=[(one, why) for one in standings if (why := " ".join(_notes(one)))],
         mistakes=_recurring(standings, ledgers),
@@ -81,7 +93,7 @@ def summary_lines(standings: Sequence[TermStanding], course: Path | None) -> Ite
         f"by the rules of {course}." if course else "with the points added."
     )
     if waiting := sum(standing.total is None for standing in standings):
-        yield f"No total yet for {count(waiting, 'student')}, whose work is unmarked or in doubt."
+        yield f"No total yet for {count(waiting, 'student')}, whose work is unmarked, in doubt or not due."
     if unsure := sum(any(_notes(standing)) for standing in standings):
         yield f"Check the `notes` of {count(unsure, 'student')}. A --roster may join them surely."
 
@@ -89,8 +101,18 @@ def summary_lines(standings: Sequence[TermStanding], course: Path | None) -> Ite
 def _notes(standing: TermStanding) -> Iterator[str]:
     if standing.person.by_name:
         yield "Joined by name alone."
-    absent = [name for name in standing.scores if name not in standing.person.students]
-    if absent and ROSTER not in standing.person.students:
+    students, possibly = standing.person.students, standing.person.possibly
+    if all(map(is_anonymous, students.values())):
+        yield "Anonymous. Grade that assignment again once the LMS shows the names."
+        return
+    for name in standing.scores:
+        if name in possibly:
+            rows = possibly[name][:3] + ["others"] * (len(possibly[name]) > 3)
+            yield f"In {name}, may be the row of {' or '.join(rows)}."
+    absent = [
+        name for name, score in standing.scores.items() if name not in students and score.state == MISSING
+    ]
+    if absent and ROSTER not in students:
         yield f"Not found in {', '.join(absent)}, which counts as missing."
 
 

@@ -74,6 +74,8 @@ def test_with_no_course_file_the_points_are_added_and_states_stay_distinct(cours
         "'=Cy Cod": ["7", "missing", "missing", "7"],
         "Dee Doe": ["missing", "missing", "missing", "0"],
     }
+    assert "name,one,two,three,total," in (text := (course / "term/term.csv").read_text())
+    assert ",username,email\n" in text and ",ann,a@x.edu\n" in text
     assert "Handed in nothing for two, three." in (course / "term/term.html").read_text()
 
 
@@ -92,6 +94,10 @@ def test_slip_days_go_where_they_gain_most_and_reach_each_assignment(course):
         in (course / "out/two/feedback/ann.html").read_text()
     )
     assert "You have 2 of 2 slip days left." in (course / "out/two/feedback/bob.html").read_text()
+
+    # A run that is given only some of the folders does not spend the others' days again.
+    said = autograder("term", "out/one", "--out", "part", "--course", "rules.toml", cwd=course).stdout
+    assert "two was not given" in said and read_grades(course / "out/one")["ann"]["total"] == "6.3"
 
     ann = with_rules("slip_days = 2\ndrop_lowest = 1\n" + weights)
     assert cells(ann, "dropped", "total", "slip_days_used") == ["one", "100", "1"]
@@ -160,3 +166,29 @@ def test_one_number_or_name_does_not_make_two_people_one():
         ["other"],
     ]
     assert joined(one=[ann], two=[Student("1002")]) == [["1002", "ann"]]
+
+
+ANN, BOB = Student("ann", "Ann Ant", account="Canvas:1"), Student("bob", "Bob Bee", account="Canvas:2")
+
+
+@pytest.mark.parametrize(
+    ("rows", "may_be_bobs"),
+    [
+        ([ANN, Student("cy", "Cy Cod")], None),
+        ([ANN, Student("one", "Bob Bee"), Student("other", "Bob Bee")], ["one", "other"]),
+        ([ANN, Student("Participant_7", "", ("7",), account="Moodle:7")], ["Participant_7"]),
+        ([Student("teamred_1", "teamred", account="Canvas:1")], ["teamred_1"]),
+        ([Student("octocat"), Student("hubot")], ["octocat", "hubot"]),
+    ],
+)
+def test_nobody_is_missing_from_a_folder_that_may_hold_their_work(rows, may_be_bobs):
+    (bob,) = (person for person in join({"one": [ANN, BOB], "two": rows}) if BOB in person.students.values())
+    assert bob.possibly.get("two") == may_be_bobs
+
+
+def test_work_that_is_not_due_is_not_missing(tmp_path):
+    write_files(tmp_path, {"in/ann.py": RIGHT, "roster.csv": ROSTER})
+    assignment = write_assignment(tmp_path, settings=LATE_POLICY + "due = 2099-01-01\n")
+    autograder("grade", assignment, "in", "--out", "out", cwd=tmp_path)
+    autograder("term", "out", "--out", "term", "--roster", "roster.csv", cwd=tmp_path)
+    assert "Bob Bee,not due,," in (tmp_path / "term/term.csv").read_text()
