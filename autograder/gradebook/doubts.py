@@ -38,13 +38,15 @@ def doubts_of_work(
         )
     if attempt.draft:
         yield f"This is a draft that was never submitted. {_SETTLE} accepts it."
+    if attempt.outdated and not attempt.submitted:
+        yield f"The worksheet shows a change after the zip was made. {_FRESH}, or {_SET_TIME}"
     if not policy.penalises:
         return
     if standing.days_late is None and standing.doubt:
         yield f"{standing.doubt} {_SET_TIME}"
     elif version.date_contested:
         yield f"The worksheet's date came with other files before. {_FRESH}, or {_SET_TIME}"
-    elif run.dated and not attempt.submitted:
+    elif run.dated and not (attempt.submitted or attempt.outdated):
         yield f"The attempt that counts has no date, unlike the others, so nothing was deducted. {_SET_TIME}"
     elif (
         attempt.submitted

@@ -72,6 +72,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     draft: bool = False
     unread_work: tuple[str, ...] = ()  # the paths set aside that may hold answers
     corrects: str = ""  # the digest of the attempt whose files these replace, and whose date they keep
+    outdated: bool = False  # the worksheet that came with it showed a change after its zip was made
 
 
 class Basis(Struct, frozen=True, omit_defaults=True):

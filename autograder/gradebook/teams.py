@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from autograder.course.policy import Policy
 from autograder.gradebook.people import People, Person
 from autograder.gradebook.records import Attempt
+from autograder.intake.lms import canvas
 
 _ASK = "Say whether this is group work, with `groups = true` or `groups = false` under [policy]."
+_ROSTER = "Give the roster a Group column, or say `groups = false` under [policy]."
 
 
 @dataclass(eq=False, slots=True)
@@ -34,7 +36,38 @@ def form_teams(people: People, policy: Policy) -> dict[str, Team]:
             for person in members:
                 if not person.sightings:
                     teams[person.student.key].doubts = (f"Others in {name} handed in work. {_ASK}",)
+    if policy.groups is not False:
+        _add_canvas_groups([team.members[0] for team in teams.values() if _is_ungrouped(team)], teams)
     return teams
+
+
+def _is_ungrouped(team: Team) -> bool:
+    student = team.members[0].student
+    return not student.group and (not student.account or student.account.startswith(canvas.LMS))
+
+
+def _add_canvas_groups(people: Sequence[Person], teams: dict[str, Team]) -> None:
+    """Canvas's zip has a group's work once, under the group's name and the id of whoever handed it in."""
+    by_name = defaultdict(list)
+    for person in people:
+        if person.student.account and person.sightings:
+            by_name[person.student.key.rpartition("_")[0]].append(person)
+    for members in by_name.values():
+        downloads = [seen for person in members for seen in {s.seen for s in person.sightings}]
+        if len(members) == 1 or len(set(downloads)) < len(downloads):  # two in one zip are namesakes
+            continue
+        keys = [person.student.key for person in members]
+        if all(canvas.ANOTHER_NAME in person.flags for person in members):
+            teams |= dict.fromkeys(keys, Team(members, True))
+        elif not any(person.student.roster_ids for person in members):
+            for key in keys:
+                teams[key].doubts = (f"{' and '.join(keys[:5])} may be one group. {_ROSTER}",)
+    if named := next((p.student.key for p in people if canvas.ANOTHER_NAME in p.flags), None):
+        for person in people:
+            if not person.sightings:
+                teams[person.student.key].doubts = (
+                    f"May be a partner in {named}, which is named like a group. {_ROSTER}",
+                )
 
 
 def class_notices(teams: Iterable[Team], attempts: Sequence[Attempt], policy: Policy) -> Iterator[str]:
@@ -42,7 +75,8 @@ def class_notices(teams: Iterable[Team], attempts: Sequence[Attempt], policy: Po
     if policy.groups is None and any(not team.is_group and team.members[0].student.group for team in teams):
         yield f"The roster has groups, and each member was graded alone. {_ASK}"
     dated = any(attempt.submitted for attempt in attempts)
-    if policy.penalises and dated and policy.due is None:
+    # What has both a date and a number came through Canvas's API, which gives the due dates too.
+    if policy.penalises and policy.due is None and any(a.submitted and not a.serial for a in attempts):
         yield "The policy has a late penalty but no `due`, so nobody is late by the day."
     if policy.penalises and not dated and not any(attempt.marked_late for attempt in attempts):
         yield "The download gives no dates and marks nobody late. Only times that staff set are penalised."

@@ -11,12 +11,13 @@ from autograder.intake.found import Delivery, Download, FoundStudent, Student
 from autograder.intake.lms import canvas, moodle
 from autograder.intake.matching import match
 from autograder.intake.names import plain_id
+from autograder.intake.outdated import without_later_dates
 from autograder.intake.roster import Enrolment, Roster, is_default_group
 
 
 def with_roster(download: Download, roster: Roster) -> Download:
     joining = _Joining(download, roster)
-    students = joining.students()
+    students = without_later_dates(joining.students())
     flags = download.flags
     if any(person.work for person in roster.people) and not worksheet.is_in_english(roster.table):
         flags += (
@@ -97,9 +98,7 @@ class _Joining:
                 and not person.group
                 and not groups.is_own_name(found.student, person)
             ):
-                found = found.flagged(
-                    "Canvas has another name on this. If it is a group's work, add `group` to the roster."
-                )
+                found = found.flagged(canvas.ANOTHER_NAME)
             self.own[matches.sure[number]] = found
 
     def _leave(self, found: FoundStudent, flag: str, suspects: list[int]) -> None:

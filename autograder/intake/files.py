@@ -45,6 +45,7 @@ class File:
     size: int = 0
     read: Callable[[], bytes] = bytes
     refusal: str = ""  # why it is not to be read
+    packed: tuple[int, int, int, int, int, int] | None = None  # its date and time in a zip
 
     @property
     def name(self) -> str:
@@ -151,7 +152,7 @@ def _zip_file(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile puts no bound on what the other methods expand to.
         return File(path, refusal="compressed by another method than Deflate, the usual one")
-    return File(path, member.file_size, partial(_read_member, archive, member))
+    return File(path, member.file_size, partial(_read_member, archive, member), packed=member.date_time)
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

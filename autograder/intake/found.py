@@ -35,6 +35,7 @@ class Delivery:
     serial: int | None = None  # Canvas's highest file id, which grows with time across the whole site
     clock: Clock | None = None  # set if `submitted` comes from a Moodle worksheet
     draft: bool = False  # uploaded, but not submitted for grading
+    outdated: bool = False  # the worksheet shows a change that came after the zip was made
     reader: Callable[[Sequence[File]], Contents] = read_contents
 
     def read(self) -> Contents:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import indent
 
 from msgspec.structs import replace
 from rich.console import Console
@@ -12,7 +13,7 @@ from autograder.gradebook.records import Grade, Run
 from autograder.gradebook.store import open_store
 from autograder.reports.history import history_lines, signed
 from autograder.reports.terminal import Line, print_line, result_lines
-from autograder.reports.wording import lateness, moment, points
+from autograder.reports.wording import count, lateness, moment, points
 from autograder.results import Result, for_student
 from autograder.text import printable
 
@@ -47,7 +48,25 @@ def feedback_text(run: Run, grade: Grade, result: Result) -> str:
 
 
 def _explanation(run: Run, grade: Grade, result: Result) -> list[Line]:
-    return [*_heading(run, grade, result), *result_lines(result, grade.points), *_sums(run, grade)]
+    return [
+        *_heading(run, grade, result),
+        *result_lines(result, grade.points),
+        *_written(run, grade, result),
+        *_sums(run, grade),
+    ]
+
+
+def _written(run: Run, grade: Grade, result: Result) -> Iterator[Line]:
+    for answer in (answer for answer in result.manual if answer.question in run.manual):
+        given, worth = grade.points.get(answer.question), points(run.manual[answer.question])
+        yield "", ""
+        yield f"{answer.question}  {'not marked yet' if given is None else points(given)} / {worth}", "bold"
+        for part in filter(None, [answer.text, answer.code]):
+            yield indent(part, "  "), ""
+        if answer.figures:
+            yield f"  With {count(len(answer.figures), 'figure')}.", "dim"
+        if answer.is_blank:
+            yield "  No answer was found in an answer cell.", "dim"
 
 
 def _heading(run: Run, grade: Grade, result: Result) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """Second downloads, corrections and worksheets: which work counts, and with which date."""
 
+import zipfile
 from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
@@ -216,3 +217,38 @@ def test_an_archive_that_was_not_opened_is_a_doubt_only_if_points_were_lost(tmp_
     assert (ann.doubts, len(bob.doubts)) == ((), 1)
     decide(out, "settle", "bob")
     assert read_grades(out)["bob"]["notes"] == ""
+
+
+@pytest.mark.parametrize("order", ["MW", "WM"])
+@pytest.mark.parametrize("has_roster", [True, False])
+def test_a_canvas_group_that_no_roster_names_is_pooled_or_in_doubt(tmp_path, out, order, has_roster):
+    people = "".join(f"{name},{id},,A\n" for id, name in enumerate(["Ann Ash", "Bob Bay", "Cy Cox"], 11))
+    write_files(tmp_path, {"r.csv": f"Student,ID,SIS User ID,Section\n{people}"})
+    work = {"M": ("teamred", 11, 901, "right right"), "W": ("teamred", 12, 950, "right 0")}
+    for day in order:
+        run(canvas(tmp_path / day, work[day]), out, roster=tmp_path / "r.csv" if has_roster else None)
+    grades = {grade.student.key: grade for grade in read_gradebook(out).grades}
+    if has_roster:
+        assert [(grades[f"teamred_{id}"].total, grades[f"teamred_{id}"].doubts) for id in (11, 12)] == [
+            (3, ())
+        ] * 2
+        assert "May be a partner" in grades["cycox_13"].doubts[0]
+    else:
+        assert ["may be one group" in grade.doubts[0] for grade in grades.values()] == [True, True]
+
+
+def test_a_moodle_zip_that_is_older_than_its_first_worksheet_takes_no_later_date(tmp_path, out):
+    def grade(anns_day, anns_work):
+        with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+            for name, day, work in [("Ann Ash_7", anns_day, anns_work), ("Bob Bay_8", 4, "right 0")]:
+                path = f"{name}_assignsubmission_file/hw.py"
+                archive.writestr(zipfile.ZipInfo(path, (2026, 3, day, 16, 0, 0)), work)
+        run(tmp_path / "in.zip", out, roster=tmp_path / "w.csv", policy=LATE)
+        return [(grade.total, grade.doubts) for grade in read_gradebook(out).grades]
+
+    header = "Identifier,Full name,Status,Due date,Grade,Last modified (submission),Last modified (grade)\n"
+    row = "Participant {},{},Submitted for grading,5 March 2026 23:59,,{} March 2026 10:00,-\n"
+    write_files(tmp_path, {"w.csv": header + row.format(7, "Ann Ash", 7) + row.format(8, "Bob Bay", 4)})
+    (_, (doubt,)), bob = grade(3, "right 0")
+    assert "after the zip was made" in doubt and bob == (3, ())
+    assert grade(7, "right right") == [(4, ()), (3, ())]

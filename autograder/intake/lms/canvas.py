@@ -16,6 +16,7 @@ from autograder.intake.names import could_be, squashed, unpadded_id, words
 from autograder.intake.unpacking import is_one_project
 
 LMS = "Canvas"
+ANOTHER_NAME = "Canvas has another name on this. If it is a group's work, add `group` to the roster."
 
 _FILE = r"_(?:(?P<attachment>[1-9]\d{0,19})_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<user>(?!\d+_)[A-Za-z0-9]+|\d{{5}}){_FILE}")
