@@ -131,8 +131,8 @@ def test_feedback_explains_a_failure(visit):
     expect(page.locator(".score")).to_have_text("2 out of 5 points")
     public, hidden = page.locator(".fail").all()
     assert public.locator("dd pre").all_inner_texts() == ["double(2)", "4", "5", "debug", "5"]
-    expect(public).to_contain_text("Hint: Multiply by two.")
-    expect(hidden).to_contain_text("Hint: Try a negative number.")
+    expect(public).to_contain_text("What this test checks: Multiply by two.")
+    expect(hidden).to_contain_text("What this test checks: Try a negative number.")
     assert hidden.locator("dd").count() == 0
     expect(visit("feedback/sq0.html").locator(".callout")).to_contain_text("Doubling is not squaring.")
 
