@@ -47,6 +47,8 @@ class Objects:
     def home_of(self, name: str) -> tuple[dict[str, Any], str]:
         """The globals that hold a name, which may be dotted, and its key there."""
         module, _, member = name.rpartition(".")
+        if not module:
+            return self.namespace, name
         in_module = getattr(sys.modules.get(module), "__dict__", {})
         if member in in_module and self.namespace.get(name, in_module[member]) is in_module[member]:
             return in_module, member

@@ -5,7 +5,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -19,7 +18,7 @@ from autograder.runner.randomness import reseed
 from autograder.runner.replacements import restore_names
 from autograder.runner.sources import Sources
 from autograder.wire import messages, requests
-from autograder.wire.changes import arrays_in, changed_arguments, changes_to_copy, copy_back
+from autograder.wire.changes import arrays_in, changed_arguments, changes_to_copy, copy_back, image_of
 from autograder.wire.classes import Kept
 from autograder.wire.encode import Unsendable, encode
 from autograder.wire.frames import Channel
@@ -48,7 +47,9 @@ class Server:
         """Serve until the judge hangs up, which raises `EOFError`. `other` takes any other message."""
         while True:
             request, data = self._read()
-            if isinstance(request, Load):
+            if type(request) in (Invoke, Get, Operate):
+                self._write(self._answer(request, data))
+            elif isinstance(request, Load):
                 self._objects.namespace = load(request)
                 figures.current().end_cell(None)  # loading may have stopped in the middle of one
             elif isinstance(request, messages.NewTest):
@@ -56,10 +57,8 @@ class Server:
                 figures.current().take_new()
                 restore_names()
                 reseed()
-            elif other and not isinstance(request, Invoke | Get | Operate):
+            elif other:
                 other(request)
-            else:
-                self._write(self._answer(request, data))
 
     def send(self, message: Message) -> None:
         self._write(self._encode(message))
@@ -82,8 +81,10 @@ class Server:
         if os.getpid() != self._pid:
             os._exit(0)  # the student forked, and the copy has come back here
         for stream in self._streams:
-            with suppress(Exception):
+            try:  # `suppress` would be a tenth of a call's cost
                 stream.flush()
+            except Exception:
+                continue
         self._channel.write(payload)
 
     def _answer(self, request: Message, data: bytes) -> bytes:
@@ -104,9 +105,9 @@ class Server:
     def _perform(self, request: Message, data: bytes) -> bytes:
         if self._guard.banned.names:
             self._check_bans(request)
+        if type(request) is Invoke:
+            return self._invoke(request, data)
         match request:
-            case Invoke():
-                return self._invoke(request, data)
             case Get(None, name):
                 return self._encode(Value(self._objects.find(name)))
             case Get(owner, name):
@@ -122,9 +123,9 @@ class Server:
 
     def _check_bans(self, request: Message) -> None:
         """Refuse an answer that a forbidden call made while the code was loading."""
-        if isinstance(request, Get) and isinstance(request.owner, ModuleType):
+        if type(request) is Get and isinstance(request.owner, ModuleType):
             self._guard.check_answer(vars(request.owner), request.name)
-        elif isinstance(request, Get) and request.owner is None:
+        elif type(request) is Get and request.owner is None:
             self._objects.named.append(request.name)
         for name in self._objects.named:
             self._guard.check_answer(*self._objects.home_of(name))
@@ -133,11 +134,14 @@ class Server:
         arguments = request.args, request.kwargs
         arrays = list(arrays_in(arguments)) if request.send_back else []
         inputs = self._objects.needing_gradients(arguments) if "torch" in sys.modules else []
+        image = image_of(arguments)
         value = request.function(*request.args, **request.kwargs)
         self._objects.inputs = inputs
         # An instance of the student's class keeps its methods, even if it is also a list or an iterator.
         payload = self._encode(Value(value), keep=value if isinstance(request.function, type) else None)
         self._objects.inputs = []
+        if image is not None and image == image_of(arguments):
+            return payload
         sent = self._decode(data)
         before = sent.args, sent.kwargs
         if request.send_back:

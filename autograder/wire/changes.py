@@ -16,6 +16,21 @@ from autograder.wire.tensors import is_tensor, to_array
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
+_SCALARS = {int, float, str, bool, type(None)}
+_LARGEST_IMAGE = 2**16
+
+
+def image_of(arguments: Arguments) -> list[Any] | None:
+    """A cheap copy to compare with a later one. None unless all are scalars or small arrays of numbers."""
+    image = []
+    for value in (*arguments[0], *arguments[1].values()):
+        kind = type(value)
+        if kind is np.ndarray and value.nbytes <= _LARGEST_IMAGE and not (dtype := value.dtype).hasobject:
+            image.append((value.tobytes(), value.shape, dtype))
+        elif kind not in _SCALARS:
+            return None
+    return image
+
 
 def changed_arguments(before: Arguments, after: Arguments, *, grads: bool = False) -> list[int | str]:
     """The positions and keywords of the arguments that differ."""

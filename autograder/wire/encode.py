@@ -29,6 +29,7 @@ MAX_INTEGER_BITS = 100_000
 
 _SCALARS = {int, float, str, bool, type(None)}
 _NUMPY_SCALARS = {np.float64, np.float32, np.int64, np.int32, np.uint8, np.bool_, np.str_}
+_FLOATS = {float, np.float64}
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "pandas"}
 _TOO_LARGE = f"is larger than {MAX_REPLY_BYTES >> 20} MB"
 _pack = msgpack.Encoder().encode
@@ -40,6 +41,8 @@ class Unsendable(Exception):
 
 def encode(value: object, token_of: Callable[[Any], object], keep: object = None) -> bytes:
     """`token_of` gives plain data to stand for an object that is not data, and for `keep` even if it is."""
+    if type(value) is tuple and len(value) == 2 and type(value[0]) is str and type(value[1]) in _FLOATS:
+        return _pack((b"t*", (2, value[0], float(value[1]))))  # the commonest reply
     encoder = _Encoder(token_of, keep)
     encoder.add(value)
     encoder.count(0)
