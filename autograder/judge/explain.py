@@ -21,6 +21,7 @@ from autograder.text import printable
 
 WRONG = "The result is not right."
 _MOST_CALLS = 4
+_MOST_PARTS = 12
 _DISAGREE = "Two of your own results must be equal here, and they differ."
 _NOT_REPEATED = "The same call must give the same result each time, and yours gave two different ones."
 _OPERATORS = {
@@ -143,6 +144,36 @@ def is_same_call(first: Call, second: Call) -> bool:
         return False
 
 
+def is_part_of(value: Any, result: Any) -> bool:
+    """Whether a test took the value out of a result of a few parts, such as `(out, cache)` or a dict."""
+    parts = result.values() if type(result) is dict else result if type(result) in (tuple, list) else ()
+    is_traceable = value is not None and not isinstance(value, int)
+    return is_traceable and len(parts) <= _MOST_PARTS and any(part is value for part in parts)
+
+
+def outputs_of(calls: Sequence[Call], compared: tuple[Any, Any] | None) -> list[Any]:
+    """What the calls gave, by which wrong answers are told apart.
+
+    Students lay out as they like what one function hands to another, such as a cache. Then only the value
+    that the test compared counts.
+    """
+    results = [call for call in calls if not isinstance(call.result, Handle)]
+    outputs = [type(call.error).__name__ if call.result is NOTHING else call.result for call in results]
+    if compared and len({call.name for call in calls}) > 1:
+        handed_on = (value for call in calls for value in (*(call.args or ()), *call.kwargs.values()))
+        if any(is_part_of(value, output) for value in handed_on for output in outputs[:_MOST_PARTS]):
+            return [compared[0]]
+    return outputs
+
+
+def name_at_fault(
+    error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None
+) -> str:
+    """The function that a failure is about, or an empty string if that is not clear."""
+    culprit = _culprit(error, calls, comparison)
+    return culprit.name if culprit else ""
+
+
 def _culprit(
     error: BaseException, calls: Sequence[Call], comparison: tuple[str, Any, Any] | None
 ) -> Call | None:
@@ -151,6 +182,7 @@ def _culprit(
         return calls[-1] if calls else None
     compared = [error.actual] if isinstance(error, Mismatch) else comparison[1:] if comparison else []
     matches = [call for call in calls if any(call.result is value for value in compared)]
+    matches = matches or [call for call in calls if any(is_part_of(one, call.result) for one in compared)]
     both_sides = isinstance(error, Mismatch) and any(call.result is error.expected for call in calls)
     return matches[-1] if matches and not both_sides and (len(matches) == 1 or len(compared) == 1) else None
 

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 import numpy as np
+
+from autograder.judge.feedback.samples import UNKNOWN, Raised, Sample, agree
+from autograder.judge.plain_data import Opaque
+
+_SEVERAL = 3  # different inputs
 
 Arguments = list[Any]
 Alteration = Callable[[Arguments], Arguments]
@@ -55,7 +60,36 @@ _OF_FLOATS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def alterations(example: Mapping[str, Any]) -> Iterator[tuple[str, Alteration]]:
+def find_misreading(wrong: Sequence[Sample], healthy: Sequence[Sample]) -> str:
+    """It must account for the right results as well, or it fits the wrong ones only by chance."""
+    first = wrong[0]
+    if not first.answer.has_reference or len({one.key for one in wrong}) < _SEVERAL or not first.pickled:
+        return ""
+    if not all(one.differs for one in wrong):
+        return ""
+    for words, alteration in _alterations(dict(list(first.arguments.items())[: len(first.call.args or ())])):
+        fits = partial(_fits, alteration)
+        # The largest inputs come last, and are the least likely to fit by chance.
+        verdicts = list(takewhile(lambda verdict: verdict is not False, map(fits, reversed(wrong))))
+        is_borne_out = len(verdicts) == len(wrong) and verdicts.count(True) >= max(_SEVERAL, 0.8 * len(wrong))
+        if is_borne_out and all(fits(one) is not False for one in healthy if not one.differs):
+            return words
+    return ""
+
+
+def _fits(alteration: Alteration, sample: Sample) -> bool | None:
+    """None where the altered input has no right result, as when nothing is left of it."""
+    if sample.right is UNKNOWN or not sample.is_safe_for_reference:
+        return None
+    try:
+        args = alteration(list(sample.call.args or ()))
+    except Exception:
+        return None
+    right = sample.answer.ask_reference(args, sample.call.kwargs)
+    return None if isinstance(right, Raised | Opaque) else agree(sample.got, right)
+
+
+def _alterations(example: Mapping[str, Any]) -> Iterator[tuple[str, Alteration]]:
     """Each with its words. `example` holds one call's positional arguments, by the words for them."""
     labels, values = list(example), list(example.values())
     sequences = [place for place, value in enumerate(values) if _is_sequence(value)]

@@ -56,7 +56,7 @@ FORMULAS: dict[str, Formula] = {
     "has the right size and the wrong sign": lambda right: -right,
     "is half of the right one": lambda right: right / 2,
     "is twice the right one": lambda right: right * 2,
-    "is 100 times the right one, as a percentage would be": lambda right: right * 100,
+    "is 100 times the right one (a percentage?)": lambda right: right * 100,
     "is the right one divided by 100": lambda right: right / 100,
     "is the square of the right one": lambda right: right**2,
     "is the square root of the right one": np.sqrt,
@@ -65,10 +65,10 @@ FORMULAS: dict[str, Formula] = {
     "is 1 divided by the right one": lambda right: 1 / right,
     "is 1 more than the right one": lambda right: right + 1,
     "is 1 less than the right one": lambda right: right - 1,
-    "is the right one times ln(2), as with ln in place of log2": lambda right: right * math.log(2),
-    "is the right one divided by ln(2), as with log2 in place of ln": lambda right: right / math.log(2),
-    "is the right one times log10(2), as with log10 in place of log2": lambda right: right * math.log10(2),
-    "is the right one divided by ln(10), as with log10 in place of ln": lambda right: right / math.log(10),
+    "is the right one times about 0.693 (ln in place of log2?)": lambda right: right * math.log(2),
+    "is the right one times about 1.443 (log2 in place of ln?)": lambda right: right / math.log(2),
+    "is the right one times about 0.301 (log10 in place of log2?)": lambda right: right * math.log10(2),
+    "is the right one times about 0.434 (log10 in place of ln?)": lambda right: right / math.log(10),
 }
 
 # The factor between the result and the right one, given a size n.
@@ -109,10 +109,8 @@ def rounding(pairs: Sequence[Paired]) -> str:
 def trends(pairs: Sequence[Paired]) -> Iterator[str]:
     """What is fitted to the numbers, and so needs several different ones."""
     got, right = _joined([Paired(one.got[one.wrong], one.right[one.wrong]) for one in pairs])
-    if not (np.isfinite(got).all() and np.isfinite(right).all()):
+    if not len(got) or not (np.isfinite(got).all() and np.isfinite(right).all()):
         return
-    is_single = all(len(one.got) == 1 for one in pairs)
-    subject = "is" if is_single else "has wrong numbers that are all"
     all_got, all_right = _joined(pairs)
     largest, smallest = np.abs(all_right).argmax(), np.abs(all_right).argmin()
     if len(np.unique(right)) >= 4:
@@ -120,18 +118,37 @@ def trends(pairs: Sequence[Paired]) -> Iterator[str]:
             yield "is the right one times a constant"
         if close(all_got, all_right + all_got[smallest] - all_right[smallest]).all():
             yield "is off by the same amount each time"
-    if close(got, -right).all():
-        yield f"{subject} of the right size and the wrong sign"
-    if (np.abs(got - right) <= 1e-3 * np.maximum(1, np.abs(right))).all() and np.abs(right).max() > 0.1:
-        yield f"{subject} very close, but not close enough, as when a value is rounded or an epsilon is added"
-    if (got == np.round(got)).all() and (right != np.round(right)).mean() > 0.5:
-        yield f"{subject} {'a whole number' if is_single else 'whole numbers'}"
-    if (got < 0).all() and (all_right >= 0).all():
-        yield f"{subject} negative, and should not be"
-    if (got > right).all():
-        yield f"{subject} too high"
-    if (got < right).all():
-        yield f"{subject} too low"
+    is_single = all(len(one.got) == 1 for one in pairs)
+    if not is_single and not right.any():
+        yield "is right but for places that should hold 0"
+    is_near = (np.abs(got - right) <= 1e-3 * np.maximum(1, np.abs(right))).all() and np.abs(
+        all_right
+    ).max() > 0.1
+    for words, holds in {
+        "of the wrong sign": close(got, -right).all(),
+        "very close, but not close enough, as after rounding or with an epsilon added": is_near,
+        "without decimals": (got == np.round(got)).all() and (right != np.round(right)).mean() > 0.5,
+        "below zero": (got < 0).all() and (all_right >= 0).all(),
+        "too high": (got > right).all(),
+        "too low": (got < right).all(),
+    }.items():
+        if holds:
+            yield f"is {words}" if is_single else f"has numbers that are {words}, and no other wrong ones"
+
+
+def _of_integers(relation: Callable[[int, int], bool]) -> Callable[[Any, Any], bool]:
+    return lambda got, right: type(got) is type(right) is int and relation(got, right)
+
+
+# For whole numbers too large for a float.
+OF_INTEGERS = {
+    "is 1 more than the right one": _of_integers(lambda got, right: got == right + 1),
+    "is 1 less than the right one": _of_integers(lambda got, right: got == right - 1),
+    "is half of the right one": _of_integers(lambda got, right: 2 * got == right),
+    "is twice the right one": _of_integers(lambda got, right: got == 2 * right),
+    "is too high": _of_integers(lambda got, right: got > right),
+    "is too low": _of_integers(lambda got, right: got < right),
+}
 
 
 def _joined(pairs: Sequence[Paired]) -> Paired:

@@ -7,10 +7,12 @@ names of Python's own exceptions. So it can carry no hidden input, and no text o
 import builtins
 from collections.abc import Collection, Iterator, Sequence
 
+from autograder.judge.feedback.altered_inputs import find_misreading
 from autograder.judge.feedback.conditions import find_condition
-from autograder.judge.feedback.relations import RelationSearch
-from autograder.judge.feedback.samples import UNKNOWN, Answer, Raised, Sample, Standing, agree
-from autograder.judge.plain_data import Opaque, leaves
+from autograder.judge.feedback.habits import ignored_argument, is_unsteady, out_of_range
+from autograder.judge.feedback.relations import Found, RelationSearch
+from autograder.judge.feedback.samples import UNKNOWN, Answer, Raised, Sample, Standing
+from autograder.judge.plain_data import leaves
 
 _MOST_CLUES = 3
 _SMALL_VALUE = 10  # items; a clue about a smaller variable would give much of it away
@@ -31,23 +33,28 @@ _COMMON_ERRORS = {
 
 def clues_for(answers: Sequence[Answer], names: Collection[str]) -> tuple[str, ...]:
     """`names` are those that answer the question. Any other call is to an object, and has no fixed name."""
-    failing = [one for one in answers if any(sample.standing is Standing.FAILED for sample in one.samples)]
+    failing = [one for one in answers if one.failed]
     clues: list[str] = []
     for answer in failing:
-        if answer.name in names and answer.samples[0].call.args is None:
+        is_variable = answer.samples[0].call.args is None
+        stands_alone = all(call.name == answer.name for one in answer.failed for call in one.case.calls)
+        if is_variable and answer.name in names:
             clues += _about_variable(answer)
-        elif answer.name in names:
-            clues += (
-                f"In `{answer.name}`: {one}" if len(names) > 1 else one for one in _about_function(answer)
-            )
-        elif len(failing) == 1 and answer.samples[0].call.args is not None:
+        elif is_variable or not (stands_alone or len(failing) == 1):
+            continue  # another call's slip may have been handed on to it
+        elif answer.name not in names:
             clues += _about_method(answer)
+        elif len(names) > 1:
+            lead = f"In `{answer.name}`{', given what your other code returned' * (not stands_alone)}"
+            clues += (f"{lead}: {clue}" for clue in _about_function(answer))
+        else:
+            clues += _about_function(answer)
     return tuple(clues[:_MOST_CLUES])
 
 
 def _about_variable(answer: Answer) -> Iterator[str]:
-    """ "Half of the right one" would give a hidden value away, so then only the outline is described."""
-    failed = [one for one in answer.samples if one.standing is Standing.FAILED and one.is_certain]
+    """A relation would give a hidden value away, so of that only the outline is described."""
+    failed = [one for one in answer.failed if one.is_certain]
     if not failed or any(isinstance(leaf, str | bool) for one in failed for leaf in _small(one)):
         return
     public = [one for one in failed if not one.case.collected.test.hidden]
@@ -66,109 +73,91 @@ def _small(sample: Sample) -> list[object]:
 
 def _about_method(answer: Answer) -> Iterator[str]:
     """An object's state is not among the arguments, so nothing is said of the inputs."""
-    failed = [one for one in answer.samples if one.standing is Standing.FAILED]
-    if all(one.is_certain and not isinstance(one.got, Raised) for one in failed):
-        yield from _relation(failed, [], may_say_always=False)
+    failed = answer.failed
+    if all(one.is_certain for one in failed) and (found := RelationSearch(failed, []).best()):
+        yield f"Wherever a test found a method's result wrong, it {found.words}."
 
 
 def _about_function(answer: Answer) -> Iterator[str]:
-    samples = answer.samples
-    if _is_unsteady(samples):
+    if is_unsteady(answer):
         yield "Called twice with the same arguments, your code gave two different results."
         return
-    failed = [one for one in samples if one.standing is Standing.FAILED]
+    failed = answer.failed
     should_raise = [one for one in failed if isinstance(one.right, Raised)]
     crashes = [one for one in failed if isinstance(one.got, Raised) and not isinstance(one.right, Raised)]
     wrong = [one for one in failed if not isinstance(one.got, Raised) and not isinstance(one.right, Raised)]
-    errors = [*_crashes(crashes, samples), *_missing_errors(should_raise, samples)]
-    others = [one for one in samples if one.standing is not Standing.FAILED]
-    if wrong and any(one.call.args or one.call.kwargs for one in wrong):
-        others = [one for one in others if not isinstance(one.got, Raised)]
-        text = " ".join(_wrong_results(wrong, others, is_only_fault=len(wrong) == len(failed)))
-        yield from filter(None, [text])
-    yield from errors
+    returned = [one for one in answer.samples if not isinstance(one.got, Raised)]
+    # A function with no input stands for one value, which a relation would give away.
+    if any(one.call.args or one.call.kwargs for one in wrong):
+        others = [one for one in returned if one.standing is not Standing.FAILED]
+        if text := _wrong_results(wrong, others, is_only_fault=len(wrong) == len(failed)):
+            yield text
+    if crashes:
+        yield _with_condition(_crash(crashes), crashes, returned, is_error=True)
+    if should_raise and (text := _missing_error(should_raise)):
+        others = [one for one in answer.samples if one.is_healthy or not isinstance(one.right, Raised)]
+        yield _with_condition(text, should_raise, others, is_error=True)
 
 
-def _is_unsteady(samples: Sequence[Sample]) -> bool:
-    """Only where the reference gives one result: some functions are meant to be random."""
-    first: dict[bytes | int, Sample] = {}
-    for sample in samples:
-        earlier = first.setdefault(sample.key, sample)
-        if earlier is sample or Standing.FAILED not in (earlier.standing, sample.standing):
-            continue
-        is_known = sample.answer.has_reference and sample.right is not UNKNOWN
-        is_data = not any(isinstance(leaf, Opaque) for leaf in leaves(sample.got))
-        if is_known and is_data and sample.is_safe_for_reference and not agree(sample.got, earlier.got):
-            return True
-    return False
-
-
-def _wrong_results(
-    wrong: Sequence[Sample], others: Sequence[Sample], *, is_only_fault: bool
-) -> Iterator[str]:
-    relation = list(_relation(wrong, others, may_say_always=is_only_fault))
-    yield from relation
-    if any("always" in one or ", and should be" in one for one in relation):
-        return
-    suspects = [one for one in others if one.is_suspect]
-    passed = [one for one in others if one.standing is Standing.PASSED and not one.is_suspect]
-    if condition := find_condition([*wrong, *suspects], passed):
-        lead = (
-            "That happens"
-            if relation
-            else "Your result is wrong"
-            if is_only_fault
-            else "Errors aside, your result is wrong"
-        )
-        yield f"{lead} only where {condition.words}."
-
-
-def _relation(wrong: Sequence[Sample], others: Sequence[Sample], *, may_say_always: bool) -> Iterator[str]:
-    if not (found := RelationSearch(wrong, others).best()):
-        return
-    if len({one.key for one in wrong}) == 1:
-        yield f"On the one input where your result was wrong, it {found.words}."
-    elif found.is_always and may_say_always:
+def _wrong_results(wrong: Sequence[Sample], others: Sequence[Sample], *, is_only_fault: bool) -> str:
+    healthy = [one for one in others if one.is_healthy]
+    unhealthy = [*wrong, *(one for one in others if one.is_suspect)]
+    search = RelationSearch(wrong, others)
+    exact = search.exact()
+    if not exact and (misreading := find_misreading(unhealthy, healthy)):
+        return f"Your code acts as if {misreading}."
+    if not exact and (label := ignored_argument(wrong[0].answer)):
+        return f"Your result stays the same whatever value {label} is given."
+    found = exact or search.loose()
+    if found and found.is_always and is_only_fault and search.examples > 2:
         verb, _, rest = found.words.partition(" ")
-        yield f"Your result {f'is always {rest}' if verb == 'is' else f'always {found.words}'}."
-    else:
-        yield f"Wherever your result is wrong, it {found.words}."
+        return f"Your result {f'is always {rest}' if verb == 'is' else f'always {found.words}'}."
+    if text := _wherever(found, search.examples) or _wrong_part(wrong) or out_of_range(wrong, others):
+        return _with_condition(text, unhealthy, healthy, is_error=False)
+    if condition := find_condition(unhealthy, healthy):
+        lead = "The tests" if is_only_fault else "Errors aside, the tests"
+        return f"{lead} found your result wrong only where {condition}."
+    return ""
 
 
-def _crashes(crashes: Sequence[Sample], samples: Sequence[Sample]) -> Iterator[str]:
-    if not crashes:
-        return
+def _wherever(found: Found | None, examples: int) -> str:
+    if found is None:
+        return ""
+    where = "On the one input where" if examples == 1 else "Wherever"
+    return f"{where} a test found your result wrong, it {found.words}."
+
+
+def _wrong_part(wrong: Sequence[Sample]) -> str:
+    parts = [one.part for one in wrong if one.part and one.part.is_certain]
+    found = RelationSearch(parts, []).best() if len(parts) == len(wrong) else None
+    return f"Wherever a test found a part of your result wrong, that part {found.words}." if found else ""
+
+
+def _crash(crashes: Sequence[Sample]) -> str:
     names = {one.got.name for one in crashes}
-    error = names.pop() if len(names) == 1 and names <= _COMMON_ERRORS else "an error"
+    error = min(names) if len(names) == 1 and names <= _COMMON_ERRORS else "an error"
     # Without the reference, the test may have wanted another error, and not a result.
-    is_result_due = all(one.right is not UNKNOWN for one in crashes)
-    text = f"Your code raises {error}{' where it should return a result' * is_result_due}."
-    rest = [one for one in samples if not isinstance(one.got, Raised)]
-    yield from _with_condition(text, crashes, rest)
+    if all(one.right is not UNKNOWN for one in crashes):
+        return f"Your code raises {error} where it should return a result."
+    return f"Your code raises {error} where the tests do not expect it."
 
 
-def _missing_errors(failed: Sequence[Sample], samples: Sequence[Sample]) -> Iterator[str]:
-    if not failed:
-        return
+def _missing_error(failed: Sequence[Sample]) -> str:
     names = {one.right.name for one in failed}
-    is_builtin = len(names) == 1 and isinstance(getattr(builtins, min(names), None), type)
-    wanted = min(names) if is_builtin else "an error"
-    raised = {isinstance(one.got, Raised) for one in failed}
-    if raised == {True}:
-        if not is_builtin or any(one.got == one.right for one in failed):
-            return
-        does = "raises another kind of error"
-    elif raised == {False}:
+    kind = getattr(builtins, min(names), None) if len(names) == 1 else None
+    errors = [one.call.error for one in failed if one.call.error]
+    if errors and (not isinstance(kind, type) or any(isinstance(error, kind) for error in errors)):
+        return ""  # the test may object to something else, such as the error's text
+    if not errors:
         does = "returns None" if all(one.got is None for one in failed) else "returns a result"
+    elif len(errors) == len(failed):
+        does = "raises another kind of error"
     else:
-        does = "returns a result, or raises another kind of error,"
-    passed = [one for one in samples if one.standing is Standing.PASSED or not isinstance(one.right, Raised)]
-    yield from _with_condition(f"Your code {does} where it should raise {wanted}.", failed, passed)
+        does = "returns, or raises another kind of error,"
+    return f"Your code {does} where it should raise {min(names) if isinstance(kind, type) else 'an error'}."
 
 
-def _with_condition(text: str, failed: Sequence[Sample], others: Sequence[Sample]) -> Iterator[str]:
-    """A public test shows the error itself, so there the bare fact would add nothing."""
-    if condition := find_condition(failed, others):
-        yield f"{text} That happens only where {condition.words}."
-    elif all(one.case.collected.test.hidden for one in failed):
-        yield text
+def _with_condition(text: str, failed: Sequence[Sample], others: Sequence[Sample], *, is_error: bool) -> str:
+    """Beside a relation, which says more, a condition is worth giving only if it fits closely."""
+    condition = find_condition(failed, others, closely=not is_error)
+    return f"{text} In the tests, that happens only where {condition}." if condition else text

@@ -1,6 +1,7 @@
 """What can be said of a call's input, in words that give none of its values."""
 
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import partial
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
@@ -14,10 +15,16 @@ _HUGE = 10_000
 _TINY = 1e-3
 
 
+class Scope(Enum):
+    EDGE_CASE = auto()  # so rare, and so often forgotten, that one example is telling
+    PARTICULAR = auto()
+    BROAD = auto()  # true of all but the simplest inputs
+
+
 class Feature(NamedTuple):
     words: str
     holds: Callable[[Sample], bool]
-    is_edge_case: bool = False  # so rare, and so often forgotten, that one example is telling
+    scope: Scope
 
 
 class Measure(NamedTuple):
@@ -72,6 +79,7 @@ _EDGES: OfOne = {
     "{} is 1": lambda one: one.is_number and one.data == 1,
     "{} is negative": lambda one: one.is_number and one.data < 0,
     "{} holds nothing but 0": lambda one: one.is_collection and len(one.numbers) and not one.numbers.any(),
+    "just one item of {} is not 0": lambda one: one.is_collection and np.count_nonzero(one.numbers) == 1,
     "the items of {} are all the same": lambda one: one.is_collection and one.distinct == 1,
     "{} has missing values": lambda one: one.is_collection and (one.has_none or np.isnan(one.numbers).any()),
 }
@@ -99,18 +107,20 @@ _VALUES: OfOne = {
     "{} has capital letters": lambda one: any(text != text.lower() for text in one.texts),
     "{} has spaces": lambda one: any(" " in text for text in one.texts),
 }
-_OTHERS: OfOne = {
+_BROAD: OfOne = {
     "{} has more than one item": lambda one: one.is_collection and len(one) > 1,
     "{} has more than one column": lambda one: one.columns > 1,
     "{} is not empty": lambda one: len(one) > 0,
     "{} is given": lambda one: one.data is not None,
     "{} is not 0": lambda one: one.is_number and one.data != 0,
+    "{} has at least two different values": lambda one: type(one.data) is list and one.distinct > 1,
+    "{} has more than two different values": lambda one: type(one.data) is list and one.distinct > 2,
+}
+_OTHERS: OfOne = {
     "{} is not a whole number": lambda one: one.is_number and one.data % 1 != 0,
     "{} is True": lambda one: one.data is True,
     "{} is False": lambda one: one.data is False,
     "{} has repeats, or ties": lambda one: type(one.data) is list and one.distinct < len(one),
-    "{} has more than two different values": lambda one: type(one.data) is list and one.distinct > 2,
-    "{} has at least two different values": lambda one: type(one.data) is list and one.distinct > 1,
     "{} is not in ascending order": lambda one: type(one.data) is list and one.data != sorted(one.data),
     "{} has a 0": lambda one: one.is_collection and (one.numbers == 0).any(),
     "{} has only negative numbers": lambda one: len(one.numbers) > 1 and (one.numbers < 0).all(),
@@ -139,13 +149,9 @@ _OTHERS_OF_TWO: OfTwo = {
 }
 _OF_RIGHT_RESULT: dict[str, Callable[[Any], bool]] = {
     "the right result is None": lambda right: right is None,
-    "the right result is True": lambda right: right is True,
-    "the right result is False": lambda right: right is False,
     "the right result is 0": lambda right: type(right) in (int, float) and right == 0,
     "the right result is empty": lambda right: right in ([], {}),
-    "the right result has more than one item": lambda right: isinstance(right, list) and len(right) > 1,
     "the right result is negative": lambda right: type(right) in (int, float) and right < 0,
-    "the right result is not a whole number": lambda right: type(right) is float and right % 1 > 0,
 }
 _ALL = "the input"
 
@@ -163,13 +169,14 @@ class Features:
         together = [(_ALL,)] if len(singles) > 1 else []
         pairs = [*combinations(self._labels, 2), *permutations(self._labels, 2)]
         pairs = list(dict.fromkeys(pairs))
-        yield from self._from(_EDGES, singles, is_edge_case=True)
-        yield from self._from(_EDGES_OF_TWO, pairs, is_edge_case=True)
+        yield from self._from(_EDGES, singles, Scope.EDGE_CASE)
+        yield from self._from(_EDGES_OF_TWO, pairs, Scope.EDGE_CASE)
         for words, test in _OF_RIGHT_RESULT.items():
-            yield Feature(words, partial(_of_right_result, test))
-        yield from self._from(_OTHERS, singles)
-        yield from self._from(_VALUES, [*singles, *together])
-        yield from self._from(_OTHERS_OF_TWO, pairs)
+            yield Feature(words, partial(_of_right_result, test), Scope.PARTICULAR)
+        yield from self._from(_BROAD, singles, Scope.BROAD)
+        yield from self._from(_OTHERS, singles, Scope.PARTICULAR)
+        yield from self._from(_VALUES, [*singles, *together], Scope.PARTICULAR)
+        yield from self._from(_OTHERS_OF_TWO, pairs, Scope.PARTICULAR)
 
     def measures(self) -> Iterator[Measure]:
         for label in self._labels:
@@ -183,12 +190,13 @@ class Features:
             largest = partial(of, lambda one: np.abs(one.numbers).max())
             yield Measure(f"{label} has large numbers", f"{label} has only small numbers", largest)
 
-    def _from(
-        self, table: OfOne | OfTwo, choices: list[Any], *, is_edge_case: bool = False
-    ) -> Iterator[Feature]:
+    def size_of(self, sample: Sample) -> int:
+        return sum(self._apply(len, sample, labels=(label,), default=1) for label in self._labels)
+
+    def _from(self, table: OfOne | OfTwo, choices: list[Any], scope: Scope) -> Iterator[Feature]:
         for words, test in table.items():
             for labels in choices:
-                yield Feature(words.format(*labels), partial(self._apply, test, labels=labels), is_edge_case)
+                yield Feature(words.format(*labels), partial(self._apply, test, labels=labels), scope)
 
     def _apply(
         self, test: Callable[..., Any], sample: Sample, *, labels: tuple[str, ...], default: Any = False

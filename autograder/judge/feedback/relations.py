@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.judge.feedback import arithmetic, structure
-from autograder.judge.feedback.altered_inputs import Alteration, alterations
 from autograder.judge.feedback.arithmetic import Formula, Paired, close, paired
 from autograder.judge.feedback.samples import UNKNOWN, Raised, Sample, Standing, agree
 from autograder.judge.plain_data import Opaque, leaves, rough_text
@@ -40,17 +39,25 @@ class RelationSearch:
     def __init__(self, failed: Sequence[Sample], others: Sequence[Sample]) -> None:
         self._failed = failed
         self._others = [one for one in others if not isinstance(one.got, Raised)]
-        self._examples = len({one.key for one in failed})
+        self.examples = len({one.key for one in failed})
 
     def outline(self) -> Found | None:
         """Only what says nothing of the values."""
         return next(self._kinds(), None) or next(self._fitting(structure.OUTLINE), None)
 
     def best(self) -> Found | None:
+        return self.exact() or self.loose()
+
+    def exact(self) -> Found | None:
+        """One that says all there is to say of the difference."""
+        return self._first(self._kinds, self._formulas, self._rearrangements, self._rounding)
+
+    def loose(self) -> Found | None:
+        return next(self._constants(), None) or self._first(self._items, self._parts, self._trends)
+
+    def _first(self, *searches: Callable[[], Iterator[Found]]) -> Found | None:
         if not all(one.differs and not isinstance(one.got, Opaque) for one in self._failed):
-            return next(self._constants(), None)
-        searches = [self._kinds, self._formulas, self._exact, self._rounding, self._altered_inputs]
-        searches += [self._constants, self._items, self._parts, self._trends]
+            return None
         with np.errstate(all="ignore"):
             return next((found for search in searches for found in search()), None)
 
@@ -76,7 +83,7 @@ class RelationSearch:
     @cached_property
     def _is_enough(self) -> bool:
         """Whether an exact relation could hardly hold by chance."""
-        if len({rough_text(one.right) for one in self._failed[:50]}) >= _SEVERAL or self._examples >= _MANY:
+        if len({rough_text(one.right) for one in self._failed[:50]}) >= _SEVERAL or self.examples >= _MANY:
             return True
         if self._pairs:
             return any(
@@ -113,34 +120,24 @@ class RelationSearch:
             for words, factor in arithmetic.FACTORS.items():
                 found += self._found(f"{words}, where n is {label}", partial(_is_scaled, factor, size))
         found = [one for one in found if one.is_always] or found
-        # With n = 2 alone, "twice" cannot be told from "times n".
-        if len({one.words.partition(", where n")[0] for one in found}) == 1:
-            yield found[0]
+        # With n = 2 alone, "twice" cannot be told from "times n". If n is 2 in many, it is no variable.
+        if found and (
+            self.examples >= _MANY or len({one.words.partition(", where")[0] for one in found}) == 1
+        ):
+            is_single = all(len(one.got) == 1 for one in self._pairs)
+            yield found[0]._replace(words=found[0].words + ", number by number" * (not is_single))
 
-    def _exact(self) -> Iterator[Found]:
-        return self._fitting(structure.EXACT) if self._is_enough else iter(())
+    def _rearrangements(self) -> Iterator[Found]:
+        # Some go by rough text, in which a small numerical error does not show.
+        if self._is_enough and all(rough_text(one.got) != rough_text(one.right) for one in self._failed):
+            yield from self._fitting(structure.EXACT)
 
     def _rounding(self) -> Iterator[Found]:
         if self._pairs and self._is_enough and (words := arithmetic.rounding(self._pairs)):
             yield Found(words)
 
-    def _altered_inputs(self) -> Iterator[Found]:
-        first = self._failed[0]
-        if not first.answer.has_reference or self._examples < _SEVERAL or not first.pickled:
-            return
-        example = dict(list(first.arguments.items())[: len(first.call.args or ())])
-        # It must account for the results that passed as well, or it fits the others only by chance.
-        witnesses = [*self._wrong, *(one for one in self._others if not one.differs)]
-        for words, alteration in alterations(example):
-            verdicts = (_is_right_for(alteration, one) for one in witnesses)
-            if all(map(partial(_is_right_for, alteration), self._failed[-_SEVERAL:])) and all(
-                verdict or (verdict is None and one.standing is not Standing.FAILED)
-                for one, verdict in zip(witnesses, verdicts, strict=True)
-            ):
-                yield Found(f"is what it should be if {words}")
-
     def _constants(self) -> Iterator[Found]:
-        if self._examples < _SEVERAL:
+        if self.examples < _SEVERAL:
             return
         for words, constant in _CONSTANTS.items():
             if all(agree(one.got, constant) for one in self._wrong):
@@ -150,14 +147,14 @@ class RelationSearch:
                 yield Found(f"is {words}{ending}", all(agree(one.got, constant) for one in self._others))
 
     def _items(self) -> Iterator[Found]:
-        if self._examples >= _SEVERAL:
+        if self.examples >= _SEVERAL:
             yield from self._fitting(structure.LOOSE)
         yield from self._fitting(structure.OUTLINE)
 
     def _parts(self) -> Iterator[Found]:
         """Of a result with a few parts, such as a pair, only one may be wrong."""
         rights = [one.right for one in self._wrong]
-        if self._examples < _SEVERAL or not self._is_one_right:
+        if self.examples < _SEVERAL or not self._is_one_right:
             return
         if not all(
             type(one.got) is type(one.right) is list and len(one.got) == len(one.right) for one in self._wrong
@@ -178,8 +175,12 @@ class RelationSearch:
             yield Found("is right but for its last item")
 
     def _trends(self) -> Iterator[Found]:
-        if self._pairs and self._examples >= _MANY and self._is_one_right:
+        if self.examples < _MANY or not self._is_one_right:
+            return
+        if self._pairs:
             yield from map(Found, arithmetic.trends(self._pairs))
+        else:
+            yield from self._fitting(arithmetic.OF_INTEGERS)
 
 
 def _relates(relation: structure.Relation, sample: Sample) -> bool:
@@ -210,15 +211,3 @@ def _sizes(example: Sample) -> Iterator[tuple[str, Callable[[Sample], Any]]]:
 
 def _measure(label: str, measure: Callable[[Any], int], sample: Sample) -> int:
     return measure(sample.arguments[label])
-
-
-def _is_right_for(alteration: Alteration, sample: Sample) -> bool | None:
-    """None where the altered input has no right result, as when nothing is left of it."""
-    if sample.right is UNKNOWN or not sample.is_safe_for_reference:
-        return None
-    try:
-        args = alteration(list(sample.call.args or ()))
-    except Exception:
-        return None
-    right = sample.answer.ask_reference(args, sample.call.kwargs)
-    return None if isinstance(right, Raised | Opaque) else agree(sample.got, right)

@@ -5,12 +5,13 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from io import StringIO
 from typing import Any
 
+from autograder.judge.explain import is_part_of
 from autograder.judge.feedback.observing import ObservedCase
 from autograder.judge.plain_data import Opaque, Unordered, leaves, plain_data, unordered
 from autograder.remote.calls import NOTHING, Call
@@ -19,6 +20,7 @@ from autograder.testing.values import same
 
 UNKNOWN: Any = Opaque()
 
+_LOOSELY = 1e-4  # a test may have a wider tolerance than the usual one
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 
 
@@ -44,6 +46,7 @@ class Sample:
     answer: "Answer"
     standing: Standing
     demanded: Any = UNKNOWN  # what the test compared the result with
+    part: "Sample | None" = None  # the item of the result that the test compared, if it took only one
 
     @cached_property
     def got(self) -> Any:
@@ -65,19 +68,31 @@ class Sample:
 
     @cached_property
     def is_certain(self) -> bool:
-        """Whether the test takes no other result. Among several calls, it may have built on another's."""
-        if self.demanded is UNKNOWN or len(self.case.calls) == 1:
-            return self.demanded is not UNKNOWN
+        """Whether the test takes no other result. After two calls, it may have built on the other's."""
+        if self.demanded is UNKNOWN:
+            return False
+        if sum(call.name == self.call.name for call in self.case.calls) == 1:
+            return True
         return self.answer.has_reference and agree(self._from_reference, self.demanded)
 
     @cached_property
     def differs(self) -> bool:
         return self.right is not UNKNOWN and not agree(self.got, self.right)
 
-    @property
+    @cached_property
     def is_suspect(self) -> bool:
         """A test of a weak property lets a wrong number pass. It must not count as a sign of health."""
-        return self.standing is not Standing.FAILED and isinstance(self.right, float) and self.differs
+        if self.standing is Standing.FAILED or not self.differs or isinstance(self.got, Raised):
+            return False
+        has_floats = any(type(leaf) is float for leaf in leaves(self.right))
+        has_no_choice = type(self.right) is float or (has_floats and self.answer.is_compared_exactly)
+        return has_no_choice and not same(self.got, self.right, rel=_LOOSELY, abs=_LOOSELY)
+
+    @property
+    def is_healthy(self) -> bool:
+        if self.standing is Standing.BESIDE:
+            return self.right is not UNKNOWN and not self.differs
+        return self.standing is Standing.PASSED and not self.is_suspect
 
     @cached_property
     def key(self) -> bytes | int:
@@ -110,6 +125,8 @@ class Sample:
         if self.call.args is None or not self.is_safe_for_reference:
             return UNKNOWN
         right = self.answer.ask_reference(self.call.args, self.call.kwargs)
+        if isinstance(right, Raised) and not (self.call.error and self.pickled):
+            return UNKNOWN  # no test asked for that error
         return right if self.answer.is_repeatable(self.call, right) else UNKNOWN
 
 
@@ -121,6 +138,14 @@ class Answer:
         self.has_reference = reference is not None
         self.samples: list[Sample] = []
         self._reference = reference
+
+    @property
+    def failed(self) -> list[Sample]:
+        return [one for one in self.samples if one.standing is Standing.FAILED]
+
+    @cached_property
+    def is_compared_exactly(self) -> bool:
+        return any(one.is_certain for one in self.failed)
 
     def ask_reference(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         assert self._reference
@@ -186,18 +211,30 @@ def agree(got: Any, right: Any) -> bool:
 
 
 def _blame(case: ObservedCase, samples: Sequence[Sample]) -> None:
-    """A test stops where it fails, so the last call is at fault unless the test compared another's result."""
-    culprit = samples[-1]
-    if case.compared:
-        actual, expected = case.compared
-        source = next((one for one in reversed(samples) if one.call.result is actual), None)
-        if source is None and len(samples) == 1 and culprit.call.result is expected:
-            source, expected = culprit, actual
-        if source is None and _is_converted(actual, culprit.call.result):
-            source = culprit
-        if source:
-            culprit, source.demanded = source, plain_data(expected)
+    """A test stops where it fails, so the last call is at fault unless there is a sign against another."""
+    culprit = _compared_sample(case, samples) or samples[-1]
+    is_about_values = not culprit.call.error and not case.wanted_error
+    if len(samples) > 1 and is_about_values and culprit.right is not UNKNOWN and not culprit.differs:
+        culprit = next((one for one in reversed(samples) if one.differs), culprit)
     culprit.standing = Standing.FAILED
+
+
+def _compared_sample(case: ObservedCase, samples: Sequence[Sample]) -> Sample | None:
+    """The one whose result the test compared. It notes on it what the test demanded."""
+    if not case.compared:
+        return None
+    actual, expected = case.compared
+    if len(samples) == 1 and samples[0].call.result is expected:
+        actual, expected = expected, actual
+    source = next((one for one in reversed(samples) if one.call.result is actual), None)
+    if source or _is_converted(actual, samples[-1].call.result):
+        source = source or samples[-1]
+        source.demanded = plain_data(expected)
+    elif source := next((one for one in reversed(samples) if is_part_of(actual, one.call.result)), None):
+        call = replace(source.call, result=actual)
+        unaided = Answer(call.name, source.answer.parameters, None)
+        source.part = Sample(call, case, unaided, Standing.FAILED, plain_data(expected))
+    return source
 
 
 def _is_converted(actual: Any, result: Any) -> bool:

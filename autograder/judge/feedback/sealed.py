@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from autograder.judge.explain import outputs_of
 from autograder.judge.feedback.arithmetic import is_distinctive
 from autograder.judge.feedback.observing import ObservedCase
 from autograder.judge.plain_data import Opaque, leaves, plain_data, rough_text, unordered
@@ -62,7 +63,7 @@ def seal(mistakes: Mapping[Diagnosis, Sequence[ObservedCase]]) -> dict[str, byte
 def behaviour_key(cases: Sequence[ObservedCase]) -> bytes:
     """Empty if no case failed. Passing cases are left out, as right answers may differ among themselves."""
     texts = {
-        rough_text([case.collected.test.id, [[one.args, one.kwargs] for one in case.calls]])
+        rough_text([case.collected.test.id, [[one.args, one.kwargs] for one in case.calls[:1]]])
         + rough_text(_outputs(case))
         for case in _failures(cases)
     }
@@ -76,10 +77,7 @@ def _failures(cases: Sequence[ObservedCase]) -> list[ObservedCase]:
 
 
 def _outputs(case: ObservedCase) -> list[Any]:
-    outputs = [
-        type(call.error).__name__ if call.result is NOTHING else plain_data(call.result)
-        for call in case.calls
-    ]
+    outputs = list(map(plain_data, outputs_of(case.calls, case.compared)))
     is_free = case.compared and isinstance(case.compared[1], AnyOrder)
     return [_in_any_order(one) for one in outputs] if is_free else outputs
 

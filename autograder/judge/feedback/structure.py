@@ -132,8 +132,12 @@ EXACT: dict[str, Relation] = {
     "is right but for its first item, which is missing": _sequences(lambda got, right: agree(got, right[1:])),
     "is right but for an extra item at the end": _sequences(lambda got, right: agree(got[:-1], right)),
     "is right but for an extra item at the start": _sequences(lambda got, right: agree(got[1:], right)),
-    "lacks the last item of each row": _in_rows(_sequences(lambda got, right: agree(got, right[:-1]))),
-    "lacks the first item of each row": _in_rows(_sequences(lambda got, right: agree(got, right[1:]))),
+    "is right but for rows or parts that lack their last item": _in_rows(
+        _sequences(lambda got, right: agree(got, right[:-1]))
+    ),
+    "is right but for rows or parts that lack their first item": _in_rows(
+        _sequences(lambda got, right: agree(got, right[1:]))
+    ),
     "has its items shifted one place towards the start": _sequences(
         lambda got, right: len(got) == len(right) and agree(got[:-1], right[1:])
     ),
