@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.verify import Jobs, Quick, Strict, refuse_both
+from autograder.cli.verify import Jobs, Strict, refuse_both
 
 
 def release(
     assignment: Annotated[Path, typer.Argument(help="A folder such as assignments/NAME.")],
     out: Annotated[Path, typer.Option(help="Where to write the folder NAME and NAME.zip.")],
-    quick: Quick = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Skip the mutants.")] = False,
     strict: Strict = False,
     jobs: Jobs = None,
     gradescope: Annotated[

@@ -7,7 +7,6 @@ import typer
 
 from autograder.errors import AssignmentError
 
-Quick = Annotated[bool, typer.Option("--quick", help="Skip the mutants.")]
 Strict = Annotated[
     bool, typer.Option("--strict", help="Fail on any surviving mutant or stale entry in equivalent.toml.")
 ]
@@ -16,13 +15,15 @@ Jobs = Annotated[int | None, typer.Option(min=1, show_default="all cores", help=
 
 def verify(
     assignments: Annotated[list[Path], typer.Argument(help="Folders such as assignments/NAME.")],
-    quick: Quick = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="While you edit: try only the reference and non-answers.")
+    ] = False,
     strict: Strict = False,
     jobs: Jobs = None,
 ) -> None:
     """Prove that assignments are fair and strong enough to release."""
     from autograder.authoring.verify.report import render_verification
-    from autograder.authoring.verify.verify import verify
+    from autograder.authoring.verify.verify import verify, verify_quickly
     from autograder.course import load_assignment
     from autograder.reports.terminal import print_line
 
@@ -30,7 +31,8 @@ def verify(
     unfit = []
     for folder in assignments:
         try:
-            verification = verify(load_assignment(folder), jobs=jobs, mutate=not quick)
+            assignment = load_assignment(folder)
+            verification = verify_quickly(assignment) if quick else verify(assignment, jobs=jobs)
         except AssignmentError as error:
             print_line(f"error: {error}\n{folder} is NOT fit to release.\n")
             unfit.append(folder)

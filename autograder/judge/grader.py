@@ -1,6 +1,6 @@
 """Grades with an assignment's own tests, giving every judge the same recorded inputs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from autograder.course import Assignment
 from autograder.errors import AssignmentError, HostError
+from autograder.judge.crossing import crossing_advice
 from autograder.judge.jobs import reference_job
 from autograder.limits import Limits, Needs
 from autograder.results import Failure, Question, Result, Status
@@ -22,6 +23,8 @@ _LIMITS = "limits"  # their key in `recorded`, beside the tests' ids
 
 class AssignmentGrader(LocalGrader):
     """With `public_only`, or in a released folder, it needs no reference."""
+
+    judge_module = "autograder.judge.judge"
 
     def __init__(
         self,
@@ -43,10 +46,12 @@ class AssignmentGrader(LocalGrader):
         self._public_only = public_only or assignment.config.released is not None
         self._solution = None if self._public_only else assignment.solution  # raises if there is none
         arguments = assignment, self._public_only, only
-        setup = WorkerSetup("autograder.judge.judge", arguments, "autograder.runner.entry", confinement)
+        setup = WorkerSetup(self.judge_module, arguments, "autograder.runner.entry", confinement)
         super().__init__(setup, jobs)
         self._recorded = dict(recorded or {})
         self._is_trusted = trust_recorded and _LIMITS in self._recorded
+        self.reference_results: list[Result] = []  # this and the next are filled in preparing
+        self.reference_needs = Needs()
 
     @property
     def recorded(self) -> dict[str, Any]:
@@ -65,35 +70,40 @@ class AssignmentGrader(LocalGrader):
             questions = super()._prepare()
             uses_reference = bool(questions) and not self._public_only
             if uses_reference and not self._recorded:
-                tests = [test.id for question in questions for test in question.tests]
-                recordings = [self._pool.submit("record", test) for test in tests]
-                self._recorded = {test: one.result() for test, one in zip(tests, recordings, strict=True)}
+                self._recorded = self._record(questions)
             self._pool.share("use_cases", {k: v for k, v in self._recorded.items() if k != _LIMITS})
             if uses_reference and not self._is_trusted:
-                needs = self._grade_reference([question.id for question in questions])
-                self._recorded.setdefault(_LIMITS, self._assignment.config.limits.fitted(needs))
+                self._grade_reference([question.id for question in questions])
+                limits = self._assignment.config.limits.fitted(self.reference_needs)
+                self._recorded.setdefault(_LIMITS, limits)
         except Overrun as error:
             raise AssignmentError(str(error)) from None
         if _LIMITS in self._recorded:
             self._pool.share("use_limits", self._recorded[_LIMITS])
         return questions
 
-    def _grade_reference(self, questions: list[str]) -> Needs:
+    def _record(self, questions: Sequence[Question]) -> dict[str, Any]:
+        recordings = {
+            test.id: self._pool.submit("record", test.id) for one in questions for test in one.tests
+        }
+        return {test: recording.result() for test, recording in recordings.items()}
+
+    def _grade_reference(self, questions: list[str]) -> None:
         """A test that only fails across the wire, or under the limits, would be every student's zero."""
         shares = [tuple(questions[start :: self._jobs]) for start in range(min(self._jobs, len(questions)))]
         limits = reference_limits(self._assignment.config.limits)
         job = replace(reference_job(self._assignment), limits=limits, diagnose=False, shrink=False)
         jobs = [replace(job, questions=share, follow_through=False) for share in shares]
-        needs = Needs()
         for future in [self._pool.submit("measure", job) for job in jobs]:
             result: Result
             result, used, lines = future.result()
-            needs |= used
+            self.reference_needs |= used
+            self.reference_results.append(result)
             if result.status is Status.FAULT:
                 raise AssignmentError(result.reason)
             problems = [result.reason] if result.reason else []
             problems += [
-                f"{lines.get(verdict.test.id, verdict.test.id)}: {_describe(failure)}"
+                _describe(lines.get(verdict.test.id, verdict.test.id), failure)
                 for question in result.questions
                 for verdict in question.verdicts
                 if (failure := verdict.failure)
@@ -104,9 +114,9 @@ class AssignmentGrader(LocalGrader):
             if problems:
                 text = "\n".join(problems[:5])
                 raise AssignmentError(f"{self._solution}:1: graded as a submission, this fails.\n{text}")
-        return needs
 
 
-def _describe(failure: Failure) -> str:
+def _describe(where: str, failure: Failure) -> str:
     values = f"Expected {failure.expected[:200]}, got {failure.actual[:200]}." if failure.expected else ""
-    return " ".join(filter(None, [failure.summary, failure.message, failure.call[:500], values]))
+    text = " ".join(filter(None, [f"{where}:", failure.summary, failure.message, failure.call[:500], values]))
+    return f"{text}\n    {crossing_advice(where, failure)}".rstrip()

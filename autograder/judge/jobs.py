@@ -1,5 +1,7 @@
 """What a judge is given besides submissions: recorded cases, and the reference as a job."""
 
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from autograder.course import Assignment, Variant
@@ -13,6 +15,16 @@ class Case(NamedTuple):
     item: int
     inputs: bytes | None = None
     may_reject: bool = True  # live only: `assume` rejected inputs for the reference too, or may have
+
+
+def some_of(cases: list[Case], most: int) -> list[Case]:
+    """Of each item's inputs, `most` from the smallest to the largest. With 0, Hypothesis runs it live."""
+    chosen = []
+    for item, group in groupby(cases, key=attrgetter("item")):
+        own = list(group)
+        places = sorted({step * (len(own) - 1) // max(most - 1, 1) for step in range(most)})
+        chosen += [own[place] for place in places] or [Case(item)]
+    return chosen
 
 
 def reference_job(assignment: Assignment, variant: Variant | None = None) -> Job:

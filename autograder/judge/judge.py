@@ -15,7 +15,7 @@ from autograder.judge.feedback.flags import flags_for
 from autograder.judge.feedback.mistakes import KnownMistakes, behaviour
 from autograder.judge.feedback.shrinking import shrink_counterexamples
 from autograder.judge.follow_through import FollowThrough
-from autograder.judge.jobs import Case, reference_job
+from autograder.judge.jobs import Case, reference_job, some_of
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.judge.manual import ManualAnswerFinder, with_figures
 from autograder.judge.opening import Opened, Opener
@@ -39,6 +39,7 @@ def open_judge(
     assignment: Assignment,
     public_only: bool,
     only: Collection[str] | None,
+    kind: "type[Judge] | None" = None,
 ) -> None:
     """Collect the tests, and call `use` from inside pytest, where they can be rerun."""
     sys.dont_write_bytecode = True  # the course is not ours to write in
@@ -48,7 +49,7 @@ def open_judge(
     suite = Suite(assignment, public_only, only)
 
     def use_judge() -> None:
-        with closing(Judge(assignment, suite, launcher, public_only)) as judge:
+        with closing((kind or Judge)(assignment, suite, launcher, public_only)) as judge:
             use(judge)
 
     suite.open(use_judge)
@@ -82,12 +83,14 @@ class Judge:
         tests = {id: tuple(one.test for one in self._tester.tests_of(id)) for id in self._outline.ids}
         return tuple(Question(id, tests[id]) for id in tests if tests[id])
 
-    def record(self, test: str) -> list[Case]:
+    def record(self, test: str, most_inputs: int | None = None, student: object = None) -> list[Case]:
+        """`student` may stand for the reference as that fixture."""
         assert self._reference
         collected = next(one for one in self._suite.tests if one.test.id == test)
         reference = self._reference.at(collected.question)
         with self._suite.memory.applied():
-            return record(self._suite, collected, reference, preparation_seconds(self._limits))
+            self._suite.use(reference if student is None else student)
+            return record(self._suite, collected, reference, preparation_seconds(self._limits), most_inputs)
 
     def use_cases(self, cases: dict[str, list[Case]]) -> None:
         self._tester.cases.update(cases)
@@ -119,6 +122,9 @@ class Judge:
         self._tester.seconds = limits.question_seconds
         with self._suite.memory.applied(), ExitStack() as stack:
             stack.callback(self._tester.release)
+            if job.most_inputs is not None:
+                stack.callback(setattr, self._tester, "cases", cases := self._tester.cases)
+                self._tester.cases = {test: some_of(cases[test], job.most_inputs) for test in cases}
             opened = self._opener.open(job, code, limits)
             run, manual = self._test(job, code, opened, opened.session, stack)
             if run.has_failed or any(answer.code for answer in manual):
@@ -137,7 +143,8 @@ class Judge:
         if reference := self._reference:
             names = opened.left_to_reference
             self._tester.staff_functions = {name: value_of(reference.at_end, name) for name in names}
-        manual = with_figures(self._manual.find(job.files, code.entry), session)  # before any hidden input
+        answers = self._manual.find(job.files, code.entry) if job.questions is None else ()
+        manual = with_figures(answers, session)  # before any hidden input
         wanted = {one.id for one in self.questions() if job.questions is None or one.id in job.questions}
         run.run_tests([one for one in self._outline.questions if one.id in wanted], stop_early=job.stop_early)
         return run, manual

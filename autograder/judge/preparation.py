@@ -1,7 +1,7 @@
 """Runs a test on the reference, and records the inputs that every student will then get."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import cloudpickle
@@ -15,15 +15,16 @@ from autograder.judge.python_text import show
 from autograder.runner.randomness import reseed
 
 
-def record(suite: Suite, collected: CollectedTest, reference: object, seconds: float) -> list[Case]:
+def record(
+    suite: Suite, collected: CollectedTest, reference: object, seconds: float, most_inputs: int | None
+) -> list[Case]:
     """`reference` holds the variables as they stand for the test's question."""
-    suite.use(reference)
     suite.arrays_may_differ = True
     suite.fixtures.reference = reference
     suite.fixtures.while_sharing = nullcontext
     cases = []
     for number, item in enumerate(collected.items):
-        recorder = _Recorder(number, item.name)
+        recorder = _Recorder(number, item.name, most_inputs)
         try:
             reseed()
             with time_limit(seconds, count_sleep=True):
@@ -41,16 +42,21 @@ def record(suite: Suite, collected: CollectedTest, reference: object, seconds: f
     return cases
 
 
+class _HasEnough(BaseException):
+    """Gets out of Hypothesis, which would go on."""
+
+
 class _Recorder:
-    def __init__(self, item: int, name: str) -> None:
+    def __init__(self, item: int, name: str, most_inputs: int | None) -> None:
         self.last: dict[str, Any] = {}
-        self._item, self._name = item, name
+        self._item, self._name, self._most_inputs = item, name, most_inputs
         self._sizes: dict[bytes, int] = {}
         self._live = self._rejected = False
 
     def run(self, function: Any, fixtures: dict[str, Any]) -> None:
         if hypothesis_driver.is_property(function):
-            hypothesis_driver.generate(function, fixtures, self._name, self._visit)
+            with suppress(_HasEnough):
+                hypothesis_driver.generate(function, fixtures, self._name, self._visit)
         else:
             function(**fixtures)
 
@@ -73,3 +79,5 @@ class _Recorder:
             self._rejected = True
             raise
         self._sizes[copy] = size
+        if len(self._sizes) == self._most_inputs and not self._live:
+            raise _HasEnough

@@ -10,12 +10,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.authoring.solution import Solution
+from autograder.authoring.verify.grader import UNSEEN_SECONDS, VerifyingGrader
+from autograder.authoring.verify.screening import (
+    doubtful_alternatives,
+    doubtful_mistakes,
+    load_problems_count,
+)
 from autograder.authoring.verify.submissions import Submissions
 from autograder.authoring.verify.wrappers import LISTS_FOR_ARRAYS, STYLES
 from autograder.course import Variant
 from autograder.course.assignment import HIDDEN_TESTS, PUBLIC_TESTS
 from autograder.course.syntax import parse_source
-from autograder.limits import Limits
 from autograder.results import Failure, Kind, Result, Test, Verdict, format_points
 from autograder.workers.grader import Job
 
@@ -37,9 +42,12 @@ class Claim(NamedTuple):
 
 
 class Claims:
-    def __init__(self, solution: Solution, made: Submissions, limits: Limits) -> None:
-        self._solution, self._made, self._limits = solution, made, limits
+    def __init__(self, solution: Solution, made: Submissions, grader: VerifyingGrader) -> None:
+        self._solution, self._made, self._grader = solution, made, grader
         assignment = solution.assignment
+        self._reference = str(
+            assignment.solution if assignment.solution.exists() else assignment.reference_folder
+        )
         self._places = {
             (path.name == HIDDEN_TESTS, node.name): f"{path}:{node.lineno}: {node.name}"
             for path in (assignment.folder / PUBLIC_TESTS, assignment.folder / HIDDEN_TESTS)
@@ -48,30 +56,33 @@ class Claims:
             if isinstance(node, ast.FunctionDef)
         }
 
-    def __iter__(self) -> Iterator[Claim]:
-        """The reference's own claim comes first."""
-        made, assignment, ids = self._made, self._solution.assignment, list(self._solution.answers)
-        alternatives, mistakes = assignment.alternatives(ids), assignment.mistakes(ids)
-        reference = str(assignment.solution if assignment.solution.exists() else assignment.reference_folder)
-        yield Claim("The reference gets full marks", [Experiment(reference, [made.reference], self.losses)])
-        yield Claim("The reference is well inside the limits", [self._headroom()])
+    def about_reference(self) -> Iterator[Claim]:
+        """The grader has graded it already. Its full marks are the first claim."""
+        results = self._grader.reference_results
+        losses = list(dict.fromkeys(loss for result in results for loss in self.losses(result)))
+        yield Claim("The reference gets full marks", [Experiment(self._reference, [], lambda: losses)])
+        yield Claim("The reference is well inside the limits", list(self._headroom()))
+
+    def about_right_answers(self) -> Iterator[Claim]:
+        made, alternatives = self._made, self._solution.assignment.alternatives(list(self._solution.answers))
         yield Claim(
             f"Alternatives get full marks ({len(alternatives)})",
             [Experiment(str(each.path), [made.variant(each)], self.losses) for each in alternatives],
         )
+        doubtful = doubtful_alternatives(self._grader, made, alternatives)
         yield Claim(
             f"Right results pass as {', '.join(STYLES[:-1])} and {STYLES[-1]}",
-            [
-                self._rewrapped(str(each.path) if each else reference, STYLES, each)
-                for each in [None, *alternatives]
-            ],
+            [self._rewrapped(STYLES, each) for each in [None, *doubtful]],
             "other_types",
         )
         yield Claim(
             f"Right results pass as {LISTS_FOR_ARRAYS}, unless the question asks for an array",
-            [self._rewrapped(reference, [LISTS_FOR_ARRAYS])],
+            [self._rewrapped([LISTS_FOR_ARRAYS])],
             required=False,
         )
+
+    def about_non_answers(self) -> Iterator[Claim]:
+        made = self._made
         yield Claim(
             "The starter and non-answers get nothing",
             [
@@ -84,21 +95,25 @@ class Claims:
             yield Claim(
                 "The public tests cannot tell a quiz's key from another option", guesses, "quiz_options"
             )
-        if table := made.lookup_table():
+        calls = {call for seen in self._grader.observations.values() for call in seen.public_calls}
+        if table := made.lookup_table(calls):
             yield Claim(
                 "A lookup table of the public cases gets at most a fifth",
                 [Experiment("the lookup table", [table], self._lookup_problems)],
                 "lookup_table",
             )
+
+    def about_mistakes(self) -> Iterator[Claim]:
+        made, mistakes = self._made, self._solution.assignment.mistakes(list(self._solution.answers))
         yield Claim(
-            f"Known mistakes lose points, and are diagnosed as themselves ({len(mistakes)})",
+            f"Known mistakes lose points, and can be told apart ({len(mistakes)})",
             [
                 Experiment(
                     str(each.path),
                     [replace(made.variant(each), diagnose=True)],
                     partial(_mistake_problems, each),
                 )
-                for each in mistakes
+                for each in doubtful_mistakes(self._grader, made, mistakes)
             ],
         )
 
@@ -112,8 +127,9 @@ class Claims:
                 problems.append(f"fails {self._place(test)}\n{_describe(failure)}")
         return problems
 
-    def _headroom(self) -> Experiment:
-        limits = self._limits
+    def _headroom(self) -> Iterator[Experiment]:
+        """Nothing, if what the reference was seen to need leaves no doubt."""
+        limits, needs = self._grader.limits, self._grader.reference_needs
         tight = replace(
             limits,
             call_seconds=limits.call_seconds / HEADROOM,
@@ -121,18 +137,35 @@ class Claims:
             load_seconds=limits.load_seconds / 2,
             memory_mb=max(1, limits.memory_mb // 2),
         )
-        subject = "the reference, with a fifth of the time and half the memory of [limits]"
-        return Experiment(subject, [replace(self._made.reference, limits=tight)], self.losses)
+        most_tests = max(len(question.tests) for question in self._grader.questions)
+        shares = [
+            (needs.call_seconds + UNSEEN_SECONDS) / tight.call_seconds,
+            (needs.test_seconds * most_tests + UNSEEN_SECONDS) / tight.question_seconds,
+            (needs.statement_seconds + UNSEEN_SECONDS) / tight.load_seconds,
+            needs.memory_mb / tight.memory_mb,
+        ]
+        if max(shares) > 0.75:
+            subject = "the reference, with a fifth of the time and half the memory of [limits]"
+            yield Experiment(subject, [replace(self._made.reference, limits=tight)], self.losses)
 
-    def _rewrapped(self, subject: str, styles: Sequence[str], variant: Variant | None = None) -> Experiment:
+    def _rewrapped(self, styles: Sequence[str], variant: Variant | None = None) -> Experiment:
+        """The reference is tried in a style only on the questions whose results that style changes."""
+        seen = self._grader.observations
+        questions = {
+            style: [variant.question] if variant else [each for each in seen if style in seen[each].styles]
+            for style in styles
+        }
+        tried = [style for style in styles if questions[style]]
+
         def problems(*results: Result) -> list[str]:
             advice = "Compare with assert_same, or convert with as_list, as_array or as_number."
-            for style, result in zip(styles, results, strict=True):
+            for style, result in zip(tried, results, strict=True):
                 if losses := self.losses(result):
                     return [f"with its results as {style}, {loss}\n{advice}" for loss in losses]
             return []
 
-        return Experiment(subject, [self._made.rewrapped(style, variant) for style in styles], problems)
+        jobs = [self._made.rewrapped(style, questions[style], variant) for style in tried]
+        return Experiment(str(variant.path) if variant else self._reference, jobs, problems)
 
     def _gains(self, result: Result) -> list[str]:
         """Given code that uses an answer fails in the starter, so problems in loading are expected."""
@@ -153,7 +186,7 @@ class Claims:
         return ["\n".join([f"{share}. Move points to properties and hidden tests, from:", *passed])]
 
     def differences(self, first: Result, second: Result) -> list[str]:
-        return [
+        return _no_grade(second) + [
             f"{self._place(one.test)} differs from run to run. Draw with Hypothesis, or seed the generator."
             for one, other in zip(_verdicts(first), _verdicts(second), strict=False)
             if _essence(one) != _essence(other)
@@ -164,11 +197,7 @@ class Claims:
 
 
 def _mistake_problems(mistake: Variant, result: Result) -> list[str]:
-    # In a notebook, the given code below a mistake may well fail because of it.
-    is_notebook = result.file.endswith(".ipynb") and not any(
-        "NameError" in each.message for each in result.load_problems
-    )
-    if troubles := _no_grade(result) + ([] if is_notebook else _load_problems(result)):
+    if troubles := _no_grade(result) + (_load_problems(result) if load_problems_count(result) else []):
         return troubles
     if not mistake.hint:
         return ["has no hint. Its docstring needs a title, a blank line, and what to tell the student."]

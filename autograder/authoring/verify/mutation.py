@@ -9,16 +9,15 @@ from msgspec.structs import replace
 
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.equivalents import EQUIVALENTS, read_equivalents
+from autograder.authoring.verify.grader import UNSEEN_SECONDS, VerifyingGrader
 from autograder.authoring.verify.mutants import Change, Mutant, mutants
 from autograder.authoring.verify.submissions import Submissions
 from autograder.errors import AssignmentError
-from autograder.judge.grader import AssignmentGrader
+from autograder.limits import Limits
 from autograder.results import Result, Status
 from autograder.workers.grader import Job
 
-# Where the reference needs under a tenth of a second a call, a mutant that takes five times that has hung.
-_QUICK_CALL = 0.1
-_HUNG_CALL = 0.5
+_HUNG = 5  # a mutant that takes this many times as long as the reference's slowest call or statement has hung
 
 
 class Mutation(NamedTuple):
@@ -34,14 +33,12 @@ class Mutation(NamedTuple):
         return Fraction(self.caught, self.caught + len(self.survivors)) if self.survivors else Fraction(1)
 
 
-def run_mutation(grader: AssignmentGrader, solution: Solution, made: Submissions) -> Mutation:
+def run_mutation(grader: VerifyingGrader, solution: Solution, made: Submissions) -> Mutation:
     markings = solution.code.folder / EQUIVALENTS
     marked, every = read_equivalents(markings), mutants(solution)
-    quick = _quick_questions(grader, made.reference)
-    tight = replace(grader.limits, call_seconds=min(grader.limits.call_seconds, _HUNG_CALL))
+    limits = _tight_limits(grader)
 
     def job(mutant: Mutant, question: str) -> Job:
-        limits = tight if question in quick else grader.limits
         return replace(made.changed(mutant.part, mutant.source, question), limits=limits, stop_early=True)
 
     # One question a round, so that no mutant is run on a second question once the first has caught it.
@@ -73,11 +70,12 @@ def _on_a_sliding_scale(solution: Solution) -> set[str]:
     }
 
 
-def _quick_questions(grader: AssignmentGrader, reference: Job) -> set[str]:
-    """Found by a limit on CPU time and not by a clock, so that a busy machine finds the same ones."""
-    probe = replace(reference, limits=replace(grader.limits, call_seconds=_QUICK_CALL), stop_early=True)
-    results = grader.grade((each.id, replace(probe, questions=(each.id,))) for each in grader.questions)
-    return {question for question, result in results if result.questions and not _has_failure(result)}
+def _tight_limits(grader: VerifyingGrader) -> Limits:
+    """In CPU time, so that a busy machine catches the same mutants."""
+    limits, needs = grader.limits, grader.reference_needs
+    call = min(limits.call_seconds, _HUNG * (needs.call_seconds + UNSEEN_SECONDS))
+    statement = min(limits.load_seconds, max(1, _HUNG * (needs.statement_seconds + UNSEEN_SECONDS)))
+    return replace(limits, call_seconds=call, load_seconds=statement, first_try_seconds=max(call, statement))
 
 
 def _is_caught(mutant: Mutant, result: Result) -> bool:

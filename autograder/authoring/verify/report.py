@@ -12,6 +12,8 @@ from autograder.authoring.verify.verify import LEAST_SCORE, Verification
 from autograder.results import format_points
 from autograder.text import printable
 
+_NOT_QUICK = "Mutants, known mistakes, alternatives, other types, a second run, and most inputs of properties"
+
 
 def render_verification(verification: Verification, *, strict: bool) -> str:
     text = "\n".join(_lines(verification, strict))
@@ -36,8 +38,11 @@ def _lines(verification: Verification, strict: bool) -> Iterator[str]:
     if verification.mutation:
         yield from _mutation_lines(verification, verification.mutation, strict)
     elif tests:
-        yield "  skip  Mutants"
-    yield f"{name} is {'fit' if verification.is_fit(strict=strict) else 'NOT fit'} to release."
+        yield "  skip  Mutants" if verification.is_whole else f"  skip  {_NOT_QUICK}"
+    if not verification.is_fit(strict=strict):
+        yield f"{name} is NOT fit to release."
+    else:
+        yield f"{name} is fit to release." if verification.is_whole else f"{name} passes the quick checks."
 
 
 def _waiver_line(verification: Verification, key: str) -> str:

@@ -2,14 +2,9 @@
 
 import ast
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -18,19 +13,19 @@ from autograder.authoring.release.starter import Starter
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify import wrappers
 from autograder.course import Variant
-from autograder.course.assignment import PUBLIC_TESTS
 from autograder.course.blanks import STARTER, Blanks
 from autograder.course.outline import QuestionOutline
 from autograder.course.reference_code import MAIN, NOTEBOOK, SCRIPT, Part
 from autograder.course.reference_files import reference_files
 from autograder.course.starter_cells import master_cells
 from autograder.course.syntax import Function
-from autograder.errors import AssignmentError
-from autograder.files import write_tree
+from autograder.course.tested_names import ANY_QUESTION
 from autograder.judge.jobs import reference_job
-from autograder.sandbox.process import STEADY_ENVIRONMENT
 from autograder.workers.grader import Job
 
+FEW_INPUTS = 4  # of each property
+
+_WRAPPERS = "wrappers_of_verify.py"
 _NON_ANSWERS = [
     Blanks("pass", "None"),
     Blanks("return 0", "0"),
@@ -50,16 +45,17 @@ class Submissions:
 
     def changed(self, part: Part, source: str, question: str) -> Job:
         """The reference with one part rewritten, as far as one question needs it."""
-        outline = self._solution.outline.question(question)
-        checks = self._code.checks.get(question) if outline and outline.is_judged_at_check else None
-        last = checks[-1].part if checks else None
-        files, entry = reference_files(self._code, self._solution.outline, {part: source}, last)
+        files, entry = reference_files(
+            self._code, self._solution.outline, {part: source}, self._last_part([question])
+        )
         return replace(self.reference, files=self.reference.files | files, entry=entry, questions=(question,))
 
-    def rewrapped(self, style: str, variant: Variant | None = None) -> Job:
+    def rewrapped(self, style: str, questions: Sequence[str], variant: Variant | None = None) -> Job:
+        """Types seldom depend on the input, so this gets only a few."""
         job = self.variant(variant) if variant else self.reference
-        questions = [each for each in self._solution.questions if not variant or each.id == variant.question]
-        return self._wrap(job, questions, "rewrapped", style)
+        wrapped = [each for each in self._solution.questions if not variant or each.id == variant.question]
+        job = self._wrap(job, wrapped, "rewrapped", style, None if variant else self._last_part(questions))
+        return replace(job, questions=tuple(questions), most_inputs=FEW_INPUTS)
 
     def starter(self, blanks: Blanks = STARTER) -> Job:
         starter, name = Starter(self._solution, blanks), self._assignment.name
@@ -81,7 +77,8 @@ class Submissions:
 
     def wrong(self) -> Job:
         """Fails every test at once. A failure quotes its input, so this shows what each test was given."""
-        return self.starter(_NON_ANSWERS[-1])
+        ids = tuple(question.id for question in self._solution.questions)
+        return replace(self.starter(_NON_ANSWERS[-1]), questions=ids, most_inputs=0)
 
     def other_options(self) -> Iterator[tuple[str, Job]]:
         """For each quiz question whose key is one option's letter, another letter."""
@@ -91,13 +88,24 @@ class Submissions:
                 other = {"a": "b", "A": "B"}.get(key, "a" if key.islower() else "A")
                 yield question.id, replace(self.starter(Blanks(value=repr(other))), questions=(question.id,))
 
-    def lookup_table(self) -> Job | None:
+    def lookup_table(self, public_calls: set[str]) -> Job | None:
         """Has memorised the fixed public cases, and knows nothing else. None if no answer takes inputs."""
         questions = list(filter(self._takes_inputs, self._solution.questions))
         if not questions:
             return None
-        job = self._wrap(self.reference, questions, "memorised", self._record_public_cases(questions))
-        return replace(job, questions=tuple(each.id for each in questions))
+        ids = tuple(each.id for each in questions)
+        job = self._wrap(self.reference, questions, "memorised", public_calls, self._last_part(ids))
+        return replace(job, questions=ids)
+
+    def _last_part(self, questions: Sequence[str]) -> Part | None:
+        """The cell after which a notebook has nothing that these questions' tests can reach."""
+        if not all(question in self._code.checks for question in questions):
+            return None
+        tested = self._assignment.tested_names
+        names = {name for question in (*questions, ANY_QUESTION) for name in tested.get(question, ())}
+        used = self._code.needed_by(filter(None, map(self._code.definition, names)))
+        checks = [self._code.checks[question][-1] for question in questions]
+        return max([*checks, *used], key=lambda statement: statement.position).part
 
     def _takes_inputs(self, question: QuestionOutline) -> bool:
         nodes = [statement.node for statement in self._solution.definitions(question).values()]
@@ -116,10 +124,17 @@ class Submissions:
             return True
         return not (key == blank or (isinstance(key, tuple | set) and list(key) == blank))
 
-    def _wrap(self, job: Job, questions: Sequence[QuestionOutline], wrapper: str, argument: object) -> Job:
-        """The job, with these questions' answers inside one of the functions of `wrappers`."""
+    def _wrap(
+        self,
+        job: Job,
+        questions: Sequence[QuestionOutline],
+        wrapper: str,
+        argument: object,
+        last: Part | None,
+    ) -> Job:
+        """The job, with these questions' answers inside one of the functions of `wrappers`, up to `last`."""
         files, entry = dict(job.files), job.entry or SCRIPT
-        files["wrappers_of_verify.py"] = Path(wrappers.__file__).read_bytes()
+        files[_WRAPPERS] = Path(wrappers.__file__).read_bytes()
         notebook = json.loads(files[NOTEBOOK]) if entry == NOTEBOOK else None
         if entry == SCRIPT and any(question.variables for question in questions):
             # The reference's functions go on reading its real variables.
@@ -149,40 +164,10 @@ class Submissions:
                 else:
                     notebook["cells"].append({"cell_type": "code", "source": lines, "metadata": {}})
         if notebook:
+            if last and last.cell and len(notebook["cells"]) == len(self._code.parts_of(MAIN)):
+                del notebook["cells"][last.cell.number :]
             files[NOTEBOOK] = json.dumps(notebook).encode()
-        return replace(job, files=files, entry=entry)
-
-    def _record_public_cases(self, questions: Sequence[QuestionOutline]) -> set[str]:
-        """Run plain pytest, without the properties, in a copy of the course whose reference keeps a log."""
-        own = self._assignment.folder
-        if not (own / PUBLIC_TESTS).exists():
-            return set()
-        with TemporaryDirectory(prefix="autograder-") as scratch:
-            course, name = Path(scratch).resolve(), self._assignment.name
-            log, folder = course / "calls", course / "assignments" / name
-            log.touch()
-            shutil.copytree(own, folder)
-            files = self._wrap(self.reference, questions, "recording", str(log)).files
-            given = self._assignment.given_paths()
-            write_tree(
-                course / "reference" / name, {path: files[path] for path in files if path not in given}
-            )
-            done = subprocess.run(
-                [sys.executable, "-m", "pytest", "-q", "--tb=short", "-m", "not hypothesis", PUBLIC_TESTS],
-                cwd=folder,
-                env={
-                    **os.environ,
-                    **STEADY_ENVIRONMENT,
-                    "PYTEST_ADDOPTS": "",
-                    "PYTHONDONTWRITEBYTECODE": "1",
-                },
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
-            if done.returncode not in (0, 5):  # 5: there are only properties
-                raise AssignmentError(f"{PUBLIC_TESTS} fails under plain pytest:\n{done.stdout}{done.stderr}")
-            return set(log.read_text(encoding="utf-8").split())
+        return replace(job, files=files, entry=entry, staff_files=(_WRAPPERS,))
 
 
 def _quick(job: Job) -> Job:

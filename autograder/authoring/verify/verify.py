@@ -1,6 +1,5 @@
 """Evidence that an assignment is fair and strong: submissions whose grades are known get those grades."""
 
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.authoring.confinement import confinement_for
 from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.claims import Claim, Claims
+from autograder.authoring.verify.grader import VerifyingGrader
 from autograder.authoring.verify.leaks import find_leaks, find_shown_keys
 from autograder.authoring.verify.lint import (
     dependent_tests,
@@ -25,13 +24,11 @@ from autograder.authoring.verify.submissions import Submissions
 from autograder.course import Assignment
 from autograder.course.assignment import PUBLIC_TESTS
 from autograder.course.released import load_released
-from autograder.errors import AssignmentError
 from autograder.files import write_tree
-from autograder.judge.grader import AssignmentGrader
-from autograder.results import Question, Result, Status
-from autograder.workers.grader import Job
+from autograder.results import Question
 
 LEAST_SCORE = Fraction(4, 5)
+_QUICK_INPUTS = 5
 
 
 class Finding(NamedTuple):
@@ -47,6 +44,7 @@ class Verification(NamedTuple):
     findings: list[Finding]
     mutation: Mutation | None
     files: dict[str, bytes]  # the release that the findings are about
+    is_whole: bool = True  # or else only the quick claims were tested
 
     def waiver(self, key: str) -> str:
         """The author's reason for releasing although that claim fails, if there is one."""
@@ -70,33 +68,64 @@ class Verification(NamedTuple):
 
 def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
     assignment.outline()  # a fault in the reference's text shows before any process starts
-    with AssignmentGrader(assignment, confinement_for(assignment), jobs=jobs) as grader:
-        questions = grader.questions
-        solution = Solution(assignment, [question.id for question in questions])
-        files = release_files(solution, questions, grader.limits)
-        made = Submissions(solution)
-        findings = _by_grading(grader, solution, made, files) if questions else []
-        # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
-        is_worthwhile = mutate and findings and not findings[0].problems
-        mutation = run_mutation(grader, solution, made) if is_worthwhile else None
-    findings += _by_reading(solution, questions, files)
-    return Verification(assignment, questions, findings, mutation, files)
+    with VerifyingGrader(assignment, jobs) as grader:
+        solution, files = _release_of(assignment, grader)
+        findings, mutation = [], None
+        if grader.questions:
+            made = Submissions(solution)
+            claims = Claims(solution, made, grader)
+            parts = claims.about_reference, claims.about_right_answers, claims.about_non_answers
+            findings = _test_claims(
+                grader, [claim for part in (*parts, claims.about_mistakes) for claim in part()]
+            )
+            # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
+            mutation = run_mutation(grader, solution, made) if mutate and not findings[0].problems else None
+            findings += _by_grading_afresh(grader, assignment, claims, made, files)
+    findings += _by_reading(solution, grader.questions, files)
+    return Verification(assignment, grader.questions, findings, mutation, files)
 
 
-def _by_grading(
-    grader: AssignmentGrader, solution: Solution, made: Submissions, files: dict[str, bytes]
+def verify_quickly(assignment: Assignment, most_inputs: int | None = _QUICK_INPUTS) -> Verification:
+    """The reference, the non-answers and all that needs no grading, with a few inputs of each property."""
+    assignment.outline()
+    with VerifyingGrader(assignment, 1, most_inputs) as grader:
+        solution, files = _release_of(assignment, grader)
+        findings = []
+        if grader.questions:
+            claims = Claims(solution, Submissions(solution), grader)
+            findings = _test_claims(grader, [*claims.about_reference(), *claims.about_non_answers()])
+    verification = Verification(assignment, grader.questions, findings, None, files, is_whole=False)
+    if most_inputs and any(each.waivable_as and verification.stops_release(each) for each in findings):
+        return verify_quickly(assignment, None)  # a later input may catch that non-answer
+    return verification._replace(findings=findings + _by_reading(solution, grader.questions, files))
+
+
+def _release_of(assignment: Assignment, grader: VerifyingGrader) -> tuple[Solution, dict[str, bytes]]:
+    solution = Solution(assignment, [question.id for question in grader.questions])
+    return solution, release_files(solution, grader.questions, grader.limits)
+
+
+def _by_grading_afresh(
+    grader: VerifyingGrader,
+    assignment: Assignment,
+    claims: Claims,
+    made: Submissions,
+    files: dict[str, bytes],
 ) -> list[Finding]:
-    assignment, claims = solution.assignment, Claims(solution, made, grader.limits)
-    with ThreadPoolExecutor() as aside:
-        released = aside.submit(_grade_as_released, assignment, files, made.reference)
-        second_run = aside.submit(_grade_afresh, assignment, made.wrong())
-        findings = _test_claims(grader, list(claims))
-        [(_, first_run)] = grader.grade([(None, made.wrong())])
-        return [
-            *findings,
-            Finding("Two runs agree", claims.differences(first_run, second_run.result())),
-            Finding("The public tests run without the reference", claims.losses(released.result())),
-        ]
+    [first_run] = grader.grade_all([made.wrong()])
+    with TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch, "released").resolve()
+        write_tree(folder, files)
+        jobs = [(assignment, replace(made.wrong(), limits=grader.limits))]
+        jobs += [(load_released(folder), made.reference)] if PUBLIC_TESTS in files else []
+        second_run, *released = grader.grade_afresh(jobs)
+    losses = [
+        loss.replace(str(folder), str(assignment.folder)) for each in released for loss in claims.losses(each)
+    ]
+    return [
+        Finding("Two runs agree", claims.differences(first_run, second_run)),
+        Finding("The public tests run without the reference", losses),
+    ]
 
 
 def _by_reading(
@@ -121,7 +150,7 @@ def _by_reading(
     return findings
 
 
-def _test_claims(grader: AssignmentGrader, claims: list[Claim]) -> list[Finding]:
+def _test_claims(grader: VerifyingGrader, claims: list[Claim]) -> list[Finding]:
     experiments = [experiment for claim in claims for experiment in claim.experiments]
     jobs = (((id(each), index), job) for each in experiments for index, job in enumerate(each.jobs))
     results = dict(grader.grade(jobs))
@@ -138,23 +167,3 @@ def _test_claims(grader: AssignmentGrader, claims: list[Claim]) -> list[Finding]
         )
         for claim in claims
     ]
-
-
-def _grade_afresh(assignment: Assignment, job: Job) -> Result:
-    """With a judge of its own, which imports the tests and generates their inputs anew."""
-    with AssignmentGrader(assignment, confinement_for(assignment), jobs=1) as grader:
-        [(_, result)] = grader.grade([(None, job)])
-    return result
-
-
-def _grade_as_released(assignment: Assignment, files: dict[str, bytes], job: Job) -> Result:
-    if PUBLIC_TESTS not in files:
-        return Result(Status.GRADED)
-    with TemporaryDirectory(prefix="autograder-") as scratch:
-        folder = Path(scratch, "released")
-        write_tree(folder, files)
-        try:
-            result = _grade_afresh(load_released(folder), job)
-        except AssignmentError as error:
-            result = Result(Status.FAULT, reason=str(error))
-        return replace(result, reason=result.reason.replace(str(folder.resolve()), str(assignment.folder)))

@@ -6,6 +6,7 @@ This file is handed in as a helper file of those submissions, so it imports noth
 import functools
 import hashlib
 import inspect
+import itertools
 import os
 import sys
 from collections import deque
@@ -16,12 +17,11 @@ from typing import Any
 
 import numpy as np
 
-# A runner takes this for student code, whose `sorted` or `any` may be forbidden. These are the real ones.
-globals().update({name: each for name, each in vars(sys.modules["builtins"]).items() if name[0] != "_"})
-
 STYLES = ("tuples", "arrays", "generators", "NumPy scalars")
 # Apart from those, because a handout may well ask for an array.
 LISTS_FOR_ARRAYS = "lists in place of arrays"
+ALL_STYLES = (*STYLES, LISTS_FOR_ARRAYS)
+IN_TURN = "each of STYLES in turn"
 
 _FOLDER = f"{Path(__file__).parent}{os.sep}"
 _LARGEST_ARRAY = 10_000
@@ -34,37 +34,28 @@ _returned: deque[Any] = deque(maxlen=100)  # the latest results and their parts,
 
 def rewrapped(answer: Any, style: str) -> Any:
     """The same function or class, with its results in other types."""
+    styles = itertools.cycle(STYLES if style == IN_TURN else [style])
 
     def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
             result = function(*args, **kwargs)
         except Exception:  # perhaps the test handed back a cache, which only this code has to understand
             result = function(*map(_original, args), **{key: _original(each) for key, each in kwargs.items()})
-        return _rewrap_result(list(result) if isinstance(result, Iterator) else result, style)
+        return _rewrap_result(list(result) if isinstance(result, Iterator) else result, next(styles))
 
     return _intercept(answer, around)
 
 
 def rewrapped_value(value: Any, style: str) -> Any:
-    return _rewrap_result(value, "lists" if style == "generators" else style)  # a variable is read many times
-
-
-def recording(answer: Any, log: str) -> Any:
-    """The same answer, which writes a fingerprint of each call's arguments to a file."""
-
-    def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        with Path(log).open("a", encoding="utf-8") as file:
-            print(_fingerprint((function.__name__, args, kwargs)), file=file)
-        return function(*args, **kwargs)
-
-    return _intercept(answer, around)
+    """Never as a generator, since a variable is read many times."""
+    return _rewrap_result(value, {"generators": "lists", IN_TURN: "tuples"}.get(style, style))
 
 
 def memorised(answer: Any, known: Collection[str]) -> Any:
     """Right for the recorded calls, and 0 for any other."""
 
     def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return function(*args, **kwargs) if _fingerprint((function.__name__, args, kwargs)) in known else 0
+        return function(*args, **kwargs) if fingerprint((function.__name__, args, kwargs)) in known else 0
 
     return _intercept(answer, around)
 
@@ -84,37 +75,40 @@ def _intercept(answer: Any, around: _Around) -> Any:
 
     if not inspect.isclass(answer):
         return wrap(answer)
-    # In place, as `super(Net, self)` names the class; and what it inherits from a library stays as it is.
-    for name in dir(answer):
-        method = inspect.getattr_static(answer, name)
-        if inspect.isfunction(method) and method.__module__ == answer.__module__ and name[0] != "_":
-            setattr(answer, name, wrap(method))
+    for name, method in public_methods(answer):
+        setattr(answer, name, wrap(method))  # in place, as `super(Net, self)` names the class
     return answer
+
+
+def public_methods(kind: type) -> list[tuple[str, Callable[..., Any]]]:
+    """Not those that it inherits from a library."""
+    members = ((name, inspect.getattr_static(kind, name)) for name in dir(kind) if name[0] != "_")
+    return [pair for pair in members if inspect.isfunction(pair[1]) and pair[1].__module__ == kind.__module__]
 
 
 def _rewrap_result(result: Any, style: str) -> Any:
     _returned.extend([result, *(result[:8] if type(result) is tuple else ())])
-    return _rewrap(result, style)
+    return rewrap(result, style)
 
 
 def _original(argument: Any) -> Any:
     if type(argument) not in (list, tuple, dict, np.ndarray):
         return argument
-    wanted = _fingerprint(argument)
-    return next((each for each in reversed(_returned) if _fingerprint(each) == wanted), argument)
+    wanted = fingerprint(argument)
+    return next((each for each in reversed(_returned) if fingerprint(each) == wanted), argument)
 
 
-def _rewrap(value: Any, style: str, nested: bool = False) -> Any:
+def rewrap(value: Any, style: str, nested: bool = False) -> Any:
     """Frames, tensors, models and subclasses of the containers keep their types."""
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and value.ndim == 0):
         value = value.item()
     if type(value) is dict:
-        return {key: _rewrap(item, style, nested=True) for key, item in value.items()}
+        return {key: rewrap(item, style, nested=True) for key, item in value.items()}
     if isinstance(value, np.ndarray):
         # An empty list would lose the shape.
         return value.tolist() if style == LISTS_FOR_ARRAYS and 0 < value.size <= _LARGEST_ARRAY else value
     if type(value) in (list, tuple, range, set, frozenset) or isinstance(value, Iterator):
-        items = [_rewrap(item, style, nested=True) for item in value]
+        items = [rewrap(item, style, nested=True) for item in value]
         if style == "arrays" and len(set(map(type, items))) == 1 and all(map(_fits_numpy, items)):
             return np.array(items)
         return tuple(items) if style == "tuples" else (i for i in items) if style == "generators" else items
@@ -131,7 +125,7 @@ def _fits_numpy(value: Any) -> bool:
     return type(value) in (float, bool) or (type(value) is int and abs(value) < 2**63)
 
 
-def _fingerprint(arguments: object) -> str:
+def fingerprint(arguments: object) -> str:
     return hashlib.sha256(repr(_plain(arguments)).encode()).hexdigest()[:16]
 
 
