@@ -32,7 +32,7 @@ def _check(words: list[str]) -> NoReturn:
     start_worker_ahead()
     from autograder.student.check_command import run_check
 
-    has_passed = run_check(words, watch=False)
+    has_passed = run_check(words)
     gc.freeze()  # or Python would search all that was imported when it exits
     sys.exit(0 if has_passed else 1)
 

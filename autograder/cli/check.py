@@ -15,8 +15,9 @@ def check(
         ),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever you save.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Show long inputs and results whole.")] = False,
 ) -> None:
     """Run the public tests on your saved work."""
     from autograder.student.check_command import run_check
 
-    raise typer.Exit(0 if run_check(what or [], watch=watch) else 1)
+    raise typer.Exit(0 if run_check(what or [], watch=watch, full=full) else 1)

@@ -38,7 +38,7 @@ def release(
         return
     require_room(loaded, out)
     bundle.require_apart(out, for_gradescope=gradescope)
-    verification = verify(loaded, jobs=jobs, mutate=not quick)
+    verification = verify(loaded, jobs=jobs, mutate=not quick, seal=not gradescope)
     print_line(render_verification(verification, strict=strict))
     if not verification.is_fit(strict=strict):
         print_line("Nothing was written. To look at the starters all the same, add --draft.")

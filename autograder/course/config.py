@@ -83,6 +83,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     follow_through: bool = True  # an answer that is right but for an earlier wrong one keeps its points
     by_hand: dict[str, Points | ManualQuestion] = field(default_factory=dict, name="manual")
     waive: dict[Waivable, Annotated[str, Meta(pattern=r"\S")]] = {}  # the reason for each
+    accepted_repeats: dict[str, Annotated[str, Meta(pattern=r"\S")]] = {}  # by the key that `verify` prints
     released: Released | None = None
 
     @property

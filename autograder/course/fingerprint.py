@@ -16,7 +16,7 @@ def assignment_fingerprint(assignment: Assignment, ignore: Collection[Path] = ()
     """Of the tests, data, limits and reference. Not of the title, handout, policy, waivers or rubrics."""
     folder = assignment.folder
     skip = {*(path.resolve() for path in ignore), folder / CONFIG, *folder.glob("*.md")}
-    config = replace(assignment.config, title="", policy=Policy(), by_hand={}, waive={})
+    config = replace(assignment.config, title="", policy=Policy(), by_hand={}, waive={}, accepted_repeats={})
     digest = sha256(to_json([config, sorted(assignment.config.manual)]))  # results hold the manual answers
     for root in filter(Path.is_dir, filter(None, [folder, assignment.reference_folder])):
         digest.update(tree_digest(root, skip))

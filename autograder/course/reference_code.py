@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from autograder.course.solution_marks import MarkKind, SolutionMark, find_marks
+from autograder.course.solution_marks import MarkKind, SolutionMark, find_marks, is_nearly_solution
 from autograder.course.syntax import (
     Definition,
     Import,
@@ -299,7 +299,9 @@ def imported_modules(part: Part, within: ast.AST | None = None) -> list[str]:
 
 def _is_tagged_as_solution(cell: Cell) -> bool:
     """As nbgrader and other tools mark a whole cell."""
-    is_tagged = any(str(tag).lower() == "solution" for tag in cell.tags)
+    is_tagged = any(
+        is_nearly_solution(word) for tag in cell.tags for word in re.findall("[A-Za-z]+", str(tag))
+    )
     return is_tagged or bool(metadata_field(cell.metadata, bool, "nbgrader", "solution"))
 
 

@@ -111,7 +111,7 @@ def _misspelt_mark(line: str, words: str, prose: bool, plain_comments: bool) -> 
 
 def _is_nearly_a_mark(comment: str, plain_comments: bool) -> bool:
     words = re.findall(r"[A-Za-z]+", re.sub(r"(?i)\b(begin|end)(?=sol)", r"\1 ", comment))
-    others = [word for word in words if not _is_nearly_solution(word)]
+    others = [word for word in words if not is_nearly_solution(word)]
     if len(others) == len(words):
         return False
     if not all(get_close_matches(word.upper(), _OTHER_WORDS, cutoff=0.65) for word in others):
@@ -120,7 +120,7 @@ def _is_nearly_a_mark(comment: str, plain_comments: bool) -> bool:
     return bool(others) or words[0].isupper() or not plain_comments
 
 
-def _is_nearly_solution(word: str) -> bool:
+def is_nearly_solution(word: str) -> bool:
     capitals = word.upper()
     is_close = bool(get_close_matches(capitals, ["SOLUTION"], cutoff=0.8))
     return word == "SOL" or capitals == "SOLN" or (is_close and len(word) < 10 and capitals[0] in "SO")

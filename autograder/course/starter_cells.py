@@ -60,6 +60,14 @@ def _answer_cell(question: str, kind: str, scaffold: str) -> ReleasedCell:
     return ReleasedCell(kind, answer_source(question, kind, scaffold), (answer_tag(question),))
 
 
+def cells_of_stretch(code: ReferenceCode, question: str) -> list[Part]:
+    """From the end of the question before to this one's last `check`, with the prose between."""
+    cells, stretch = code.parts_of(MAIN), code.stretch(question)
+    before = [each.part for each in code.statements_of(MAIN) if each.position < stretch[0].position]
+    start = cells.index(before[-1]) + (before[-1] is not stretch[0].part) if before else 0
+    return cells[start : cells.index(stretch[-1].part) + 1]
+
+
 def _manual_answers(code: ReferenceCode, outline: Outline, manual: Mapping[str, object]) -> dict[Part, str]:
     """The master's cells that hold the solution to a manual question."""
     cells = code.parts_of(MAIN)
@@ -67,10 +75,7 @@ def _manual_answers(code: ReferenceCode, outline: Outline, manual: Mapping[str, 
     tested = {statement.part for name in unchecked if (statement := code.definition(name))}
     answers: dict[Part, str] = {}
     for question in filter(code.checks.__contains__, manual):
-        stretch = code.stretch(question)
-        before = [each.part for each in code.statements_of(MAIN) if each.position < stretch[0].position]
-        start = cells.index(before[-1]) + (before[-1] is not stretch[0].part) if before else 0
-        own = cells[start : cells.index(stretch[-1].part) + 1]
+        own = cells_of_stretch(code, question)
         answers |= {part: question for part in own if part.has_solution and part not in tested}
     # Without `check` cells, the prose solutions answer the manual questions in order, if they are as many.
     prose = [part for part in cells if part.has_solution and not part.is_code and part not in answers]

@@ -55,7 +55,7 @@ def changed_names(statement: ast.AST) -> set[str]:
                 targets.append(node)
             case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
                 targets.append(method)
-    return bound_names(statement) | set(filter(None, map(_root, targets)))
+    return bound_names(statement) | set(filter(None, map(root_name, targets)))
 
 
 def read_names(node: ast.AST) -> set[str]:
@@ -127,7 +127,8 @@ def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
             yield from _in_scope(child)
 
 
-def _root(node: ast.expr) -> str:
+def root_name(node: ast.expr) -> str:
+    """`x`, of `x.a[0].b`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""

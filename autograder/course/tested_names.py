@@ -3,9 +3,10 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from autograder.course.syntax import Definition, bound_names, called_name, parse_source, read_names
+from autograder.course.syntax import Definition, bound_names, called_name, parse_source, read_names, root_name
 
 ANY_QUESTION = ""  # for tests whose question is computed, and so cannot be read from the source
 
@@ -17,15 +18,20 @@ def code_of_tests(paths: Iterable[Path]) -> dict[str, list[ast.AST]]:
     for statement in statements:
         for name in bound_names(statement):
             by_name[name].append(statement)
-    found: dict[str, list[ast.AST]] = defaultdict(list)
+
+    @cache
+    def helpers(statement: ast.stmt) -> list[ast.stmt]:
+        parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+        return [each for name in sorted(read_names(statement) | parameters) for each in by_name.get(name, ())]
+
+    used: dict[str, list[ast.stmt]] = defaultdict(list)
     for question, test in _tests(statements, ANY_QUESTION):
-        used: list[ast.stmt] = [test]
-        for statement in used:  # grows as helpers are found
-            parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-            helpers = (each for name in read_names(statement) | parameters for each in by_name.get(name, ()))
-            used += [each for each in dict.fromkeys(helpers) if each not in used]
-        found[question] += [node for statement in used for node in ast.walk(statement)]
-    return dict(found)
+        used[question].append(test)
+    for own in used.values():
+        for statement in own:  # grows as helpers are found
+            own += [each for each in dict.fromkeys(helpers(statement)) if each not in own]
+    nodes = cache(lambda statement: list(ast.walk(statement)))
+    return {question: [node for each in own for node in nodes(each)] for question, own in used.items()}
 
 
 def _tests(body: list[ast.stmt], question: str) -> Iterator[tuple[str, ast.stmt]]:
@@ -51,13 +57,12 @@ def names_read(nodes: list[ast.AST], fixture: str) -> set[str]:
     """`pipe.steps` for `student.pipe.steps`. With `getattr`, any string may be a name."""
     names = set()
     for node in nodes:
-        if isinstance(node, ast.Attribute):
+        if isinstance(node, ast.Attribute) and root_name(node) == fixture:
             root, _, rest = ast.unparse(node).partition(".")
             if root == fixture and all(map(str.isidentifier, rest.split("."))):
                 names.add(rest)
-    if any(
-        isinstance(node, ast.Call) and ast.unparse(node).startswith(f"getattr({fixture},") for node in nodes
-    ):
+    calls = (node for node in nodes if isinstance(node, ast.Call) and root_name(node.func) == "getattr")
+    if any(ast.unparse(call).startswith(f"getattr({fixture},") for call in calls):
         strings = (node.value for node in nodes if isinstance(node, ast.Constant))
         names.update(text for text in strings if isinstance(text, str) and text.isidentifier())
     return names

@@ -65,6 +65,12 @@ class AssignmentGrader(LocalGrader):
         limits: Limits = self.recorded.get(_LIMITS, self._assignment.config.limits)
         return limits
 
+    def sealed_mistakes(self) -> bytes:
+        """The known mistakes in the form that a release holds, as `judge.feedback.sealed.FILE`."""
+        self._prepared.result()
+        sealed: bytes = self._pool.submit("sealed_mistakes").result()
+        return sealed
+
     def _prepare(self) -> tuple[Question, ...]:
         try:
             questions = super()._prepare()

@@ -11,8 +11,8 @@ from autograder.course import Assignment, Variant
 from autograder.errors import AssignmentError, Unreadable
 from autograder.judge import hypothesis_driver
 from autograder.judge.bounds import preparation_seconds
+from autograder.judge.feedback.diagnosis import Diagnoser, Findings
 from autograder.judge.feedback.flags import flags_for
-from autograder.judge.feedback.mistakes import KnownMistakes, behaviour
 from autograder.judge.feedback.shrinking import shrink_counterexamples
 from autograder.judge.follow_through import FollowThrough
 from autograder.judge.jobs import Case, reference_job, some_of
@@ -26,7 +26,7 @@ from autograder.judge.submission_run import SubmissionRun
 from autograder.judge.tester import Tester
 from autograder.limits import Limits, Needs
 from autograder.remote.session import Session
-from autograder.results import Diagnosis, ManualAnswer, Question, QuestionResult, Result, Status
+from autograder.results import ManualAnswer, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
 from autograder.submission.choice import Code
 from autograder.testing.reference import close_reference, use_modules_of, value_of
@@ -64,13 +64,14 @@ class Judge:
         if unanswered := next((one for one in suite.tests if one.question not in outline.ids), None):
             home = assignment.solution if has_reference else "the assignment"
             raise AssignmentError(f"{unanswered.where}: {home} does not define {unanswered.question}.")
-        mistakes = assignment.mistakes(outline.ids) if has_reference and not public_only else []
         self._manual = ManualAnswerFinder(assignment)
         self._reference = reference = LoadedReference(assignment, outline, suite) if has_reference else None
         suite.save_state(reference and reference.at_end)
         self._opener = Opener(assignment, outline, launcher, suite.memory)
         self._tester = Tester(suite, reference.at if reference else lambda _: None)
-        self._known_mistakes = KnownMistakes(self._tester, mistakes, self._load_variant)
+        self._diagnoser = Diagnoser(
+            assignment, outline, self._tester, reference, self._load_variant, public_only=public_only
+        )
         self._needs = Needs()  # this and the next are of the latest submission
         self._failed_lines: dict[str, str] = {}
 
@@ -98,6 +99,12 @@ class Judge:
     def use_limits(self, limits: Limits) -> None:
         self._limits = limits
         self._suite.memory.allow_for(limits.memory_mb)
+
+    def sealed_mistakes(self) -> bytes:
+        self._tester.seconds = self._limits.question_seconds
+        with self._suite.memory.applied(), ExitStack() as stack:
+            stack.callback(self._tester.release)
+            return self._diagnoser.sealed_mistakes()
 
     def measure(self, job: Job) -> tuple[Result, Needs, dict[str, str]]:
         """Grade, and give the time and memory that the code needed, and the line of each test that failed."""
@@ -156,7 +163,10 @@ class Judge:
             shrink_counterexamples(self._tester, [one.own for one in run.judged if one.better is None])
         questions = tuple(
             QuestionResult(
-                one.outline.id, one.verdicts(), *at_fault.get(one.outline.id, ((), "")), one.stood_in
+                one.outline.id,
+                one.verdicts(),
+                stood_in=one.stood_in,
+                **at_fault.get(one.outline.id, Findings())._asdict(),
             )
             for one in run.judged
         )
@@ -181,19 +191,13 @@ class Judge:
             slowest_call=max(session.conversation.slowest_call for session in run.sessions),
         )
 
-    def _follow_slips(
-        self, job: Job, opened: Opened, run: SubmissionRun
-    ) -> dict[str, tuple[tuple[Diagnosis, ...], str]]:
-        """For each question that is itself at fault, its known mistakes and the digest of its behaviour."""
+    def _follow_slips(self, job: Job, opened: Opened, run: SubmissionRun) -> dict[str, Findings]:
+        """What is found in each question that is itself at fault."""
         config = self._assignment.config
-        found: dict[str, tuple[tuple[Diagnosis, ...], str]] = {}
+        found: dict[str, Findings] = {}
 
         def diagnose(own_fault: QuestionRun) -> None:
-            mistakes = self._known_mistakes.diagnose(own_fault) if job.diagnose else []
-            named = tuple(
-                Diagnosis(one.id, one.title, one.hint, config.hints_need_reveal) for one in mistakes
-            )
-            found[own_fault.question] = named, behaviour(own_fault.outcomes)
+            found[own_fault.question] = self._diagnoser.diagnose(own_fault, is_wanted=job.diagnose)
 
         is_on = config.follow_through and job.follow_through and not job.stop_early
         if is_on and self._reference and not self._public_only:

@@ -14,6 +14,8 @@ from autograder.judge.pytest_driver import CollectedTest, Suite
 from autograder.judge.python_text import show
 from autograder.runner.randomness import reseed
 
+_LONG_TEXT = 400  # inputs that are longer in print go by their size in bytes, which is quicker to find
+
 
 def record(
     suite: Suite, collected: CollectedTest, reference: object, seconds: float, most_inputs: int | None
@@ -50,7 +52,7 @@ class _Recorder:
     def __init__(self, item: int, name: str, most_inputs: int | None) -> None:
         self.last: dict[str, Any] = {}
         self._item, self._name, self._most_inputs = item, name, most_inputs
-        self._sizes: dict[bytes, int] = {}
+        self._sizes: dict[bytes, tuple[int, int]] = {}
         self._live = self._rejected = False
 
     def run(self, function: Any, fixtures: dict[str, Any]) -> None:
@@ -68,7 +70,7 @@ class _Recorder:
     def _visit(self, body: Callable[[], None], inputs: dict[str, Any]) -> None:
         self.last = inputs
         self._live = self._live or hypothesis_driver.is_interactive(inputs)
-        copy, size = b"", len(show(inputs, 5000))
+        copy, size = b"", min(len(show(inputs, _LONG_TEXT)), _LONG_TEXT)
         try:
             copy = b"" if self._live else cloudpickle.dumps(inputs)
         except Exception:
@@ -78,6 +80,6 @@ class _Recorder:
         except hypothesis_driver.UnsatisfiedAssumption:
             self._rejected = True
             raise
-        self._sizes[copy] = size
+        self._sizes[copy] = size, len(copy) * (size == _LONG_TEXT)
         if len(self._sizes) == self._most_inputs and not self._live:
             raise _HasEnough

@@ -23,15 +23,15 @@ _POLL_SECONDS = 0.2
 
 
 def check_file(
-    grader: Grader | None, assignment: Assignment, file: Path | None, selection: Selection
+    grader: Grader | None, assignment: Assignment, file: Path | None, selection: Selection, *, full: bool
 ) -> bool:
     """Show the result, and say whether all public tests passed."""
     work = find_work(assignment, file)
-    return has_passed(check_work(grader, assignment, work, selection))
+    return has_passed(check_work(grader, assignment, work, selection, full=full))
 
 
 def watch_file(
-    grader: Grader | None, assignment: Assignment, file: Path | None, selection: Selection
+    grader: Grader | None, assignment: Assignment, file: Path | None, selection: Selection, *, full: bool
 ) -> NoReturn:
     helpers: list[Path] = []
 
@@ -45,7 +45,7 @@ def watch_file(
             work = find_work(assignment, file)
             helpers = [work.path.parent / name for name in work.files]
             before = _stamps(helpers) | before
-            check_work(grader, assignment, work, selection)
+            check_work(grader, assignment, work, selection, full=full)
         except InputError as error:  # perhaps an editor is halfway through saving
             print_line(str(error), "red")
         print_line("\nWaiting for you to save again. Ctrl+C stops.", "dim")
@@ -54,7 +54,12 @@ def watch_file(
 
 
 def check_work(
-    grader: Grader | None, assignment: Assignment, work: SavedWork, selection: Selection
+    grader: Grader | None,
+    assignment: Assignment,
+    work: SavedWork,
+    selection: Selection,
+    *,
+    full: bool = False,
 ) -> Result:
     """Show the result, and return it. The judge gets the files that `submit` packs, as in grading."""
     print_line(f"Checking {describe_file(work.path.name, work.saved)}")
@@ -66,7 +71,7 @@ def check_work(
     if grader:
         [(_, result)] = grader.grade([(None, Job(work.files, work.entry))])
     result = replace(result, manual=manual)
-    print_summary(assignment, result, selection)
+    print_summary(assignment, result, selection, whole=full)
     for warning in warnings:
         print_line(f"Warning: {warning}", "yellow")
     return result

@@ -27,7 +27,9 @@ from autograder.student.summary import describe_file, print_summary
 _warned: set[str] = set()  # each warning is shown once in a kernel
 
 
-def check_namespace(namespace: dict[str, Any], questions: Iterable[object], set_up_in: Path) -> None:
+def check_namespace(
+    namespace: dict[str, Any], questions: Iterable[object], set_up_in: Path, *, full: bool
+) -> None:
     # Notebooks show terminal colours, whereas Rich's own mode for them puts each line in a box.
     console = Console(force_jupyter=False, force_terminal="ipykernel" in sys.modules or None)
     cells = [str(cell) for cell in namespace.get("_ih", ())]  # `In`, by a name that students do not reuse
@@ -42,7 +44,7 @@ def check_namespace(namespace: dict[str, Any], questions: Iterable[object], set_
     except AutograderError as error:
         print_line(str(error), "red", console)
         return
-    print_summary(assignment, result, selection, console)
+    print_summary(assignment, result, selection, console, whole=full)
     for warning in describe_differences(assignment, "\n".join(cells)):
         if warning not in _warned:
             _warned.add(warning)

@@ -13,14 +13,15 @@ if not _IS_BEING_GRADED and "IPython" in sys.modules:
     record_figures(sys.modules["IPython"].get_ipython())
 
 
-def check(*questions: object) -> None:
+def check(*questions: object, full: bool = False) -> None:
     """Run the public tests of these questions, or of all, on the notebook as it now stands.
 
     from autograder import check
     check("rmse")
+    check("rmse", full=True)  # shows long inputs and results whole
     """
     if _IS_BEING_GRADED:
         return
     from autograder.student.live_check import check_namespace
 
-    check_namespace(sys._getframe(1).f_globals, questions, _SET_UP_IN)
+    check_namespace(sys._getframe(1).f_globals, questions, _SET_UP_IN, full=full)

@@ -180,10 +180,9 @@ def test_a_cache_that_is_handed_back_is_the_real_one(style):
     assert backward(cache) == 6
 
 
-def test_a_lookup_table_tells_frames_apart(tmp_path):
+def test_a_lookup_table_tells_frames_apart():
     seen, unseen = pd.DataFrame({"a": [1, 2]}), pd.DataFrame({"a": [1, 3]})
-    wrappers.recording(lambda frame: 7, str(tmp_path / "log"))(seen)
-    table = wrappers.memorised(lambda frame: 7, (tmp_path / "log").read_text().split())
+    table = wrappers.memorised(lambda frame: 7, {wrappers.fingerprint(("<lambda>", (seen,), {}))})
     assert (table(seen), table(unseen)) == (7, 0)
 
 

@@ -7,8 +7,9 @@ import nbformat
 import pytest
 from masters import cell_sources, code, course_with, markdown, master, released
 
-from autograder.authoring.verify.leaks import find_leaks
+from autograder.authoring.verify.leaks import find_leaks, find_repeats
 from autograder.errors import AssignmentError
+from autograder.files import zip_tree
 
 YOURS = "# Your code here"
 
@@ -159,6 +160,11 @@ ANSWER = "x = sorted(range(100), key=lambda number: (number % 7, -number))"
         ({"given/helper.py": ANSWER}, "helper.py would give away the solution at"),
         ({"given/helper.py": "y = 1  # SOLUTION"}, "helper.py has solution marks"),
         ({"given/demo.ipynb": master(code("1", outputs=[{"text": [ANSWER]}]))}, "demo.ipynb would give away"),
+        ({"given/helper.py": ANSWER.encode("utf-16")}, "helper.py would give away"),
+        ({"data/all.zip": zip_tree({"old.py": ANSWER.encode()})}, "all.zip/old.py would give away"),
+        ({"given/old.html": ANSWER.replace("(", "<span class='p'>(</span>")}, "old.html would give away"),
+        ({"given/old.ipynb.bak": master("y = 1  # SOLUTION\ny")}, "old.ipynb.bak has solution marks"),
+        ({"given/notes.md": "<!-- begin solution -->"}, "notes.md has solution marks"),
         ({"data/y.txt": "1 0", "hidden_data/y.txt": "1 0"}, "data/y.txt would give away"),
         ({"data/y.txt": "1 0", "test_hidden.py": "Y = open('data/y.txt')"}, "named only in test_hidden.py"),
     ],
@@ -266,3 +272,40 @@ def test_a_misspelt_mark_in_a_script_names_its_line(tmp_path):
 )
 def test_the_list_of_given_code_holds_nothing_that_the_starter_lacks(tmp_path, cell):
     assert b"SECRET" not in b"".join(release_of(tmp_path, cell)[1].values())
+
+
+def test_a_copy_of_many_short_solutions_is_a_leak(tmp_path):
+    lines = ["a = rows.mean(0)", "b = rows.std(0)", "x = (rows - a) / b"]
+    cells = [f"{line}  # SOLUTION" for line in lines]
+    [leak] = find_leaks(*release_of(tmp_path, *cells, **{"given/old.py": "\n".join(lines)}))
+    assert leak == "old.py would give away most of the marked solutions"
+
+
+def test_marks_work_in_a_handout_and_in_a_tag_that_is_nearly_right(tmp_path):
+    handout = "Why?\n<!-- BEGIN SOLUTION -->\nSECRET\n<!-- END SOLUTION -->\nAnd how?"
+    _, files = release_of(
+        tmp_path, code("x = SECRET", metadata={"tags": ["Solutions"]}), **{"handout.md": handout}
+    )
+    assert b"And how?" in files["handout.html"]
+    assert b"SECRET" not in b"".join(files.values())
+    nbformat.validate(nbformat.reads(files["a.ipynb"].decode(), nbformat.NO_CONVERT))
+
+
+@pytest.mark.parametrize(
+    ("prose", "leaks"),
+    [("**Answer:** Because the variance grows with it.", 1), ("Answer: write a sentence or two here.", 0)],
+)
+def test_an_unmarked_model_answer_is_a_leak(tmp_path, prose, leaks):
+    cells = markdown(prose), 'check("why")', "x = 1  # SOLUTION"
+    assert len(find_leaks(*release_of(tmp_path, *cells, config="[manual]\nwhy = 1"))) == leaks
+
+
+def test_an_accepted_repeat_excuses_that_code_in_the_public_tests_and_nothing_else(tmp_path):
+    cell, reads = f"{ANSWER}  # SOLUTION", f"student.x; {ANSWER}"
+    [repeat] = find_repeats(*(release := release_of(tmp_path, cell, reads=reads)))
+    assert repeat.key in find_leaks(*release)[0]
+    config = f'[accepted_repeats]\n{repeat.key} = "Public in earlier years."'
+    assert not find_leaks(*release_of(tmp_path, cell, reads=reads, config=config))
+    edited = [text.replace(ANSWER, f"{ANSWER} + 1") for text in (cell, reads)]
+    assert find_leaks(*release_of(tmp_path, edited[0], reads=edited[1], config=config))
+    assert find_leaks(*release_of(tmp_path, cell, reads=reads, config=config, **{"given/old.py": ANSWER}))

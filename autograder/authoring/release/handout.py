@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from autograder.course import Assignment
+from autograder.course.solution_marks import find_marks
 from autograder.course.starter_cells import COMMENT
 from autograder.errors import AssignmentError
 from autograder.reports.markdown import markdown_parser
@@ -35,7 +36,7 @@ class Handout:
             raise AssignmentError(f"{self._path}: {error.strerror}. An assignment needs a handout.") from None
         except UnicodeDecodeError:
             raise AssignmentError(f"{self._path} is not UTF-8 text. Save it as UTF-8.") from None
-        self._text = COMMENT.sub("", self._original)
+        self._text = COMMENT.sub("", self._without_solutions())
         self._markdown = markdown_parser(self._refuse_maths)
         self._body = self._markdown.render(self._text)
 
@@ -60,6 +61,14 @@ class Handout:
                 raise AssignmentError(f"{self._place(name)}: there is no file {name} in {folder}.")
             if path.is_file():
                 yield path.relative_to(folder).as_posix(), path.read_bytes()
+
+    def _without_solutions(self) -> str:
+        """Marks work here as in a master's prose. Without any, `## Solution` is a heading like another."""
+        if not re.search(r"SOLUTION|(?i:<!--\s*(begin|start)?\W*sol[a-z]*n\s*-->)", self._original):
+            return self._original
+        marks = find_marks(self._original, lambda line: f"{self._path}:{line}", prose=True)
+        lines = enumerate(self._original.split("\n"), 1)
+        return "\n".join(line for number, line in lines if not any(number in mark.lines for mark in marks))
 
     def _refuse_maths(self, latex: str, problem: str) -> str:
         raise AssignmentError(f"{self._place(latex)}: {problem}")

@@ -1,12 +1,11 @@
 """The starter as a notebook: a master less its solutions, or a script's starter cut into cells."""
 
 import ast
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from inspect import cleandoc
 from typing import Any
-
-import nbformat
 
 from autograder.authoring.release.set_up import set_up_source
 from autograder.authoring.release.starter import Starter
@@ -65,18 +64,19 @@ def build_notebook(solution: Solution, cells: list[ReleasedCell], packages: list
 
 
 def notebook_bytes(cells: Iterable[ReleasedCell]) -> bytes:
-    formats: Any = nbformat.v4
-    makers = {"code": formats.new_code_cell, "markdown": formats.new_markdown_cell}
-    notebook = formats.new_notebook()
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    written = []
     for number, cell in enumerate(cells, 1):
-        made = makers.get(cell.kind, formats.new_raw_cell)(cell.source, id=f"cell-{number}")
-        if cell.tags:
-            made.metadata.tags = list(cell.tags)
-        if cell.attachments:
-            made.attachments = dict(cell.attachments)
-        notebook.cells.append(made)
-    return f"{formats.writes(notebook)}\n".encode()
+        fields: dict[str, Any] = {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
+        fields |= {"attachments": dict(cell.attachments)} if cell.attachments else {}
+        kind = cell.kind if cell.kind in ("code", "markdown") else "raw"
+        metadata = {"tags": cell.tags} if cell.tags else {}
+        source = cell.source.splitlines(keepends=True)
+        written.append(
+            {"cell_type": kind, "id": f"cell-{number}", "metadata": metadata, "source": source, **fields}
+        )
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": written}
+    return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()
 
 
 def _script_cells(solution: Solution, questions: dict[str, Question]) -> Iterator[ReleasedCell]:

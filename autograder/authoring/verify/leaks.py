@@ -5,27 +5,29 @@ answer pasted into the handout, a public test that works the result out as the r
 """
 
 import ast
-import html
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.authoring.solution import Solution
+from autograder.authoring.verify.released_texts import released_texts
 from autograder.course.assignment import CONFIG, HIDDEN_DATA, HIDDEN_TESTS, PUBLIC_TESTS, files_below
 from autograder.course.reference_code import Part
+from autograder.course.starter_cells import COMMENT, cells_of_stretch
 from autograder.course.syntax import Function, Import, leading_string, line_range, parse_source, read_source
-from autograder.errors import Unreadable
-from autograder.submission.notebook import read_notebook
 
 # Less than this much code, spaces aside, is an idiom or a formula that a handout may well state.
 _LEAST_CODE = 20
 _LEAST_MARKED = 40  # a notebook's worked examples are often close to a short answer
-_LARGEST_TEXT = 4 * 2**20  # more than this is a data set
 _SAVES = re.compile(r"save\w*|dump|to_(csv|excel|feather|json|parquet|pickle)")
-_SOLUTION_MARK = re.compile(r"#+ *(BEGIN +)?SOLUTION( +NO PROMPT)? *#*\s*$", re.MULTILINE)
+_SOLUTION_MARK = re.compile(
+    r"#+ *SOLUTION( +NO PROMPT)? *#*\s*$|(?i:(#|<!--) *BEGIN +SOLUTION\b)", re.MULTILINE
+)
+_MODEL_ANSWER = re.compile(
+    r"^\W*(\w+ )?answer\W*:(?!.*\b(your|here)\b)\W*(\w+\W+){4}", re.IGNORECASE | re.MULTILINE
+)
 
 
 class _Secret(NamedTuple):
@@ -33,24 +35,61 @@ class _Secret(NamedTuple):
     pieces: list[set[str]]  # each statement, as it is written and as Python would print it
     share: float = 0.5  # of its code, that makes a leak
     least: int = _LEAST_CODE
+    is_solution: bool = False  # one answer's code, and no hidden test or variant
+
+    @property
+    def key(self) -> str:
+        """For `[accepted_repeats]`. It lasts until this code changes."""
+        return sha256(ascii([sorted(forms) for forms in self.pieces]).encode()).hexdigest()[:10]
+
+
+class Repeat(NamedTuple):
+    """Solution code that the public tests, or the master's own unmarked text, show as well."""
+
+    key: str
+    text: str
 
 
 def find_leaks(solution: Solution, files: Mapping[str, bytes]) -> list[str]:
     secrets, leaks = list(_secrets(solution)), [*_unmarked_answers(solution), *_hidden_data(solution, files)]
-    leaks += _written_by_solution(solution)
-    for name, text in _texts(files):
-        squeezed = _squeeze(text)
-        found = [secret.name for secret in secrets if _holds(squeezed, secret)]
-        found += [] if _may_state_keys(solution, name) else _keys_in(text, solution)
+    leaks += [*_written_by_solution(solution), *_unmarked_prose(solution)]
+    # Each may be too short to tell, but a copy of the solution holds most of them.
+    marked = [piece for secret in secrets if secret.least == _LEAST_MARKED for piece in secret.pieces]
+    together = _Secret("most of the marked solutions", marked, 0.75)
+    for name, text in released_texts(files):
+        squeezed, is_students = _squeeze(text), _may_state_keys(solution, name)
+        held = (each for each in secrets if not (is_students and each.is_solution) and _holds(squeezed, each))
+        found = [secret.name for secret in held]
+        if not is_students:
+            found += [together.name] if not found and _holds(squeezed, together) else []
+            found += _keys_in(text, solution)
         leaks += [f"{name} would give away {what}" for what in found]
         if _SOLUTION_MARK.search(text):
             leaks.append(f"{name} has solution marks, but is released as it is. They work in the reference.")
-    return leaks
+    return leaks + [
+        f'{text}\nIf students have had it all along, put `{key} = "your reason"` under [accepted_repeats].'
+        for key, text in find_repeats(solution, files)
+        if key not in solution.assignment.config.accepted_repeats
+    ]
+
+
+def find_repeats(solution: Solution, files: Mapping[str, bytes]) -> list[Repeat]:
+    """Whether `[accepted_repeats]` names them or not."""
+    shown = {name: content for name, content in files.items() if _may_state_keys(solution, name)}
+    texts = {name: _squeeze(text) for name, text in released_texts(shown)}
+    repeats = []
+    for secret in (secret for secret in _secrets(solution) if secret.is_solution):
+        # The settings hold a copy of the starter's text.
+        if names := sorted((name for name in texts if _holds(texts[name], secret)), key=CONFIG.__eq__):
+            repeats.append(Repeat(secret.key, f"{names[0]} would give away {secret.name}"))
+    return repeats
 
 
 def find_shown_keys(solution: Solution, files: Mapping[str, bytes]) -> list[str]:
     """Keys in the places where an author may show them on purpose, as a lab with only public tests does."""
-    texts = _texts({name: content for name, content in files.items() if _may_state_keys(solution, name)})
+    texts = released_texts(
+        {name: content for name, content in files.items() if _may_state_keys(solution, name)}
+    )
     return [f"{name} would give away {key}" for name, text in texts for key in _keys_in(text, solution)]
 
 
@@ -70,6 +109,14 @@ def _unmarked_answers(solution: Solution) -> Iterator[str]:
         if not any(each.is_marked or solution.is_secret(each) for each in own):
             place = (solution.answers[question.id] or code.checks[question.id])[0].place
             yield f"{place}: no solution to `{question.id}` is marked, so students would get it"
+
+
+def _unmarked_prose(solution: Solution) -> Iterator[str]:
+    for question in filter(solution.code.checks.__contains__, solution.assignment.config.manual):
+        cells = cells_of_stretch(solution.code, question)
+        for cell in [] if any(cell.has_solution for cell in cells) else cells:
+            if not cell.is_code and _MODEL_ANSWER.search(COMMENT.sub("", cell.source)):
+                yield f"{cell.place(1)}: this answer to `{question}` is not marked, so students would get it"
 
 
 def _written_by_solution(solution: Solution) -> Iterator[str]:
@@ -94,7 +141,7 @@ def _hidden_data(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str
     if not (folder / HIDDEN_TESTS).is_file():
         return
     hidden = read_source(folder / HIDDEN_TESTS)
-    others = [text for name, text in _texts(files) if name != CONFIG] + [
+    others = [text for name, text in released_texts(files) if name != CONFIG] + [
         each.source for each in solution.code.parts
     ]
     for name in solution.assignment.data_paths():
@@ -127,7 +174,7 @@ def _all_secrets(solution: Solution) -> Iterator[_Secret]:
         for function in _functions([statement.node]):
             if not part.is_given(function):
                 name = f"`{function.name}` of {part.place(function.lineno)}"
-                yield _Secret(name, _pieces(function.body, part.source))
+                yield _Secret(name, _pieces(function.body, part.source), is_solution=True)
     for part in solution.code.parts:
         yield from _marked(part)
     # A variant repeats the code that a scaffold gives.
@@ -152,12 +199,11 @@ def _marked(part: Part) -> Iterator[_Secret]:
         name = f"the solution at {part.place(mark.lines.start)}"
         if part.is_code:
             statements = list(_marked_statements(part.tree, mark.lines))
-            yield _Secret(name, _pieces(statements, part.source), 0.75, _LEAST_MARKED)
+            yield _Secret(name, _pieces(statements, part.source), 0.75, _LEAST_MARKED, is_solution=True)
         else:
             lines = (part.lines[number - 1] for number in mark.lines)
-            yield _Secret(
-                name, [{_squeeze(line)} for line in lines if len(line.split()) > 5], 0.75, _LEAST_MARKED
-            )
+            pieces = [{_squeeze(line)} for line in lines if len(line.split()) > 5]
+            yield _Secret(name, pieces, 0.75, _LEAST_MARKED, is_solution=True)
 
 
 def _marked_statements(node: ast.AST, lines: range) -> Iterator[ast.stmt]:
@@ -230,21 +276,6 @@ def _keys_in(text: str, solution: Solution) -> list[str]:
         if re.search(rf"\b{name}'?\)?(==?|[,:])({forms})(?!\w|\.\d)", lines):
             found.append(f"the key to `{question.id}`")
     return found
-
-
-def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
-    for name, content in files.items():
-        if name.endswith(".ipynb"):
-            with suppress(Unreadable):
-                notebook = read_notebook(name, content)
-                # A given notebook is released as it is, with whatever its outputs and metadata hold.
-                rest = [notebook.metadata, *((cell.outputs, cell.metadata) for cell in notebook.cells)]
-                saved = json.dumps(rest, ensure_ascii=False).replace('\\n", "', "\n").replace("\\n", "\n")
-                yield name, "\n".join([*(cell.source for cell in notebook.cells), saved.replace('\\"', '"')])
-                continue
-        if len(content) <= _LARGEST_TEXT:
-            text = content.decode(errors="replace")
-            yield name, html.unescape(text) if name.endswith(".html") else text
 
 
 def _squeeze(text: str) -> str:

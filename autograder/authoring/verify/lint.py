@@ -2,7 +2,9 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.authoring.release.handout import HANDOUT
@@ -99,7 +101,10 @@ def nothing_to_fill_in(solution: Solution) -> Iterator[str]:
 def unknown_bans(assignment: Assignment) -> Iterator[str]:
     for name in assignment.config.packages.forbidden:
         package = name.partition(".")[0]
-        if not exists(name) and not (package in _WELL_KNOWN and not exists(package)):
+        is_installed = package in sys.modules or find_spec(package) is not None
+        if name == package and is_installed:  # importing it may take seconds
+            continue
+        if not exists(name) and not (package in _WELL_KNOWN and not is_installed):
             yield (
                 f"{assignment.folder / CONFIG}: there is no `{name}` here, so this ban stops nobody. "
                 "Write its full name as it is imported (`numpy.polyfit`), and install its package."

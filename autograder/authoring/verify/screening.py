@@ -20,10 +20,11 @@ _ABOUT_BEHAVIOUR = {
 def doubtful_mistakes(
     grader: VerifyingGrader, made: Submissions, mistakes: Sequence[Variant]
 ) -> list[Variant]:
-    """A mistake that loses points on a few inputs, and unlike any other there, does so on all of them."""
+    """A mistake that loses points on some inputs, and unlike any other there, does so on all of them."""
     doubtful = list(mistakes)
-    for most in (FEW_INPUTS, None):
-        results = grader.grade_all([replace(made.variant(each), most_inputs=most) for each in doubtful])
+    for stop, most in ((True, None), (False, FEW_INPUTS), (False, None)):
+        jobs = [replace(made.variant(each), stop_early=stop, most_inputs=most) for each in doubtful]
+        results = grader.grade_all(jobs)
         marks = [_marks_of(each, result) for each, result in zip(doubtful, results, strict=True)]
         counts = Counter(mark for own in marks for mark in own)
         doubtful = [
@@ -58,8 +59,9 @@ def _loses_plainly(result: Result) -> bool:
     if not result.questions or load_problems_count(result):
         return False
     [question] = result.questions
-    kinds = {verdict.failure.kind for verdict in question.verdicts if verdict.failure}
-    loses = question.earned < question.possible or (not question.possible and bool(kinds))
+    failed = [(each.test, each.failure.kind) for each in question.verdicts if each.failure]
+    kinds = {kind for _, kind in failed} - {Kind.NOT_RUN}
+    loses = any(kind in kinds and (test.points or not question.possible) for test, kind in failed)
     return loses and kinds <= _ABOUT_BEHAVIOUR
 
 

@@ -11,7 +11,7 @@ from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
 from autograder.authoring.verify.claims import Claim, Claims
 from autograder.authoring.verify.grader import VerifyingGrader
-from autograder.authoring.verify.leaks import find_leaks, find_shown_keys
+from autograder.authoring.verify.leaks import find_leaks, find_repeats, find_shown_keys
 from autograder.authoring.verify.lint import (
     dependent_tests,
     miscounted_tests,
@@ -66,11 +66,14 @@ class Verification(NamedTuple):
         )
 
 
-def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = True) -> Verification:
+def verify(
+    assignment: Assignment, *, jobs: int | None = None, mutate: bool = True, seal: bool = False
+) -> Verification:
+    """With `seal`, the files get the known mistakes in the form that students' `check` reads."""
     assignment.outline()  # a fault in the reference's text shows before any process starts
     with VerifyingGrader(assignment, jobs) as grader:
         solution, files = _release_of(assignment, grader)
-        findings, mutation = [], None
+        findings, mutation, hints = [], None, {}
         if grader.questions:
             made = Submissions(solution)
             claims = Claims(solution, made, grader)
@@ -80,9 +83,10 @@ def verify(assignment: Assignment, *, jobs: int | None = None, mutate: bool = Tr
             )
             # A mutant counts as caught when it loses marks, which means nothing if the reference does too.
             mutation = run_mutation(grader, solution, made) if mutate and not findings[0].problems else None
+            hints = _sealed_hints(grader) if seal else {}
             findings += _by_grading_afresh(grader, assignment, claims, made, files)
     findings += _by_reading(solution, grader.questions, files)
-    return Verification(assignment, grader.questions, findings, mutation, files)
+    return Verification(assignment, grader.questions, findings, mutation, files | hints)
 
 
 def verify_quickly(assignment: Assignment, most_inputs: int | None = _QUICK_INPUTS) -> Verification:
@@ -103,6 +107,12 @@ def verify_quickly(assignment: Assignment, most_inputs: int | None = _QUICK_INPU
 def _release_of(assignment: Assignment, grader: VerifyingGrader) -> tuple[Solution, dict[str, bytes]]:
     solution = Solution(assignment, [question.id for question in grader.questions])
     return solution, release_files(solution, grader.questions, grader.limits)
+
+
+def _sealed_hints(grader: VerifyingGrader) -> dict[str, bytes]:
+    from autograder.judge.feedback import sealed  # late, as it imports pytest and Hypothesis
+
+    return {sealed.FILE: grader.sealed_mistakes()}
 
 
 def _by_grading_afresh(
@@ -141,6 +151,13 @@ def _by_reading(
         Finding("Every test counts, once", list(miscounted_tests(assignment, questions))),
         Finding("The starter states each question, and has the helpers", list(starter_gaps(solution)), False),
     ]
+    if reasons := assignment.config.accepted_repeats:
+        repeats = [
+            f"{text}. Accepted: {reasons[key]}"
+            for key, text in find_repeats(solution, files)
+            if key in reasons
+        ]
+        findings.append(Finding("No public test or given cell repeats a solution", repeats, required=False))
     if empty := list(nothing_to_fill_in(solution)):
         findings.append(Finding("Each question has something to fill in", empty, waivable_as="non_answers"))
     if keys := find_shown_keys(solution, files):
