@@ -18,7 +18,7 @@ def test_the_zip_and_the_folder_hold_just_the_students_files(sampler):
         files = {name.removeprefix("sampler/"): archive.read(name) for name in archive.namelist()}
     assert set(files) == {
         *("assignment.toml", "handout.html", "box.svg", "sampler.py", "sampler.ipynb"),
-        *("test_public.py", "data/values.txt", wheel_name()),
+        *("test_public.py", "data/values.txt", ".autograder-hints.json", wheel_name()),
     }
     assert all((sampler / "out/sampler" / name).read_bytes() == content for name, content in files.items())
     text = b"".join(content for name, content in files.items() if name != wheel_name()).decode().lower()
