@@ -9,7 +9,7 @@ from functools import cached_property
 from autograder.gradebook.records import Grade
 from autograder.gradebook.store import NOT_GRADED
 from autograder.gradebook.summaries import Summary
-from autograder.results import Diagnosis, Question, Result, Status, Verdict
+from autograder.results import Diagnosis, Question, QuestionResult, Result, Status, Verdict
 
 
 @dataclass
@@ -26,10 +26,14 @@ class Lookalikes:
         return self.example.student.key
 
     @cached_property
+    def found(self) -> QuestionResult:
+        """The example's. It is read from the store only for the groups that are shown."""
+        return next(one for one in self.result(self.example).questions if one.id == self.question)
+
+    @property
     def verdict(self) -> Verdict:
-        """The example's first failure. It is read from the store only for the groups that are shown."""
-        questions = {question.id: question for question in self.result(self.example).questions}
-        return next(verdict for verdict in questions[self.question].verdicts if verdict.failure)
+        """The example's first failure."""
+        return next(verdict for verdict in self.found.verdicts if verdict.failure)
 
 
 class Overview:

@@ -109,7 +109,7 @@ def _wrong_results(wrong: Sequence[Sample], others: Sequence[Sample], *, is_only
     if not exact and (label := ignored_argument(wrong[0].answer)):
         return f"Your result stays the same whatever value {label} is given."
     found = exact or search.loose()
-    if found and found.is_always and is_only_fault and search.examples > 2:
+    if found and found.is_always and is_only_fault and search.examples > 2 and " but for " not in found.words:
         verb, _, rest = found.words.partition(" ")
         return f"Your result {f'is always {rest}' if verb == 'is' else f'always {found.words}'}."
     if text := _wherever(found, search.examples) or _wrong_part(wrong) or out_of_range(wrong, others):

@@ -29,7 +29,7 @@ def find_condition(failing: Sequence[Sample], passing: Sequence[Sample], *, clos
     best, most_passing = "", len(failing) * (1 / (_CLOSE_FIT if closely else _LOOSE_FIT) - 1)
     with np.errstate(all="ignore"):
         for feature in features:
-            if not all(map(feature.holds, failing)):
+            if (closely and feature.scope is Scope.BROAD) or not all(map(feature.holds, failing)):
                 continue
             meeting = list(islice(filter(feature.holds, passing), int(most_passing) + 1))
             if len(meeting) <= most_passing and _is_telling(features, feature, failing, meeting, passing):

@@ -109,14 +109,14 @@ _VALUES: OfOne = {
 }
 _BROAD: OfOne = {
     "{} has more than one item": lambda one: one.is_collection and len(one) > 1,
-    "{} has more than one column": lambda one: one.columns > 1,
     "{} is not empty": lambda one: len(one) > 0,
-    "{} is given": lambda one: one.data is not None,
-    "{} is not 0": lambda one: one.is_number and one.data != 0,
     "{} has at least two different values": lambda one: type(one.data) is list and one.distinct > 1,
-    "{} has more than two different values": lambda one: type(one.data) is list and one.distinct > 2,
 }
 _OTHERS: OfOne = {
+    "{} has more than one column": lambda one: one.columns > 1,
+    "{} is given": lambda one: one.data is not None,
+    "{} is not 0": lambda one: one.is_number and one.data != 0,
+    "{} has more than two different values": lambda one: type(one.data) is list and one.distinct > 2,
     "{} is not a whole number": lambda one: one.is_number and one.data % 1 != 0,
     "{} is True": lambda one: one.data is True,
     "{} is False": lambda one: one.data is False,
