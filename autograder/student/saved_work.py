@@ -53,8 +53,10 @@ def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
                 raise InputError(f"{path} is not a Python script or a notebook.")
             return _read_work(assignment, path.parent, path.name)._replace(entry=path.name)
         code = _choose(assignment, _without_untouched(assignment))
-        doubt = " ".join(code.flags).replace(" was graded", " was chosen")
-        return _read_work(assignment, assignment.folder, code.entry)._replace(doubt=doubt)
+        doubt = " ".join(flag for flag in code.flags if flag not in code.notes).replace(
+            " was graded", " was chosen"
+        )
+        return _read_work(assignment, assignment.folder, code.entry, code.also_run)._replace(doubt=doubt)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except Unreadable as error:
@@ -101,8 +103,8 @@ def _choose(assignment: Assignment, files: dict[str, bytes]) -> Code:
     return read_code(files, None, assignment.name, assignment.outline().names, release_of(assignment).given)
 
 
-def _read_work(assignment: Assignment, folder: Path, entry: str) -> SavedWork:
-    paths = {entry: folder / entry} | _modules(assignment, folder)
+def _read_work(assignment: Assignment, folder: Path, entry: str, also_run: tuple[str, ...] = ()) -> SavedWork:
+    paths = {name: folder / name for name in (entry, *also_run)} | _modules(assignment, folder)
     files = {name: path.read_bytes() for name, path in paths.items()}
     files |= _starters_with_prose(assignment, folder, files, entry)
     ours = [path.name for pattern in ("*.whl", f"{assignment.name}*.zip") for path in folder.glob(pattern)]

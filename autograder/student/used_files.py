@@ -37,9 +37,8 @@ class _Mentions:
         self._shell_words = {
             word for line in _SHELL_LINE.findall(code) for word in re.findall(r"[\w./-]+", line)
         }
-        paths = [
-            re.split(r"[/\\]+", text.rstrip("/\\")) for text in {*_QUOTED.findall(code), *self._shell_words}
-        ]
+        texts = map(str.casefold, {*_QUOTED.findall(code), *self._shell_words})  # as Windows and macOS do
+        paths = [re.split(r"[/\\]+", text.rstrip("/\\")) for text in texts]
         self._names = {parts[-1] for parts in paths}
         self._patterns: list[tuple[str, str]] = []  # for the folder's name and the file's
         for *folders, name in paths:
@@ -54,8 +53,13 @@ class _Mentions:
         if path.suffix == ".py":
             parts = path.with_suffix("").parts
             # A folder that the code names may be added to `sys.path`, or be changed into.
-            tops = [part for index, part in enumerate(parts) if not index or parts[index - 1] in self._names]
-            return path.name in self._names or not self._imported.isdisjoint(tops)
+            tops = [
+                part
+                for index, part in enumerate(parts)
+                if not index or parts[index - 1].casefold() in self._names
+            ]
+            return path.name.casefold() in self._names or not self._imported.isdisjoint(tops)
+        path = PurePosixPath(str(path).casefold())
         # The stem is for a name that gets its ending later, and a folder is for a saved model or images.
         return not self._names.isdisjoint([*path.parts, path.stem]) or any(
             fnmatchcase(path.parent.name, parent) and fnmatchcase(path.name, name)

@@ -27,8 +27,11 @@ def environment(folder):
         **os.environ,
         "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "PIP_NO_INDEX": "1",
+        "PIP_COMPILE": "0",  # a command imports only a small part of the package
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     }
-    variables.pop("PYTHONPATH", None)
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        variables.pop(name, None)
 
     def shell(script, cwd):
         done = subprocess.run(["sh", "-ec", script], cwd=cwd, env=variables, capture_output=True, text=True)
@@ -42,7 +45,9 @@ def environment(folder):
 def tutorial(tmp_path_factory):
     home = tmp_path_factory.mktemp("instructor")
     repository, course = home / "repository", home / "course"
-    shutil.copytree(ROOT / "autograder", repository / "autograder")
+    shutil.copytree(
+        ROOT / "autograder", repository / "autograder", ignore=shutil.ignore_patterns("__pycache__")
+    )
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, repository)
     shell = environment(home / "venv")
@@ -70,7 +75,7 @@ def tutorial(tmp_path_factory):
 
 def test_the_tutorial_ends_with_a_proven_release(tutorial):
     _, output, _ = tutorial
-    assert "ok    Known mistakes lose points, and are diagnosed as themselves (2)" in output
+    assert "ok    Known mistakes lose points, and can be told apart (2)" in output
     assert "ok    Mutants" in output
     assert "Public tests: 6 of 6 points" in output
 
@@ -80,8 +85,11 @@ def test_a_new_assignment_verifies_as_it_is(tutorial):
     assert "is fit" in shell("autograder new fresh && autograder verify --strict assignments/fresh", course)
 
 
-def test_a_student_installs_as_the_handout_says(tutorial, tmp_path):
+@pytest.fixture(scope="module")
+def student(tutorial, tmp_path_factory):
+    """One who has done as the handout says: their folder, what was printed, and their shell."""
     course, _, _ = tutorial
+    tmp_path = tmp_path_factory.mktemp("student")
     shutil.unpack_archive(course / "release/neighbours.zip", tmp_path)
     folder = tmp_path / "neighbours"
     shutil.copy(course / "reference/neighbours/solution.py", folder / "neighbours.py")
@@ -89,8 +97,13 @@ def test_a_student_installs_as_the_handout_says(tutorial, tmp_path):
     commands = html.unescape("\n".join(re.findall(r"<pre><code>(.*?)</code>", footer, re.DOTALL)))
     shell = environment(tmp_path / "venv")
     output = shell(f"{commands}\nautograder --help\npython -c 'import autograder; print(autograder)'", folder)
+    return folder, output, shell
+
+
+def test_a_student_installs_as_the_handout_says(student):
+    folder, output, _ = student
     assert output.count("Public tests: 6 of 6 points") == 2
-    assert str(tmp_path / "venv") in output.splitlines()[-1]
+    assert str(folder.parent / "venv") in output.splitlines()[-1]
     assert (folder / "neighbours-submission.zip").is_file()
 
 
@@ -102,17 +115,15 @@ def test_the_notebooks_set_up_cell_installs_the_checker(tutorial, tmp_path):
     assert re.findall(r"(\w+)  not answered yet", output) == ["distance", "nearest"]
 
 
-def test_each_assignment_brings_its_own_checker_under_one_version_number(tutorial, tmp_path):
+def test_each_assignment_brings_its_own_checker_under_one_version_number(tutorial, student, tmp_path):
     course, _, instructor = tutorial
-    shutil.unpack_archive(course / "release/neighbours.zip", tmp_path / "first")
+    first, _, shell = student
     [changed] = course.parent.glob("venv/lib/*/site-packages/autograder/student/notebook.py")
     original = changed.read_text()
     changed.write_text(f"{original}\ncheck.is_second = True\n")
     instructor(f"autograder release assignments/neighbours --quick --out {tmp_path / 'second'}", course)
     changed.write_text(original)
-    first, second = tmp_path / "first/neighbours", tmp_path / "second/neighbours"
-    shell = environment(tmp_path / "venv")
-    shell("python -m pip install -q --no-compile ./*.whl", first)
+    second = tmp_path / "second/neighbours"
     assert "came with another checker" in shell("autograder check || true", second)
 
     # One kernel, which has imported each checker by the time that it needs the other.

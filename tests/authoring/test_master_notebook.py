@@ -63,7 +63,7 @@ def test_plain_pytest_sees_variables_as_they_were_checked_and_leaves_no_file(cou
 
 
 def test_modules_with_a_cache_verify_and_a_waived_claim_is_reported(course):
-    out = autograder("verify", "assignments/a", "--quick", cwd=course).stdout
+    out = autograder("release", "assignments/a", "--quick", "--jobs", "1", "--out", "out", cwd=course).stdout
     assert "warn  A lookup table" in out
     assert "Waived: A lab." in out
 

@@ -170,3 +170,11 @@ def test_a_file_named_in_an_old_code_page_is_packed(download):
     (download / "sampler.py").write_text('kind = open("clé.txt").read()', encoding="cp1252")
     (download / "clé.txt").write_text("regression")
     assert find_work(load_released(download), None).files["clé.txt"] == b"regression"
+
+
+def test_answers_that_are_spread_over_two_files_are_both_packed(download):
+    write_files(download, {"part1.py": "def spread(v):\n    return max(v) - min(v)"})
+    (download / "part2.ipynb").write_bytes(notebook('kind = "regression"'))
+    autograder("submit", cwd=download)
+    with ZipFile(download / "sampler-submission.zip") as archive:
+        assert {"part1.py", "part2.ipynb"} <= set(archive.namelist())

@@ -5,11 +5,13 @@ import tomllib
 from textwrap import dedent
 
 import pytest
+from masters import course_with
 from support import autograder, write_files
 
 from autograder.authoring.verify.mutation import Mutation
 from autograder.authoring.verify.verify import Verification
 from autograder.course import Assignment, Config
+from autograder.sandbox.host import missing_features
 
 FLAWED = {
     "assignments/flawed/assignment.toml": 'title = "Flawed"\n[limits]\ncall_seconds = 1',
@@ -202,3 +204,57 @@ def test_how_many_survivors_block_a_release(caught, survivors, stale, fit, stric
     mutation = Mutation(None, caught, 9, [...] * survivors, [...] * stale)
     verification = Verification(Assignment("a", None, None, Config("A")), (), [], mutation, {})
     assert (verification.is_fit(strict=False), verification.is_fit(strict=True)) == (fit, strictly)
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("assert student.f().round(1) == 1", "A NumPy number from the student arrives as Python's own"),
+        ("assert type(student.C()) is student.C", "Use isinstance"),
+    ],
+)
+def test_a_line_that_passes_only_under_plain_pytest_is_shown_with_the_reason(tmp_path, line, reason):
+    solution = "import numpy as np\nclass C:\n    x = 1\ndef f():\n    return np.float64(1)"
+    course_with(tmp_path, {"solution.py": solution}, {"q": line})
+    out = autograder("verify", "assignments/a", "--quick", cwd=tmp_path, expect=1).stdout
+    assert "test_public.py:4: " in out
+    assert f"`{line}` passes under plain pytest. " in out
+    assert reason in out
+
+
+@pytest.mark.skipif(bool(missing_features()), reason="needs the sandbox")
+def test_a_known_mistake_is_confined_and_a_ban_spares_the_wrappers(tmp_path):
+    mistake = f"""
+        "T.\\n\\nH."
+        from contextlib import suppress
+        with suppress(OSError):
+            open({str(tmp_path / "stray")!r}, "w").close()
+        def f(x):
+            return [x]
+    """
+    reference = {"solution.py": "def f(x):\n    return [x, x]", "mistakes/once.py": mistake}
+    config = '[packages]\nforbidden = ["numpy.array", "tuple"]\n[waive]\nlookup_table = "A lab."'
+    course_with(tmp_path, reference, {"f": "assert list(student.f(2)) == [2, 2]"}, config)
+    assert "ok    Known mistakes" in autograder("verify", "assignments/a", "--jobs", "1", cwd=tmp_path).stdout
+    assert not (tmp_path / "stray").exists()
+
+
+def test_a_quick_run_blames_no_test_for_the_inputs_that_it_left_out(tmp_path):
+    tests = """
+        from hypothesis import example, given, strategies as st
+        from autograder import question
+
+        @question("f")
+        @example(0)
+        @example(1)
+        @example(2)
+        @example(3)
+        @example(4)
+        @given(st.integers(5, 9))
+        def test_f(student, x):
+            assert student.f(x) == (x > 4)
+    """
+    course_with(tmp_path, {"solution.py": "def f(x):\n    return x > 4"}, {}, **{"test_public.py": tests})
+    assert (
+        "a passes the quick checks" in autograder("verify", "assignments/a", "--quick", cwd=tmp_path).stdout
+    )

@@ -19,6 +19,7 @@ FOLDER = [
         (r'open("C:\\Users\\ann\\model.pkl")', ["model.pkl"]),
         ('np.load(f"runs/{i}.npy")', ["runs/1.npy", "runs/2.npy"]),
         ('np.load("runs/%d.npy" % i)', ["runs/1.npy", "runs/2.npy"]),
+        ('open("Runs/LOG.txt")', ["runs/log.txt"]),
         ('glob("*.npz")', ["weights.npz"]),
         ('load("weights" + ending)', ["weights.npz"]),
         ('Model.from_pretrained("./bert/")', ["bert/config.json"]),
