@@ -109,7 +109,7 @@ class AssignmentGrader(LocalGrader):
                 raise AssignmentError(result.reason)
             problems = [result.reason] if result.reason else []
             problems += [
-                _describe(lines.get(verdict.test.id, verdict.test.id), failure)
+                _describe(lines.get(verdict.test.id, ""), verdict.test.id, failure)
                 for question in result.questions
                 for verdict in question.verdicts
                 if (failure := verdict.failure)
@@ -122,7 +122,12 @@ class AssignmentGrader(LocalGrader):
                 raise AssignmentError(f"{self._solution}:1: graded as a submission, this fails.\n{text}")
 
 
-def _describe(where: str, failure: Failure) -> str:
+def _describe(where: str, test: str, failure: Failure) -> str:
     values = f"Expected {failure.expected[:200]}, got {failure.actual[:200]}." if failure.expected else ""
-    text = " ".join(filter(None, [f"{where}:", failure.summary, failure.message, failure.call[:500], values]))
+    text = " ".join(
+        filter(
+            None,
+            [where and f"{where}:", f"{test}:", failure.summary, failure.message, failure.call[:500], values],
+        )
+    )
     return f"{text}\n    {crossing_advice(where, failure)}".rstrip()
