@@ -3,11 +3,13 @@
 from starlette.responses import Response
 
 from autograder.desk.visit import Visit, route
-from autograder.reports.similar import stored_pairs
+from autograder.reports.similar import failure_note, stored_pairs
 
 
 def show(visit: Visit) -> Response:
-    return visit.page("pairs.html", run=visit.ledger.run, pairs=stored_pairs(visit.ledger.store))
+    store = visit.ledger.store
+    notice = f"This is {failure}" if (failure := failure_note(store)) else ""
+    return visit.page("pairs.html", run=visit.ledger.run, pairs=stored_pairs(store), notice=notice)
 
 
 ROUTES = [route("/similar", show)]

@@ -5,18 +5,28 @@ from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from msgspec import Raw
 
 from autograder.course import load_assignment
 from autograder.course.reference_code import code_paths
 from autograder.environment import PACKAGE, tree_digest
-from autograder.errors import InputError, Unreadable
+from autograder.errors import AutograderError, InputError, Unreadable
 from autograder.files import write_whole
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade
-from autograder.gradebook.store import STORE, open_store
+from autograder.gradebook.store import STORE, Store, open_store
 from autograder.intake import Delivery, read_download
-from autograder.reports.similar import PAIRS, SIMILAR, SharedPart, ShownPair, similar_csv, stored_pairs
+from autograder.reports.similar import (
+    FAILURE,
+    PAIRS,
+    SIMILAR,
+    SharedPart,
+    ShownPair,
+    similar_csv,
+    stored_pairs,
+)
 from autograder.results import Result, to_json
 from autograder.similarity import traits
 from autograder.similarity.traits import Passage, parts_of
@@ -36,40 +46,86 @@ _WHAT = {
     traits.BEHAVIOUR: "The same wrong results in `{}`.",
 }
 
+T = TypeVar("T")
 Read = Callable[[], tuple[Mapping[str, bytes], Result | None]]
+
+
+class _StaffParts(NamedTuple):
+    given: list[Passage]
+    obvious: list[list[Passage]]  # the reference, and its alternatives
 
 
 class _Work(NamedTuple):
     key: str
     read: Read
-    group: str = ""
+    stamp: str = ""  # changes whenever its traits may; empty if that cannot be told
     earlier: bool = False
 
 
 def compare_work(ledger: Ledger, assignment: Path | None, earlier: Sequence[Path] | None) -> None:
     """With `earlier` None, the folders that were last given are included again."""
     store = ledger.store
-    folders = (
-        store.state(_EARLIER, list[str]) or [] if earlier is None else [str(p.resolve()) for p in earlier]
-    )
-    # A group shares one attempt, so its first member stands for it.
-    grades = [
-        g for g in ledger.gradebook().grades if g.attempt and ledger.team(g.student.key)[0] == g.student.key
-    ]
-    attempts = [(grade.student.key, grade.attempt and grade.attempt.digest) for grade in grades]
-    inputs = to_json([attempts, folders, ledger.run.fingerprint]) + tree_digest(PACKAGE / "similarity", ())
-    if earlier or store.state(_STAMP, str) != sha256(inputs).hexdigest():
-        with ExitStack() as stack:
-            works = [_Work(grade.student.key, partial(_graded, ledger, grade)) for grade in grades]
-            works += [
-                work for folder in folders if Path(folder).exists() for work in _earlier(Path(folder), stack)
-            ]
-            pairs = _compare(works, assignment)
+    if earlier is not None:
         with store.transaction():
+            store.set_state(_EARLIER, [str(folder.resolve()) for folder in earlier])
+            store.set_state(_STAMP, None)
+    try:
+        _update_pairs(ledger, assignment)
+    except Exception as error:  # whatever it is, it must not cost the class its grades
+        _note_failure(store, error)
+    try:
+        write_whole(store.path.with_name(SIMILAR), similar_csv(stored_pairs(store)))
+    except (AutograderError, OSError) as error:  # as when a spreadsheet has the file open
+        _note_failure(store, error)
+
+
+def _note_failure(store: Store, error: Exception) -> None:
+    with store.transaction():
+        store.set_state(FAILURE, printable(str(error) or type(error).__name__))
+        store.set_state(_STAMP, None)
+
+
+def _update_pairs(ledger: Ledger, assignment: Path | None) -> None:
+    store = ledger.store
+    folders = [folder for folder in store.state(_EARLIER, list[str]) or [] if Path(folder).exists()]
+    version = ledger.run.fingerprint + tree_digest(PACKAGE / "similarity", ()).hex()
+    # A group shares one attempt, so its first member stands for it.
+    works = [
+        _work(ledger, grade, version)
+        for grade in ledger.gradebook().grades
+        if grade.attempt and ledger.team(grade.student.key)[0] == grade.student.key
+    ]
+    stamp = sha256(to_json([[(work.key, work.stamp) for work in works], folders])).hexdigest()
+    if store.state(_STAMP, str) != stamp:
+        with ExitStack() as stack:
+            works += [work for folder in folders for work in _earlier(Path(folder), stack)]
+            staff = _kept(store, "staff's traits", version, _StaffParts, partial(_staff_parts, assignment))
+            pairs = _compare(store, works, staff)
+        with store.transaction(is_cache=True):
             store.set_state(PAIRS, pairs)
-            store.set_state(_EARLIER, folders)
-            store.set_state(_STAMP, sha256(inputs).hexdigest())
-    write_whole(store.path.with_name(SIMILAR), similar_csv(stored_pairs(store)))
+            store.set_state(_STAMP, stamp)
+            store.set_state(FAILURE, None)
+
+
+def _work(ledger: Ledger, grade: Grade, version: str) -> _Work:
+    assert grade.attempt
+    stamp = f"{version} {grade.attempt.digest} {grade.status}"
+    return _Work(grade.student.key, partial(_graded, ledger, grade), stamp)
+
+
+def _kept(store: Store, name: str, stamp: str, kind: type[T], compute: Callable[[], T]) -> T:
+    """Traits are kept in the store, so that a run reads only what is new. With no stamp, they are not."""
+    if stamp and (kept := store.state(name, tuple[str, Raw])) and kept[0] == stamp:
+        return store.decode(bytes(kept[1]), kind)
+    value = compute()
+    if stamp:
+        with store.transaction(is_cache=True):
+            store.set_state(name, (stamp, value))
+    return value
+
+
+def _parts(store: Store, work: _Work) -> list[Passage]:
+    return _kept(store, f"traits of {work.key}", work.stamp, list[Passage], lambda: parts_of(*work.read()))
 
 
 def require_earlier(folders: Sequence[Path], out: Path) -> None:
@@ -80,23 +136,22 @@ def require_earlier(folders: Sequence[Path], out: Path) -> None:
             )
 
 
-def _compare(works: Sequence[_Work], assignment: Path | None) -> list[ShownPair]:
+def _compare(store: Store, works: Sequence[_Work], staff: _StaffParts) -> list[ShownPair]:
     from autograder.similarity.pairs import Author, similar_pairs  # late, as it brings NumPy
 
-    authors = [Author(work.key, parts_of(*work.read()), work.group, work.earlier) for work in works]
+    authors = [Author(work.key, _parts(store, work), earlier=work.earlier) for work in works]
     reads = {work.key: lru_cache(1)(work.read) for work in works}
     shown = []
-    for pair in similar_pairs(authors, *_staff_parts(assignment)):
+    for pair in similar_pairs(authors, *staff):
         both = (reads[pair.first], reads[pair.second]) if pair.stands_out else None
         shared = tuple(dict.fromkeys(_shared(match, both) for match in pair.matches))
         shown.append(ShownPair(pair.first, pair.second, pair.score, pair.stands_out, shared))
     return shown
 
 
-def _staff_parts(path: Path | None) -> tuple[list[Passage], list[list[Passage]]]:
-    """What students were given, and the answers that staff think obvious."""
+def _staff_parts(path: Path | None) -> _StaffParts:
     if path is None or not path.is_dir():
-        return [], []
+        return _StaffParts([], [])
 
     assignment = load_assignment(path)
     folder = assignment.solution.parent
@@ -106,7 +161,7 @@ def _staff_parts(path: Path | None) -> tuple[list[Passage], list[list[Passage]]]
     given = parts_of({f"{n}.py": cell.encode() for n, cell in enumerate(cells)} | assignment.given_files())
     answers = parts_of(reference)
     docstrings = [part for part in answers if part.kind == traits.COMMENT]
-    return given + docstrings, [answers, parts_of(alternatives)]
+    return _StaffParts(given + docstrings, [answers, parts_of(alternatives)])
 
 
 def _graded(ledger: Ledger, grade: Grade) -> tuple[Mapping[str, bytes], Result]:

@@ -20,7 +20,7 @@ from autograder.gradebook.store import NOT_GRADED, Store
 from autograder.reports.class_report import report_page, student_part
 from autograder.reports.overview import Overview
 from autograder.reports.pages import feedback_page
-from autograder.reports.similar import similar_note, stored_pairs
+from autograder.reports.similar import failure_note, similar_note, stored_pairs
 from autograder.reports.spreadsheet import blank_marks_csv, grades_csv
 from autograder.results import to_json
 from autograder.submission.code import is_code
@@ -79,7 +79,8 @@ class OutputFolder:
         with self._store.transaction():
             self._store.set_published(changed, gone)
             self._store.set_state("sheets", sheets.digest)
-        return RunSummary(book, graded, moved, overview, edited, sheets.paths, similar_note(pairs))
+        similar = failure_note(self._store) or similar_note(pairs)
+        return RunSummary(book, graded, moved, overview, edited, sheets.paths, similar)
 
     def _write_page(self, grade: Grade, encoded: bytes) -> None:
         key, ledger = grade.student.key, self._ledger

@@ -9,6 +9,7 @@ from autograder.reports.spreadsheet import csv_bytes, inert_cell
 
 SIMILAR = "similar.csv"
 PAIRS = "similar pairs"  # in the store's state
+FAILURE = "similar failure"  # there too: why the last run could not compare the work
 
 
 class SharedPart(Struct, frozen=True):
@@ -41,6 +42,11 @@ def similar_csv(pairs: Sequence[ShownPair]) -> bytes:
         for pair in pairs
     ]
     return csv_bytes([["student_a", "student_b", "score", "stands_out", "shared"], *rows])
+
+
+def failure_note(store: Store) -> str:
+    failure = store.state(FAILURE, str)
+    return f"not up to date, as comparing failed: {failure}" if failure else ""
 
 
 def similar_note(pairs: Sequence[ShownPair]) -> str:

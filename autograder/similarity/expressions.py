@@ -6,10 +6,11 @@ A variable is written `$name;`, so that later steps can replace it or leave its 
 import ast
 import builtins
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 VARIABLE = re.compile(r"\$(\w+);")
 
+_PUNCTUATION = re.compile(r"([][(),])")
 _BUILTINS = frozenset(vars(builtins))
 _EMPTY = {"list()": "[]", "tuple()": "()", "dict()": "{}", "str()": "''"}
 _SYMMETRIC = frozenset({"Add", "Mult", "Eq", "NotEq", "Is", "IsNot", "BitAnd", "BitOr", "And", "Or"})
@@ -30,6 +31,24 @@ def operation(name: str, *operands: str) -> str:
     return f"{name}({','.join(operands)})"
 
 
+def sorted_again(text: str, key: Callable[[str], str]) -> str:
+    """Puts the operands of each symmetric operation in the order of `key`."""
+    open_calls = [[""]]
+    for token in _PUNCTUATION.split(text):
+        if token in ("(", "["):
+            open_calls.append([""])
+        elif token == ",":
+            open_calls[-1].append("")
+        elif token in (")", "]"):
+            operands = open_calls.pop()
+            if open_calls[-1][-1] in _SYMMETRIC:
+                operands.sort(key=key)
+            open_calls[-1][-1] += f"{'(' if token == ')' else '['}{','.join(operands)}{token}"
+        else:
+            open_calls[-1][-1] += token
+    return ",".join(open_calls[0])
+
+
 class Expressions:
     """`imported` gives each imported name as its module spells it; `bound` are the assigned names."""
 
@@ -47,7 +66,7 @@ class Expressions:
                 return f"${name};"
             case ast.Constant(value):
                 if isinstance(value, str | bytes):
-                    return "'" + re.sub(r"\W", "_", str(value)[:60]) + "'"
+                    return "'" + re.sub(r"\W+", "_", str(value)[:60]) + "'"
                 return f"{value:g}" if type(value) is float else str(value)
             case ast.Call():
                 return self._call(node)

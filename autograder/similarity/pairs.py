@@ -6,8 +6,9 @@ Short answers to one problem are alike by nature, so a trait weighs more the few
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from heapq import nlargest
-from itertools import chain, combinations
+from itertools import chain, combinations, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ MOST_PAIRS = 200
 
 _LISTED = 4.0  # the least score of a pair that is listed at all
 _RARE = 12  # a trait that more students have does not make two of them worth comparing
+_LONG = 600  # the weight of a function that is too long to be the same by chance
 _NEARLY = 0.9  # a classmate who shares this much of what the partner shares counts as alike too
 _WEIGHTS = {PROSE: 2.0, COMMENT: 0.5, BEHAVIOUR: 0.3, NAMES: 0.1}
 
@@ -64,22 +66,26 @@ def similar_pairs(
     ]
 
 
+def _holders(traits: Sequence[frozenset[int]]) -> dict[int, list[int]]:
+    """For each trait that several have, their positions. Most are one student's alone."""
+    flat = np.fromiter(chain.from_iterable(traits), np.int64)
+    owners = np.repeat(np.arange(len(traits)), np.fromiter(map(len, traits), np.int64))
+    flat, owners = np.divmod(np.sort(flat * len(traits) + owners), len(traits) or 1)
+    found, starts, counts = np.unique(flat, return_index=True, return_counts=True)
+    rows = np.column_stack([found, starts, starts + counts])[counts > 1].tolist()
+    return {trait: owners[start:end].tolist() for trait, start, end in rows}
+
+
 class _Comparison:
     def __init__(self, authors: Sequence[Author], given: Collection[int]) -> None:
         self._authors = authors
         self._traits = [frozenset[int]().union(*(part.traits for part in one.parts)) for one in authors]
-        self._holders: dict[int, list[int]] = defaultdict(list)
-        for number, traits in enumerate(self._traits):
-            for trait in traits:
-                self._holders[trait].append(number)
-        self._weights = {
-            trait: 0.0 if trait in given else self._rarity(len(holders) - 1)
-            for trait, holders in self._holders.items()
-        }
-        self._code = [
-            frozenset[int]().union(*(part.traits for part in one.parts if part.kind == CODE))
-            for one in authors
-        ]
+        self._holders = _holders(self._traits)
+        self._alone = self._rarity(0)  # the weight of any trait that is not in `_weights`
+        rarities = [self._rarity(count - 1) for count in range(len(authors) + 1)]
+        self._weights = {trait: rarities[len(holders)] for trait, holders in self._holders.items()}
+        self._weights |= dict.fromkeys(given, 0.0)
+        self._code = cache(self._code_of)
         self._closeness: dict[frozenset[int], np.ndarray] = {}
 
     def candidates(self, most: int) -> list[tuple[int, int]]:
@@ -87,21 +93,19 @@ class _Comparison:
         circles: Counter[tuple[int, ...]] = Counter(
             tuple(holders)
             for trait, holders in self._holders.items()
-            if 1 < len(holders) <= _RARE and self._weights[trait]
+            if len(holders) <= _RARE and self._weights[trait]
         )
         shared: dict[tuple[int, int], float] = defaultdict(float)
         for circle, count in circles.items():
             weight = count * self._rarity(len(circle) - 1) ** 2
             for two in combinations(circle, 2):
                 shared[two] += weight
-        sizes = [math.sqrt(self._weigh(traits)) for traits in self._traits]
+        size = cache(lambda number: math.sqrt(self._weigh(self._traits[number])))
         comparable = (two for two in shared if self._may_compare(*two))
-        return nlargest(
-            most, comparable, key=lambda two: (shared[two] / (sizes[two[0]] + sizes[two[1]]), two)
-        )
+        return nlargest(most, comparable, key=lambda two: (shared[two] / (size(two[0]) + size(two[1])), two))
 
     def pair(self, first: int, second: int) -> Pair:
-        ours, theirs = self._code[first], self._code[second]
+        ours, theirs = self._code(first), self._code(second)
         overlap = 2 * self._weigh(ours & theirs) / (self._weigh(ours) + self._weigh(theirs) or 1)
         score, matches = 0.0, []
         for one, other in ((first, second), (second, first)):
@@ -111,7 +115,8 @@ class _Comparison:
                 share = weight / self._weigh(part.traits)
                 others = self._as_close(part.traits, weight) - 2
                 # One long function that was taken whole tells, even where the rest is the student's own.
-                trust = max(overlap, share**4 / 2) if part.kind == CODE else _WEIGHTS[part.kind] * share**2
+                taken_whole = share**4 * min(weight / _LONG, 1) / 2
+                trust = max(overlap**5, taken_whole) if part.kind == CODE else _WEIGHTS[part.kind] * share**2
                 evidence = self._rarity(others + 1) * weight**0.25 * trust
                 score += evidence / 2
                 if one == first and share >= 0.5 and evidence:
@@ -119,6 +124,10 @@ class _Comparison:
         matches.sort(key=lambda each: -each[0])
         keys = self._authors[first].key, self._authors[second].key
         return Pair(*keys, round(score, 1), tuple(match for _, match in matches[:12]))
+
+    def _code_of(self, number: int) -> frozenset[int]:
+        parts = self._authors[number].parts
+        return frozenset[int]().union(*(part.traits for part in parts if part.kind == CODE))
 
     def _may_compare(self, first: int, second: int) -> bool:
         one, other = self._authors[first], self._authors[second]
@@ -130,13 +139,14 @@ class _Comparison:
         return math.log(max(len(self._authors) - 1, 1) / max(others, 1))
 
     def _weigh(self, traits: Iterable[int]) -> float:
-        return math.fsum(map(self._weights.__getitem__, traits))
+        return math.fsum(map(self._weights.get, traits, repeat(self._alone)))
 
     def _as_close(self, traits: frozenset[int], weight: float) -> int:
         """How many students have nearly that weight of these traits."""
         if traits not in self._closeness:
-            holders = [self._holders[trait] for trait in traits]
-            weights = np.repeat([self._weights[trait] for trait in traits], list(map(len, holders)))
+            shared = [trait for trait in traits if trait in self._holders]
+            holders = [self._holders[trait] for trait in shared]
+            weights = np.repeat([self._weights[trait] for trait in shared], list(map(len, holders)))
             self._closeness[traits] = np.bincount(list(chain.from_iterable(holders)), weights)
         return int((self._closeness[traits] >= _NEARLY * weight).sum())
 

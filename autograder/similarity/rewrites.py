@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+_NEAR = 8  # statements that may lie between two that belong together
+
 
 def plain_block(body: list[ast.stmt]) -> list[ast.stmt]:
     """Nested blocks are left for their own turn."""
@@ -11,8 +13,10 @@ def plain_block(body: list[ast.stmt]) -> list[ast.stmt]:
         match node, block:
             case ast.Return(ast.Name(name)), [*_, last] if _ends_by_assigning([last], name):
                 block[-1:] = _returning(last, node)
-            case ast.If(test, first, second), [*_, ast.Assign([ast.Name(name)], value)]:
-                block += _spelt_out(ast.If(_with_value(test, name, value), first, second))
+            case ast.Return(ast.Name(name)), _ if value := _nearby_value(block, name):
+                block += _spelt_out(ast.Return(value))
+            case ast.If(test, first, second), _:
+                block += _spelt_out(ast.If(_with_value(test, block), first, second))
             case ast.While(), _ if loop := _counting_loop(node, block):
                 block.append(loop)
             case _:
@@ -36,12 +40,22 @@ def _returning(last: ast.stmt, ending: ast.stmt) -> Iterator[ast.stmt]:
         yield from _spelt_out(ast.Return(last.value))
 
 
-def _with_value(test: ast.expr, name: str, value: ast.expr) -> ast.expr:
+def _nearby_value(before: list[ast.stmt], name: str) -> ast.expr | None:
+    """What the variable was given a few statements ago, if nothing has used it since."""
+    for back, node in enumerate(reversed(before[-_NEAR:])):
+        match node:
+            case ast.Assign([ast.Name(target)], value) if target == name:
+                since = (inner for later in before[len(before) - back :] for inner in ast.walk(later))
+                return None if any(isinstance(n, ast.Name) and n.id == name for n in since) else value
+    return None
+
+
+def _with_value(test: ast.expr, before: list[ast.stmt]) -> ast.expr:
     match test:
         case ast.UnaryOp(ast.Not(), operand):
-            return ast.UnaryOp(ast.Not(), _with_value(operand, name, value))
-        case ast.Name(read) if read == name:
-            return value
+            return ast.UnaryOp(ast.Not(), _with_value(operand, before))
+        case ast.Name(name):
+            return _nearby_value(before, name) or test
     return test
 
 
@@ -55,14 +69,20 @@ def _spelt_out(node: ast.stmt) -> Iterator[ast.stmt]:
             yield from map(_assign, targets, values)
         case ast.Assign([target], ast.IfExp(test, body, orelse)):
             yield ast.If(test, [_assign(target, body)], [_assign(target, orelse)])
+        case ast.AugAssign(target, ast.Add(), ast.List([item])) | ast.Expr(
+            ast.Call(ast.Attribute(target, "extend"), [ast.List([item])])
+        ):
+            yield _append(target, item)
+        case ast.Assign([ast.Name(a)], ast.BinOp(ast.Name(b), ast.Add(), ast.List([item]))) if a == b:
+            yield _append(ast.Name(a), item)
         case ast.Return(ast.IfExp(test, body, orelse)):
             yield ast.If(test, [ast.Return(body)], [ast.Return(orelse)])
         case ast.Return(ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) as test):
             yield ast.If(test, [ast.Return(ast.Constant(True))], [ast.Return(ast.Constant(False))])
         case ast.If(ast.Constant(value), body, orelse):
             yield from plain_block(body if value else orelse)
-        case ast.While(ast.Constant(True), [ast.If(test, [ast.Break()], []), *body]):
-            yield ast.While(ast.UnaryOp(ast.Not(), test), body, [])
+        case ast.While(ast.Constant(True | 1), body):
+            yield _loop_with_test(body) or node
         case ast.Assign([ast.Name() as target], ast.ListComp() as value):
             yield from _appending_loop(target, value)
         case ast.Return(ast.ListComp() as value):
@@ -76,13 +96,27 @@ def _assign(target: ast.expr, value: ast.expr) -> ast.stmt:
     return ast.Assign([target], value, lineno=0)
 
 
+def _append(target: ast.expr, item: ast.expr) -> ast.stmt:
+    return ast.Expr(ast.Call(ast.Attribute(target, "append"), [item], []))
+
+
 def _appending_loop(target: ast.expr, built: ast.ListComp) -> list[ast.stmt]:
-    inner: ast.stmt = ast.Expr(ast.Call(ast.Attribute(target, "append"), [built.elt], []))
+    inner = _append(target, built.elt)
     for loop in reversed(built.generators):
         for test in loop.ifs:
             inner = ast.If(test, [inner], [])
         inner = ast.For(loop.target, loop.iter, [inner], [], lineno=0)
     return [_assign(target, ast.List([])), inner]
+
+
+def _loop_with_test(body: list[ast.stmt]) -> ast.stmt | None:
+    """`while True` with an `if ...: break`, as a loop with that condition."""
+    for node in body:
+        match node:
+            case ast.If(test, [*_, ast.Break()], [] | [ast.Pass()]):
+                rest = [each for each in body if each is not node]
+                return ast.While(ast.UnaryOp(ast.Not(), test), rest, node.body[:-1])
+    return None
 
 
 def _counting_loop(node: ast.stmt, before: list[ast.stmt]) -> ast.stmt | None:
@@ -93,7 +127,7 @@ def _counting_loop(node: ast.stmt, before: list[ast.stmt]) -> ast.stmt | None:
             body,
         ):
             steps = [each for each in body if _adds_one(each, name)]
-            for earlier in reversed(before[-5:] if len(steps) == 1 else ()):
+            for earlier in reversed(before[-_NEAR:] if len(steps) == 1 else ()):
                 match earlier:
                     case ast.Assign([ast.Name(target) as counter], start) if target == name:
                         before.remove(earlier)

@@ -8,19 +8,23 @@ import ast
 import builtins
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import groupby
 from typing import NamedTuple
+from zlib import crc32
 
-from autograder.similarity.expressions import VARIABLE, Expressions, operation, without_names
+from autograder.similarity.expressions import VARIABLE, Expressions, operation, sorted_again, without_names
 from autograder.similarity.rewrites import plain_block
 
 _EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
-_IDLE = (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Delete, ast.Continue)
-_IDLE_CALLS = frozenset({*vars(builtins), "display", "check", "debug", "info"} - {"next", "setattr", "exec"})
+_IDLE = (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Continue)
+_IDLE_CALLS = frozenset({*vars(builtins), "display", "check", "debug", "info"}) - {"next", "setattr", "print"}
 _FILLING = re.compile(r"(?:append|add|extend|update|Set\(At)\((\$\w+;),")
 _COPIED = re.compile(r"(?:list|tuple|iter)\((.*)\)")
 _FRESH = ("[]", "{}", "set()")
 _LONGEST_INLINED = 300
-_MOST_CONTEXT = 8
+_MOST_CONTEXT = 12
 
 
 class Step(NamedTuple):
@@ -29,12 +33,15 @@ class Step(NamedTuple):
     text: str
 
 
-def steps_of(body: list[ast.stmt], expressions: Expressions, *, keep_unread: bool) -> list[Step]:
-    """With `keep_unread`, a variable that nothing reads may be an answer, as at the top of a notebook."""
+def steps_of(body: list[ast.stmt], expressions: Expressions, *, is_top_level: bool) -> list[Step]:
+    """At the top level, a variable that nothing reads may be an answer, and a cell may end anywhere."""
     walker = _Walker(expressions)
     walker.block(body, ())
-    steps = walker.steps if keep_unread else _without_unread(walker.steps)
-    return _inlined(steps)
+    steps = walker.steps
+    # Where a value is returned, printing is for debugging. Elsewhere it is the answer.
+    if any(step.text.startswith("Return(") and step.text != "Return(None)" for step in steps):
+        steps = [step for step in steps if not step.text.startswith("print(")]
+    return _in_one_order(_inlined(steps if is_top_level else _without_unread(steps), only_next=is_top_level))
 
 
 class _Walker:
@@ -58,10 +65,7 @@ class _Walker:
         return False
 
     def _under(self, context: tuple[str, ...], test: ast.expr, holds: bool) -> tuple[str, ...]:
-        """Conditions within one loop are sorted, so that nesting them is the same as joining them."""
-        loop = max((n for n, text in enumerate(context, 1) if text.startswith(("For(", "While("))), default=0)
-        conditions = sorted([*context[loop:], *self._expressions.conjuncts(test, holds)], key=without_names)
-        return (*context[:loop], *conditions)[-_MOST_CONTEXT:]
+        return (*context, *self._expressions.conjuncts(test, holds))[-_MOST_CONTEXT:]
 
     def _statement(self, node: ast.stmt, context: tuple[str, ...]) -> None:
         text = self._text
@@ -91,8 +95,12 @@ class _Walker:
                 if (
                     isinstance(value, ast.Call | ast.Yield | ast.YieldFrom | ast.Await)
                     and call.partition("(")[0] not in _IDLE_CALLS
+                    and not call.startswith("print(end=")
                 ):
                     self.steps.append(Step(context, "", call))
+            case ast.Delete(targets):
+                items = (target for target in targets if not isinstance(target, ast.Name))
+                self.steps += [Step(context, "", f"Delete({text(item)})") for item in items]
             case ast.Raise(ast.Call(kind) | kind):
                 if text(kind) != "NotImplementedError":
                     self.steps.append(Step(context, "", f"Raise({text(kind)})"))
@@ -132,22 +140,57 @@ def _without_unread(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step in kept]
 
 
-def _inlined(steps: list[Step]) -> list[Step]:
+def _inlined(steps: list[Step], *, only_next: bool) -> list[Step]:
     """Puts the value of a variable that is assigned once in the places that read it."""
     assigned = Counter(step.target for step in steps)
-    texts = {text for step in steps for text in (*step.context, step.text)}
-    read = set(VARIABLE.findall("".join(texts)))
+    readers = defaultdict(list)
+    for position, step in enumerate(steps):
+        for name in set(VARIABLE.findall("".join([*step.context, step.text]))):
+            readers[f"${name};"].append(position)
     values: dict[str, str] = {}
 
     def replaced(text: str) -> str:
         return VARIABLE.sub(lambda found: values.get(found[0], found[0]), text) if values else text
 
     result = []
-    for context, target, text in steps:
-        is_temporary = assigned[target] == 1 and target[1:-1] in read and target not in text
+    for position, (context, target, text) in enumerate(steps):
+        read = readers[target]
+        is_temporary = assigned[target] == 1 and read and read[0] > position
+        is_temporary = is_temporary and (not only_next or read == [position + 1])
         text = replaced(text)
         if is_temporary and text not in _FRESH and len(text) <= _LONGEST_INLINED:
             values[target] = text
         else:
             result.append(Step(tuple(map(replaced, context)), target, text))
     return result
+
+
+def _in_one_order(steps: list[Step]) -> list[Step]:
+    """`a == b` and `b == a` differ only in names, so variables are ordered by what is done with them."""
+    uses = defaultdict(set)
+    pieces = {piece for step in steps for piece in (*step.context, f"{step.target}={step.text}")}
+    for piece in pieces:
+        for name in set(VARIABLE.findall(piece)):
+            marked = without_names(piece.replace(f"${name};", "@"))
+            uses[name].add(
+                marked.partition(",")[0] if marked.startswith("For(@") else "".join(sorted(marked))
+            )
+    ranks = {name: str(crc32(" ".join(sorted(found)).encode())) for name, found in uses.items()}
+
+    def key(text: str) -> str:
+        return without_names(text) + " ".join(ranks[name] for name in VARIABLE.findall(text))
+
+    @cache
+    def ordered(text: str) -> str:
+        return sorted_again(text, key)
+
+    return [
+        Step(_conditions_sorted(map(ordered, context), key), target, ordered(text))
+        for context, target, text in steps
+    ]
+
+
+def _conditions_sorted(context: Iterable[str], key: Callable[[str], str]) -> tuple[str, ...]:
+    """Conditions within one loop are sorted, so that nesting them is the same as joining them."""
+    runs = groupby(context, lambda text: text.startswith(("For(", "While(", "Def")))
+    return tuple(text for is_loop, run in runs for text in (run if is_loop else sorted(set(run), key=key)))

@@ -84,7 +84,7 @@ def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, 
         lines = nodes[0].lineno, nodes[-1].end_lineno or 0
         size = sum(map(len, rows[lines[0] - 1 : lines[1]]))
         with suppress(RecursionError, ValueError):  # code too deep or a number too long to write out
-            steps = steps_of(block, Expressions(imported, _bound(nodes), 3 * size), keep_unread=not title)
+            steps = steps_of(block, Expressions(imported, _bound(nodes), 3 * size), is_top_level=not title)
             names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
             title = title or next((step.target[1:-1] for step in reversed(steps) if step.target), "")
             yield Passage(CODE, title, _hashed(_structure(steps)), path, cell, lines)

@@ -39,3 +39,13 @@ def test_copies_of_a_classmate_and_of_last_year_stand_out_as_they_come(folder):
     assert "def task_0(values, k):" in report and "Nobody else comes as close." in report
     assert "copycat" not in (folder / "out/feedback/student07.html").read_text()
     assert grade(folder)[1] == pairs
+
+    write_files(folder, {"again/=copycat.py": RIGHT + program("their own")})
+    assert len(grade(folder, "again")[1]) == 1
+
+
+def test_a_fault_in_comparing_costs_nobody_a_grade(tmp_path):
+    write_assignment(write_files(tmp_path, {"in/ann.py": RIGHT, "2025/gradebook.sqlite": "damaged"}))
+    said, _ = grade(tmp_path, "in", "--earlier", "2025")
+    assert "comparing failed" in said
+    assert "ann" in (tmp_path / "out/grades.csv").read_text()

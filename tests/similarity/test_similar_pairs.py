@@ -50,6 +50,8 @@ DISGUISES = {
         + LOOP
         + "        steps += 1; log.append(i); print(i); pass\n"
     },
+    "added to": {"found.append(values[i] * 2)": "found = found + [values[i] * 2]"},
+    "a named condition": {TEST: "        ok = values[i] > limit and i != 3\n        z = 0\n        if ok:\n"},
     "a bad line elsewhere": {"def count": "print 'hello'\n!pip install x\ndef count"},
 }
 
@@ -70,6 +72,24 @@ def test_a_disguise_changes_no_trait(name):
 
 def test_a_notebook_has_the_traits_of_the_same_script():
     assert code_traits(notebook("%matplotlib inline", ORIGINAL), "hw.ipynb") == code_traits(ORIGINAL)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("for x in xs:\n  if x == k: return x", "for x in xs:\n  if k == x: return x"),
+        ("while k: k = xs.pop()", "while True:\n  z = 1\n  if not k: break\n  k = xs.pop()"),
+        ("return xs[0] == k", "same = k == xs[0]; z = 1; return same"),
+    ],
+)
+def test_equivalent_bodies_have_the_same_traits(first, second):
+    assert code_traits(f"def f(xs, k):\n {first}") == code_traits(f"def f(xs, k):\n {second}") != set()
+
+
+@pytest.mark.parametrize("body", ["print(k * {})", "del xs[{}]", "if k == {}: k = 5\n return k"])
+def test_output_deletion_and_a_reassigned_argument_count(body):
+    first, second = (code_traits(f"def f(xs, k):\n {body.format(number)}") for number in (2, 3))
+    assert first != second
 
 
 def test_another_computation_has_other_traits():
