@@ -7,14 +7,16 @@ from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
+from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Route
 
 from autograder.canvas.address import TOKEN, remembered_address
 from autograder.desk.downloads import send_file
 from autograder.desk.guard import MOST_UPLOAD, too_large
 from autograder.desk.mistakes import behaviours
 from autograder.desk.progress import marking_progress, needing_a_look
-from autograder.desk.visit import Visit, route
+from autograder.desk.visit import Visit, folder_of, route
 from autograder.errors import InputError
 from autograder.exports.upload import FOLDER
 from autograder.grading.run import publish
@@ -88,9 +90,11 @@ def exported_file(visit: Visit) -> Response:
     return send_file(visit.folder.out / FOLDER, visit.request.path_params["name"])
 
 
-def present_file(name: str, visit: Visit) -> Response:
-    publish(visit.folder.out)
-    return send_file(visit.folder.out, name)
+def present_file(name: str, request: Request) -> Response:
+    """It runs outside the folder's thread, so that markers do not wait for every page to be written."""
+    out = folder_of(request).out
+    publish(out)
+    return send_file(out, name)
 
 
 def _options(visit: Visit, name: str) -> list[str]:
@@ -115,5 +119,5 @@ ROUTES = [
     route("/export", export, "POST"),
     route("/canvas", canvas, "POST"),
     route("/upload/{name}", exported_file),
-    *(route(f"/{name}", partial(present_file, name)) for name in (GRADES, REPORT)),
+    *(Route(f"/a/{{slug}}/{name}", partial(present_file, name)) for name in (GRADES, REPORT)),
 ]

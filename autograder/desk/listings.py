@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from autograder.authoring.known_mistake import cells_of
 from autograder.course import Assignment
 from autograder.course.reference_code import code_paths
+from autograder.desk.anonymity import without_signature
 from autograder.errors import Unreadable
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade
@@ -33,9 +35,13 @@ def submission_cells(ledger: Ledger, grade: Grade, *, with_names: bool) -> dict[
     graded = ledger.result(grade).file
     digests = grade.attempt.files if grade.attempt else {}
     paths = sorted((p for p in digests if is_code(p) or p == graded), key=lambda path: path != graded)
+    files = {path: _cells(path, ledger.store.file(digests[path])) for path in paths[:20]}
+    if with_names:
+        return files
+    hide = partial(without_signature, student=grade.student)
     return {
-        path if with_names else f"File {number}": _cells(path, ledger.store.file(digests[path]))
-        for number, path in enumerate(paths[:20], 1)
+        f"File {number}": [c._replace(source=hide(c.source), saved_text=hide(c.saved_text)) for c in cells]
+        for number, cells in enumerate(files.values(), 1)
     }
 
 

@@ -1,13 +1,16 @@
 """Marking one question at a time."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from hashlib import sha256
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from autograder.desk.anonymity import without_name
 from autograder.desk.listings import prompt_of, reference_cells, submission_cells
 from autograder.desk.queue import SharedAnswer, read_answer
 from autograder.desk.visit import Visit, route
@@ -15,6 +18,7 @@ from autograder.errors import AutograderError, InputError
 from autograder.gradebook import decisions
 from autograder.gradebook.facts import MarkGiven
 from autograder.gradebook.records import Rubric, RubricEntry
+from autograder.reports import wording
 
 _REUSED_COMMENTS = 8
 
@@ -32,12 +36,15 @@ def save(visit: Visit) -> Response:
     button, _, argument = visit.text("do").partition(":")
     if answer is None:
         notice = "That answer was replaced by a resubmission, so nothing was saved."
-        return _page(visit, visit.folder.queue(question).next_for(answers, visit.marker), notice)
+        following = visit.folder.queue(question).next_for(answers, visit.marker)
+        return _page(visit, following, notice, refused=True)
     try:
         _give_mark(visit, answer, button, argument)
     except decisions.MarkConflict as conflict:
-        return _page(visit, answer, f"{conflict} Yours was not saved. This is theirs.", visit.text("comment"))
+        return _page(visit, answer, f"{conflict} Yours was not saved. This is theirs.", refused=True)
     answers = visit.folder.queue(question).answers(visit.ledger)
+    if all(one.id != answer.id for one in answers):
+        return _page(visit, None, "That answer has just been replaced by a resubmission.", refused=True)
     position = [one.id for one in answers].index(answer.id)
     if button == "next":
         return _page(visit, visit.folder.queue(question).next_for(answers, visit.marker, answer.id))
@@ -49,7 +56,12 @@ def undo(visit: Visit) -> Response:
     for entry in reversed(ledger.entries):
         fact = entry.fact
         is_own = entry.author == visit.marker and entry.action not in ledger.undone
-        if is_own and isinstance(fact, MarkGiven) and fact.question == question:
+        if (
+            is_own
+            and isinstance(fact, MarkGiven)
+            and fact.question == question
+            and decisions.is_decision(fact)
+        ):
             decisions.undo(ledger, entry.action, visit.marker)
             marked = (a for a in _queue(visit)[1] if any(g.student.key == fact.student for g in a.grades))
             return _page(visit, next(marked, None), "Your last change was undone.")
@@ -94,14 +106,16 @@ def _queue(visit: Visit) -> tuple[str, list[SharedAnswer]]:
 
 
 def _give_mark(visit: Visit, answer: SharedAnswer, button: str, item: str) -> None:
-    items = visit.texts("items") if visit.text("by_rubric") else None
+    offered = {each.id for each in visit.ledger.run.rubrics.get(answer.question, Rubric()).items}
+    items = [id for id in visit.texts("items") if id in offered] if visit.text("by_rubric") else None
     points, comment = visit.number("points"), visit.text("comment")
     if button == "toggle":
         items, points = sorted({*(items or ())} ^ {item}), None
         # Taking the last item off is a change of mind, not a verdict of no points.
         items = items or None
     elif button == "none":
-        items, points = [], None
+        # A rubric that is begun later may count down from full marks, which must not lift this one.
+        items, points = ([], None) if offered else (None, Fraction(0))
     elif button != "save" and _state(points, comment) == visit.text("shown"):
         return
     decisions.give_mark(
@@ -119,7 +133,7 @@ def _give_mark(visit: Visit, answer: SharedAnswer, button: str, item: str) -> No
 
 def _state(points: Fraction | None, comment: str) -> str:
     """Tells whether the marker has typed anything since the page was shown."""
-    return sha256(f"{points and round(points, 4)} {comment}".encode(errors="replace")).hexdigest()[:16]
+    return sha256(f"{wording.points(points)} {comment}".encode(errors="replace")).hexdigest()[:16]
 
 
 def _prompt(visit: Visit, question: str) -> str:
@@ -131,7 +145,7 @@ def _prompt(visit: Visit, question: str) -> str:
     return known[fingerprint]
 
 
-def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", unsaved: str = "") -> Response:
+def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", *, refused: bool = False) -> Response:
     (question, answers), ledger = _queue(visit), visit.ledger
     marks = [mark for one in answers if (mark := one.marks[0])]
     shared = {
@@ -140,6 +154,7 @@ def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", unsaved: 
         "count": len(answers),
         "marked": sum(one.is_marked for one in answers),
         "notice": notice,
+        "refused": refused,
     }
     if answer is None:
         return visit.page("marked.html", first=answers[0].id if answers else "", **shared)
@@ -150,17 +165,20 @@ def _page(visit: Visit, answer: SharedAnswer | None, notice: str = "", unsaved: 
     mark, grade = max(found, key=lambda pair: not pair[0].stale, default=(None, answer.grades[0]))
     facts = (entry.fact for entry in ledger.about(grade.student.key) if mark and entry.action == mark.action)
     given = next((fact for fact in facts if isinstance(fact, MarkGiven)), MarkGiven("", question, ""))
+    comment = re.sub(r"\r\n?", "\n", mark.comment).strip() if mark else ""  # as a form sends it back
     comments = Counter(line for each in marks for line in each.comment.split("\n") if line)
     return visit.page(
         "marking.html",
         shared=answer,
         answer=read_answer(ledger, answer),
+        hide=str if visit.shows_names else partial(without_name, student=answer.grades[0].student),
         position=position + 1,
         prompt=ledger.run.prompts.get(question) or _prompt(visit, question),
         mark=mark,
         given=given,
-        unsaved=unsaved if not mark or unsaved != mark.comment else "",
-        shown=_state(given.points, mark.comment if mark else ""),
+        unsaved=visit.text("comment") if refused and visit.text("comment") != comment else "",
+        differ=len({(each.points, each.comment) for each, _ in found if not each.stale}) > 1,
+        shown=_state(given.points, comment),
         rubric=ledger.run.rubrics.get(question, Rubric()),
         comments=[text for text, _ in comments.most_common(_REUSED_COMMENTS)],
         reader=queue.reader_of(answer.id, visit.marker),

@@ -1,6 +1,7 @@
 """Marking a kind of mistake once: failing answers, grouped by how they behave."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
@@ -8,6 +9,7 @@ from starlette.responses import Response
 
 from autograder.authoring.known_mistake import answer_source, save_mistake
 from autograder.course.outline import QuestionOutline
+from autograder.desk.anonymity import without_name
 from autograder.desk.queue import own_mark
 from autograder.desk.visit import Visit, route
 from autograder.errors import InputError
@@ -15,6 +17,7 @@ from autograder.gradebook import decisions
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade, Scope
 from autograder.results import Diagnosis
+from autograder.submission.code import is_code
 
 _WITH_CODE = 40  # members whose code is on the page at first
 
@@ -38,7 +41,7 @@ def behaviours(ledger: Ledger) -> dict[str, list[Behaviour]]:
     return found
 
 
-def show(visit: Visit, notice: str = "") -> Response:
+def show(visit: Visit, notice: str = "", *, refused: bool = False) -> Response:
     ledger, question = visit.ledger, visit.text("question")
     if question not in [one.id for one in ledger.run.questions]:
         raise HTTPException(404, "No such question has tests.")
@@ -59,9 +62,11 @@ def show(visit: Visit, notice: str = "") -> Response:
         test=test,
         failure=failure,
         code={grade.student.key: _code(visit, grade, question) for grade in with_code},
-        mark=next((mark for mark in marks if mark and mark.scope is Scope.GROUP), None),
+        mark=next((mark for mark in marks if mark and mark.scope is Scope.GROUP and not mark.stale), None),
         seen=ledger.position,
         notice=notice,
+        refused=refused,
+        count_marked=partial(_count_marked, question),
         Scope=Scope,
         **shared,
     )
@@ -88,7 +93,7 @@ def mark_group(visit: Visit) -> Response:
                     seen=visit.integer("seen"),
                 )
     except decisions.MarkConflict as conflict:
-        return show(visit, f"{conflict} Yours was not saved. This is theirs.")
+        return show(visit, f"{conflict} Yours was not saved. This is theirs.", refused=True)
     return show(visit, f"Saved for {len(included)} of {len(group.grades)}.")
 
 
@@ -110,6 +115,11 @@ def _group(visit: Visit) -> Behaviour:
     raise InputError("Nobody's answer behaves like that any more, so nothing was saved.")
 
 
+def _count_marked(question: str, group: Behaviour) -> int:
+    marks = (own_mark(grade, question) for grade in group.grades)
+    return sum(not mark.stale for mark in marks if mark)
+
+
 def _member_id(grade: Grade) -> str:
     """It names the attempt too, so that a form never marks work that came after it was shown."""
     return f"{grade.attempt.digest if grade.attempt else ''} {grade.student.key}"
@@ -117,10 +127,10 @@ def _member_id(grade: Grade) -> str:
 
 def _code(visit: Visit, grade: Grade, question: str) -> str:
     outline = visit.assignment.outline().question(question) if visit.folder.assignment_folder else None
-    files = visit.ledger.store.files(grade.attempt) if grade.attempt else {}
-    return answer_source(
-        files, visit.ledger.result(grade).file, outline or QuestionOutline(question, (question,))
-    )
+    graded, digests = visit.ledger.result(grade).file, grade.attempt.files if grade.attempt else {}
+    files = {p: visit.ledger.store.file(digests[p]) for p in digests if is_code(p) or p == graded}
+    source = answer_source(files, graded, outline or QuestionOutline(question, (question,)))
+    return without_name(source, grade.student)
 
 
 ROUTES = [

@@ -2,7 +2,9 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade, Mark, Scope
@@ -20,11 +22,11 @@ class SharedAnswer:
     question: str
     grades: list[Grade]
 
-    @property
+    @cached_property
     def marks(self) -> list[Mark | None]:
         return [own_mark(grade, self.question) for grade in self.grades]
 
-    @property
+    @cached_property
     def is_marked(self) -> bool:
         return all(mark and mark.points is not None and not mark.stale for mark in self.marks)
 
@@ -33,13 +35,13 @@ def own_mark(grade: Grade, question: str) -> Mark | None:
     return next((m for m in grade.marks if m.question == question and m.scope is not Scope.CLASS), None)
 
 
-def shared_answers(ledger: Ledger, question: str) -> dict[str, SharedAnswer]:
+def _by_answer(grades: Iterable[Grade], question: str) -> dict[str, list[Grade]]:
     """An answer that was not found goes by its attempt, so that a person looks through each such file."""
     groups = defaultdict(list)
-    for grade in ledger.gradebook().grades:
+    for grade in grades:
         if grade.attempt and grade.status is not Status.FAULT:
             groups[(grade.answers.get(question) or grade.attempt.digest)[:16]].append(grade)
-    return {id: SharedAnswer(id, question, grades) for id, grades in groups.items()}
+    return groups
 
 
 def read_answer(ledger: Ledger, shared: SharedAnswer) -> ManualAnswer:
@@ -53,17 +55,28 @@ class Queue:
         self.prompts: dict[str, str] = {}  # by the fingerprint of the assignment that has it
         self._texts: dict[str, str] = {}
         self._order: list[str] = []
+        self._grades: tuple[Grade, ...] = ()
+        self._answers: dict[str, SharedAnswer] = {}
         self._holds: dict[str, tuple[str, float]] = {}  # each marker's answer, and until when
 
     def answers(self, ledger: Ledger) -> list[SharedAnswer]:
-        found = shared_answers(ledger, self._question)
+        if (grades := ledger.gradebook().grades) != self._grades:
+            self._update(ledger, grades)
+        return [self._answers[id] for id in self._order]
+
+    def _update(self, ledger: Ledger, grades: tuple[Grade, ...]) -> None:
+        """Answers whose grades are as they were are kept, with what is known of their marks."""
+        found = {}
+        for id, group in _by_answer(grades, self._question).items():
+            old = self._answers.get(id)
+            found[id] = old if old and old.grades == group else SharedAnswer(id, self._question, group)
         if found.keys() != set(self._order):
             for id in found.keys() - self._texts.keys():
                 answer = read_answer(ledger, found[id])
                 self._texts[id] = f"{answer.text}\n{answer.code}"
             ids = sorted(found)
             self._order = [ids[position] for position in alike_together([self._texts[id] for id in ids])]
-        return [found[id] for id in self._order]
+        self._grades, self._answers = grades, found
 
     def reader_of(self, id: str, marker: str) -> str:
         """The other marker who has this answer, if any."""

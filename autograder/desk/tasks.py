@@ -13,6 +13,8 @@ from autograder.text import printable
 PROGRESS = "AUTOGRADER_PROGRESS"
 
 _PROGRESS_LINE = re.compile(r"progress (\d+) (\d+)\n")
+# Where an upload lies for a moment means nothing to the marker who sent it.
+_SCRATCH = re.compile(r"(?<!\S)\S*[/\\]\.desk[/\\]upload-\w+[/\\](?:uploaded files[/\\]|roster[/\\])?")
 _MOST_LINES = 5000
 
 
@@ -57,7 +59,7 @@ class Task:
                 if progress := _PROGRESS_LINE.fullmatch(line):
                     self.done, self.total = map(int, progress.groups())
                 else:
-                    self.lines = [*self.lines[-_MOST_LINES:], printable(line.rstrip())]
+                    self.lines = [*self.lines[-_MOST_LINES:], printable(_SCRATCH.sub("", line.rstrip()))]
         try:
             after()
         finally:

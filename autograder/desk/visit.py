@@ -102,13 +102,18 @@ class Visit:
         return page(template, 200, **shared, **values)
 
 
+def folder_of(request: Request) -> GradedFolder:
+    folder: GradedFolder | None = request.app.state.course.by_slug.get(request.path_params["slug"])
+    if folder is None:
+        raise HTTPException(404, "There is no such assignment.")
+    return folder
+
+
 def route(path: str, answer: Callable[[Visit], Response], method: str = "GET") -> Route:
     """`answer` runs in the thread of the assignment's folder."""
 
     async def endpoint(request: Request) -> Response:
-        folder = request.app.state.course.by_slug.get(request.path_params["slug"])
-        if folder is None:
-            raise HTTPException(404, "There is no such assignment.")
+        folder = folder_of(request)
         async with request.form(max_files=5_000, max_fields=20_000) as form:
             response: Response = await folder.run(lambda: answer(Visit(request, form, folder)))
         return response

@@ -137,6 +137,43 @@ def test_a_changed_rubric_item_applies_to_all_who_have_it(markers):
     assert column(first, base, "why") == ["1.5", "1.5", "1.5", "1", "0"]
 
 
+def test_keys_typed_ahead_of_the_page_land_where_they_were_meant(markers):
+    first, _, base = markers
+
+    def type_ahead(keys):
+        held = []
+        first.route("**/mark", lambda route: held.append(route), times=1)
+        first.keyboard.type(keys)
+        while not held:
+            first.wait_for_timeout(10)
+        held[0].continue_()
+        press(first)
+
+    type_ahead("2cSee 1 and 2, no junk")
+    press(first, "Escape", "v", "v")
+    assert first.input_value("#comment").endswith("See 1 and 2, no junk")
+    press(first, "m")
+    assert column(first, base, "why") == ["1.5", "1.5", "2.5", "1", "0"]
+    type_ahead("px\n1")
+    expect(first.locator("#alert")).to_contain_text("not a number")
+    assert column(first, base, "why") == ["1.5", "1.5", "2.5", "1", "0"]
+    press(first, "u", "u")
+    assert column(first, base, "why") == ["1.5", "1.5", "1.5", "1", "0"]
+
+
+def test_an_answer_can_be_marked_after_one_of_its_items_is_removed(markers):
+    first, _, _ = markers
+    first.get_by_label("The item's words").last.fill("Too long")
+    first.get_by_label("The item's points").last.fill("-1")
+    press(first, "Enter")
+    press(first, "3")
+    expect(first.locator("#score")).to_have_text("0.5 of 3")
+    first.get_by_label("Remove the item").last.click()
+    press(first, "2")
+    expect(first.locator("#score")).to_have_text("2.5 of 3")
+    press(first, "2")
+
+
 def test_students_text_stays_text(markers):
     first, _, base = markers
     go_to(first, "Look:")
