@@ -72,9 +72,12 @@ FORMULAS: dict[str, Formula] = {
 }
 
 # The factor between the result and the right one, given a size n.
-FACTORS: dict[str, Formula] = {
+COMMON_FACTORS: dict[str, Formula] = {
     "is the right one times n": lambda n: n,
     "is the right one divided by n": lambda n: 1 / n,
+}
+FACTORS: dict[str, Formula] = {
+    **COMMON_FACTORS,
     "is the right one times n / (n - 1)": lambda n: n / (n - 1),
     "is the right one times (n - 1) / n": lambda n: (n - 1) / n,
     "is the right one times n / (n + 1)": lambda n: n / (n + 1),
@@ -95,6 +98,8 @@ _WHOLE: dict[str, Formula] = {
 
 def rounding(pairs: Sequence[Paired]) -> str:
     got, right = _joined(pairs)
+    if (right == np.round(right))[got != right].mean() > 0.5:  # there was nothing to round
+        return ""
     for text, formula in _WHOLE.items():
         # The student's arithmetic may land on the other side of a boundary.
         if np.any([got == formula(right * (1 + nudge)) for nudge in (-1e-12, 0, 1e-12)], axis=0).all():

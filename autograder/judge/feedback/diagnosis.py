@@ -83,6 +83,11 @@ class Diagnoser:
         is_observable = run.kinds & _ABOUT_RESULTS and run.kinds <= _ABOUT_RESULTS | _ALSO_OBSERVABLE
         if not question or not is_observable or run.seconds > _SLOW_ANSWER or self._is_quiz(question):
             return findings
+        # A variable's clue comes from the value that a test expects, and its rerun may load a whole notebook.
+        has_expected = any(one.miss and one.miss.failure.expected for one in run.outcomes)
+        has_sealed = self._sealed and self._sealed.hints.get(question.id)
+        if question.names == question.variables and not (has_sealed or (question.names and has_expected)):
+            return findings
         # Late, so that a right answer does not wait for them.
         from autograder.judge.feedback.clues import clues_for
         from autograder.judge.feedback.samples import answers_in
@@ -100,7 +105,7 @@ class Diagnoser:
         parameters = self._sealed.parameters if self._sealed else self._parameters(question)
         reference = {} if self._public_only else self._functions(question)
         with time_limit(_SEARCH_SECONDS):
-            clues = clues_for(answers_in(cases, parameters, reference), question.names)
+            clues = clues_for(answers_in(cases, question.names, parameters, reference), question.names)
         return findings._replace(clues=clues)
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.course import Variant
 from autograder.judge.cases import CaseFailure, TestRun
+from autograder.judge.jobs import Case
 from autograder.judge.python_text import show
 from autograder.judge.questions import QuestionRun, TestOutcome
 from autograder.judge.tester import Tester
@@ -73,20 +74,25 @@ class KnownMistakes:
         )
 
     def _goes_on_alike(self, mistake: Variant, student: dict[str, Probed]) -> bool:
+        misses = self._misses[mistake.id]
+        if not any(map(self._later_cases, misses.values())):
+            return True
         if mistake.id not in self._probed:
             with self._load_variant(mistake) as session:
-                misses = self._misses[mistake.id]
                 self._probed[mistake.id] = {test: self._probe(session, misses[test]) for test in misses}
         return all(
             student[test].keys() == known.keys() and all(_alike(student[test][n], known[n]) for n in known)
             for test, known in self._probed[mistake.id].items()
         )
 
+    def _later_cases(self, outcome: TestOutcome) -> list[tuple[int, Case]]:
+        if outcome.miss and outcome.miss.failure.kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
+            return []
+        return list(enumerate(self._tester.cases[outcome.collected.test.id]))[outcome.case + 1 :]
+
     def _probe(self, session: Session, outcome: TestOutcome) -> Probed:
         """The misses after the first, at which the test itself stopped."""
-        later = list(enumerate(self._tester.cases[outcome.collected.test.id]))[outcome.case + 1 :]
-        kind = outcome.miss.failure.kind if outcome.miss else None
-        if not later or kind in (Kind.LIMIT, Kind.CHANGED_ARGUMENT):
+        if not (later := self._later_cases(outcome)):
             return {}
         test_run = TestRun(
             self._tester, outcome.collected, session, self._tester.seconds, notice_changes=False

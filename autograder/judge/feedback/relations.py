@@ -120,10 +120,10 @@ class RelationSearch:
             for words, factor in arithmetic.FACTORS.items():
                 found += self._found(f"{words}, where n is {label}", partial(_is_scaled, factor, size))
         found = [one for one in found if one.is_always] or found
-        # With n = 2 alone, "twice" cannot be told from "times n". If n is 2 in many, it is no variable.
-        if found and (
-            self.examples >= _MANY or len({one.words.partition(", where")[0] for one in found}) == 1
-        ):
+        # With n = 2 in the few examples there are, "twice" cannot be told from "times n".
+        rivals = [one for one in found[1:] if one.words.partition(", where")[0] in arithmetic.COMMON_FACTORS]
+        is_clear = not rivals or ", where" in found[0].words or self.examples >= _MANY
+        if found and is_clear:
             is_single = all(len(one.got) == 1 for one in self._pairs)
             yield found[0]._replace(words=found[0].words + ", number by number" * (not is_single))
 

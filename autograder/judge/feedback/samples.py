@@ -2,7 +2,7 @@
 
 import inspect
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -71,7 +71,7 @@ class Sample:
         """Whether the test takes no other result. After two calls, it may have built on the other's."""
         if self.demanded is UNKNOWN:
             return False
-        if sum(call.name == self.call.name for call in self.case.calls) == 1:
+        if sum(_last_part(call) == _last_part(self.call) for call in self.case.calls) == 1:
             return True
         return self.answer.has_reference and agree(self._from_reference, self.demanded)
 
@@ -174,20 +174,23 @@ class Answer:
 
 
 def answers_in(
-    cases: Sequence[ObservedCase], parameters: Mapping[str, Sequence[str]], reference: Mapping[str, Any]
+    cases: Sequence[ObservedCase],
+    names: Collection[str],
+    parameters: Mapping[str, Sequence[str]],
+    reference: Mapping[str, Any],
 ) -> list[Answer]:
-    """`parameters` and `reference` are by the names of the question's functions."""
+    """`names` are the question's, and key the other two. Calls of one method of any object go together."""
     answers: dict[str, Answer] = {}
     for case in cases:
         samples = []
         for call in case.calls:
-            if call.name not in answers:
-                answers[call.name] = Answer(
-                    call.name, parameters.get(call.name, ()), reference.get(call.name)
-                )
-            standing = Standing.BESIDE if case.failed else Standing.PASSED
-            samples.append(Sample(call, case, answers[call.name], standing))
-            answers[call.name].samples.append(samples[-1])
+            name = call.name if call.name in names else f".{_last_part(call)}"
+            if name not in answers:
+                answers[name] = Answer(name, parameters.get(name, ()), reference.get(name))
+            samples.append(
+                Sample(call, case, answers[name], Standing.BESIDE if case.failed else Standing.PASSED)
+            )
+            answers[name].samples.append(samples[-1])
         if case.failed and samples:
             _blame(case, samples)
     return list(answers.values())
@@ -208,6 +211,10 @@ def agree(got: Any, right: Any) -> bool:
     if isinstance(got, list) and isinstance(right, list) and Unordered in (type(got), type(right)):
         got, right = unordered(got), unordered(right)
     return same(got, right) and not isinstance(right, Opaque)
+
+
+def _last_part(call: Call) -> str:
+    return call.name.rpartition(".")[2]
 
 
 def _blame(case: ObservedCase, samples: Sequence[Sample]) -> None:
