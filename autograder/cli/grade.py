@@ -1,5 +1,6 @@
 """`autograder grade`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -84,6 +85,7 @@ def grade(
             progress=progress,
             confirm=lambda question: yes or ask(question),
         )
+    gc.freeze()  # or Python would search every record of the class again when it exits
     from autograder.reports.conclusion import conclusion, fault_message
 
     print_plain("\n".join(conclusion(summary, out)))

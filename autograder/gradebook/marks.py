@@ -24,14 +24,13 @@ def marks_in_effect(about: Sequence[Entry], run: Run, grade: Grade | None) -> li
     """Those for the class come first. With no `grade` to compare with, none is stale."""
 
     def is_stale(entry: Entry, question: str, basis: Basis) -> bool:
-        confirmed = [
-            fact.basis
+        if grade is None or basis.matches(present := grade.basis(question)):
+            return False
+        return not any(
+            fact.question == question and fact.basis.matches(present)
             for later in about
-            if later.id > entry.id
-            and isinstance(fact := later.fact, MarkConfirmed)
-            and fact.question == question
-        ]
-        return grade is not None and not any(b.matches(grade.basis(question)) for b in [basis, *confirmed])
+            if later.id > entry.id and isinstance(fact := later.fact, MarkConfirmed)
+        )
 
     candidates = defaultdict(list)
     for entry, given in sorted(latest_marks(about).values(), key=lambda g: (g[1].scope, g[0].id)):
@@ -58,9 +57,11 @@ def marks_in_effect(about: Sequence[Entry], run: Run, grade: Grade | None) -> li
 
 def _basis(given: MarkGiven, run: Run) -> Basis:
     """No answer matches a mark whose rubric item has vanished, as when its text changed in the assignment."""
+    if not given.items:
+        return given.basis
     rubric = run.rubrics.get(given.question, Rubric())
     known = {*rubric.removed, *(item.id for item in rubric.items)}
-    return given.basis if known.issuperset(given.items or ()) else Basis("another rubric")
+    return given.basis if known.issuperset(given.items) else Basis("another rubric")
 
 
 def _mark(entry: Entry, given: MarkGiven, comment: str, run: Run, stale: bool) -> Mark:

@@ -49,8 +49,9 @@ def add_up(points: Iterable[Fraction | None]) -> Fraction:
     for value in points:
         if value is None:
             continue
-        if value.denominator == 1:
-            whole += value.numerator
+        numerator, denominator = value.as_integer_ratio()
+        if denominator == 1:
+            whole += numerator
         else:
             rest += value
     return Fraction(whole) if rest is ZERO else rest + whole

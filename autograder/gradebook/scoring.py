@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.gradebook import doubts
 from autograder.gradebook.attempts import Calendar, Timeline, timeline
-from autograder.gradebook.choosing import CountedAttempt, Chooser
+from autograder.gradebook.choosing import Chooser, CountedAttempt
 from autograder.gradebook.facts import AttemptChosen, Entry, HandedIn, RegradeRequested, Settled
 from autograder.gradebook.lateness import Extension, deadline_for
 from autograder.gradebook.marks import marks_in_effect, with_marks
@@ -56,7 +56,9 @@ class Scorer:
     ) -> Grade:
         run, policy = self.run, self.calendar.policy
         terms = own_terms(person, about, self.calendar, self.extra_days)
-        marks = marks_in_effect(about, run, None) if about else []
+        # With one version and no penalty there is nothing to choose, which is all that these are needed for.
+        is_simple = len(line.versions) == 1 and not policy.penalises
+        marks = marks_in_effect(about, run, None) if about and not is_simple else []
         grade = Grade(
             person.student,
             Status.MISSING,
@@ -78,7 +80,7 @@ class Scorer:
         elif any(m.points is not None and m.question != TOTAL and m.scope is not Scope.CLASS for m in marks):
             # Marking part of a missing student's work says that the rest was not handed in.
             grade = replace(grade, tested=self._tested(Summary(Status.MISSING)), raw=ZERO)
-        if marks:
+        if about:
             marks = marks_in_effect(about, run, grade)
             if not line.versions:  # what is given to the class is for those who handed something in
                 marks = [mark for mark in marks if mark.scope is not Scope.CLASS]
@@ -134,10 +136,11 @@ class Scorer:
             return replace(
                 grade, points=points, late_penalty=penalty, total=raw - penalty if penalty else raw
             )
+        marked = run.total(points)
         grade = replace(
             grade,
             points=points,
-            by_hand=run.total(points) - raw,
+            by_hand=marked - raw,
             doubts=(*grade.doubts, *doubts.doubts_of_marks(grade)),
             flags=(*grade.flags, *doubts.flags_of_marks(grade, run)),
         )
@@ -145,12 +148,14 @@ class Scorer:
         if set_totals := [mark.points for mark in on_total if mark.points is not None]:
             total, penalty = set_totals[-1], ZERO
         elif not unmarked:
-            total = raw + grade.by_hand - penalty
+            total = marked - penalty if penalty else marked
         elif grade.raw is None:
             return replace(grade, why_blank=why_no_result)
         else:
             verb = "are" if len(unmarked) > 1 else "is"
             return replace(grade, why_blank=f"{', '.join(unmarked)} {verb} not marked yet")
+        if not on_total and total.numerator >= 0:
+            return replace(grade, late_penalty=penalty, total=total)
         total = max(ZERO, total + add_up(mark.change for mark in on_total))
         return replace(grade, by_hand=total + penalty - raw, late_penalty=penalty, total=total)
 

@@ -16,13 +16,16 @@ _EXAMPLE = "Write it like 2026-03-04 or 2026-03-04 23:59."
 def text(cell: str) -> str:
     """Without padding, and without the ="007" or '007 that keeps a spreadsheet from dropping zeros."""
     cell = cell.strip().strip("\u200b\u200e\u200f\ufeff").strip()
+    if "'" not in cell and not cell.startswith("="):
+        return cell
     wrapped = re.fullmatch(r'="([^"]*)"', cell) or re.fullmatch(r"'(\d+)", cell)
     return wrapped[1] if wrapped else re.sub(f"{_CELL}'{_FORMULA}", "", cell)
 
 
 def inert(cell: str) -> str:
     """Students choose their own names, and staff open our files in a spreadsheet. `text` undoes this."""
-    return cell if re.fullmatch(r"-[\d.,]*", cell) else re.sub(_CELL + _FORMULA, "'", cell)
+    is_plain = cell.replace("_", "").replace(" ", "").isalnum()
+    return cell if is_plain or re.fullmatch(r"-[\d.,]*", cell) else re.sub(_CELL + _FORMULA, "'", cell)
 
 
 def decimal_mark(column: Iterable[str], usual: str) -> str:
@@ -32,7 +35,7 @@ def decimal_mark(column: Iterable[str], usual: str) -> str:
     """
     clear: set[str] = set()
     doubtful: set[str] = set()
-    for cell in column:
+    for cell in set(column):
         if found := re.fullmatch(r"[+\-\u2212]?[\d.,]{0,40}([.,])\d{1,40}", cell):
             (doubtful if _GROUPED_OR_DECIMAL.fullmatch(cell) else clear).add(found[1])
     if not clear and doubtful == {usual}:
@@ -40,6 +43,7 @@ def decimal_mark(column: Iterable[str], usual: str) -> str:
     return clear.pop() if len(clear) == 1 else ""
 
 
+@lru_cache(maxsize=1024)  # a column of marks holds few different ones
 def number(cell: str, mark: str = "") -> Fraction:
     digits = cell.translate(str.maketrans("\u2212\uff0e\uff0c", "-.,"))
     if len(digits) <= 40:

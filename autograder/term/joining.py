@@ -23,6 +23,7 @@ class Joined:
     by_name: bool = False  # no id joins some of them
     # By folder that lacks them, the keys of rows there that may be theirs.
     possibly: dict[str, list[str]] = field(default_factory=dict)
+    is_unlisted: bool = False  # the term has a roster, and they are not on it
 
 
 def join(classes: Mapping[str, Sequence[Student]]) -> list[Joined]:
@@ -41,6 +42,8 @@ def join(classes: Mapping[str, Sequence[Student]]) -> list[Joined]:
                     first.by_name |= second.by_name or clues_of is _names
                     people |= {(folder, student.key): first for folder, student in second.students.items()}
     _note_possible_rows(classes, people)
+    for person in people.values():
+        person.is_unlisted = ROSTER in classes and ROSTER not in person.students
     return list(dict.fromkeys(people.values()))
 
 

@@ -105,6 +105,8 @@ def _notes(standing: TermStanding) -> Iterator[str]:
     if all(map(is_anonymous, students.values())):
         yield "Anonymous. Grade that assignment again once the LMS shows the names."
         return
+    if standing.person.is_unlisted:
+        yield "Not on the roster."
     for name in standing.scores:
         if name in possibly:
             rows = possibly[name][:3] + ["others"] * (len(possibly[name]) > 3)

@@ -18,6 +18,7 @@ from autograder.gradebook.records import RubricEntry, Scope
 from autograder.gradebook.store import open_store
 from autograder.grading.present import present_gradebook
 from autograder.grading.run import publish
+from autograder.reports.grade_text import show_student
 
 HEADER = "student,question,points,comment\n"
 ESSAY = {"essay": 4}
@@ -117,6 +118,12 @@ def test_a_mark_on_an_essay_lasts_until_the_essay_changes(folder, out):
     assert stale(out) == ["bob"]
     run(None, write_files(out, {"marks.csv": HEADER + "ann,essay,3,\nbob,essay,4,"}), manual=ESSAY)
     assert (totals(out)["bob"], stale(out)) == ("5", [])
+
+
+def test_show_gives_the_written_answer(folder, out, capsys):
+    run(write_files(folder, {"ann.py": "right right Because."}), out, manual=ESSAY)
+    show_student(out, "ann")
+    assert "essay  not marked yet / 4\n  Because." in capsys.readouterr().out
 
 
 def test_a_total_goes_stale_when_a_fixed_test_changes_the_points(folder, out):

@@ -14,6 +14,10 @@ from support import ROOT, read_grades
 from autograder.errors import InputError
 from autograder.exports.grades import Options
 from autograder.exports.upload import export
+from autograder.gradebook.decisions import set_terms
+from autograder.gradebook.facts import TERM, Terms
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.store import open_store
 from autograder.grading.gradable import open_gradable
 from autograder.grading.run import grade_class
 
@@ -145,7 +149,7 @@ def test_teams(grade, tmp_path, kind, download):
         grade(tmp_path, kind, download, None)
         with pytest.raises(InputError, match="grade again with it as --roster"):
             upload(tmp_path, f"{kind}/worksheet.csv", scale=True)
-    grade(tmp_path, kind, download)
+    assert not {row["name"] for row in grade(tmp_path, kind, download).values()} & TEAMS.keys()
     said, grades, pages = upload(tmp_path, f"{kind}/worksheet.csv", scale=True)
     members = 2 if kind == "teams" else 3
     assert grades == {number: team[1] for team in TEAMS.values() for number in team[members]}
@@ -153,6 +157,17 @@ def test_teams(grade, tmp_path, kind, download):
     for number, name in {35: "Team Owl", 36: "Équipe_2", 37: "R&amp;D", 39: "Late team"}.items():
         assert f"Feedback for <bdi>{name}" in pages[number]
     assert "nothing handed in (2)" in said
+
+
+def test_a_members_slip_days_neither_reach_the_team_nor_keep_its_feedback_back(grade, tmp_path):
+    grade(tmp_path, "teams", "folders.zip")
+    with open_store(tmp_path, write=True) as store:
+        ledger = Ledger(store)
+        notes = {key: Terms(note=f"{n} slip days left.") for n, key in enumerate(ledger.people.by_key)}
+        set_terms(ledger, TERM, notes, "ta")
+    _, _, pages = upload(tmp_path, "teams/worksheet.csv", scale=True)
+    assert pages.keys() == {35, 36, 37, 39}
+    assert "slip days" not in "".join(pages.values())
 
 
 def test_a_members_own_comment_is_not_sent_to_the_team(grade, tmp_path):

@@ -187,8 +187,9 @@ def test_nobody_is_missing_from_a_folder_that_may_hold_their_work(rows, may_be_b
 
 
 def test_work_that_is_not_due_is_not_missing(tmp_path):
-    write_files(tmp_path, {"in/ann.py": RIGHT, "roster.csv": ROSTER})
+    write_files(tmp_path, {"in/ann.py": RIGHT, "in/final.py": RIGHT, "roster.csv": ROSTER})
     assignment = write_assignment(tmp_path, settings=LATE_POLICY + "due = 2099-01-01\n")
     autograder("grade", assignment, "in", "--out", "out", cwd=tmp_path)
     autograder("term", "out", "--out", "term", "--roster", "roster.csv", cwd=tmp_path)
-    assert "Bob Bee,not due,," in (tmp_path / "term/term.csv").read_text()
+    text = (tmp_path / "term/term.csv").read_text()
+    assert "Bob Bee,not due,," in text and "final,,,,Not on the roster." in text
