@@ -90,6 +90,11 @@ class FollowThrough:
         run.run_hidden()
         for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
             judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
+        if unreliable := [question for question in used if question in self._stand_ins.unreliable]:
+            judged.doubts += (
+                f"{run.question} uses {unreliable[0]}, which is wrong and is built on a library's class. "
+                "The reference's may not have worked in its place, so check whether one slip cost both.",
+            )
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
             reached = self._stand_ins.called | self._stand_ins.classes | values

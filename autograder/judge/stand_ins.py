@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from copy import deepcopy
-from functools import cache
+from functools import cache, partial
 from inspect import signature
 from pathlib import Path
+from traceback import walk_stack
 from types import FunctionType
 from typing import Any
 
@@ -20,6 +21,7 @@ from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.remote.callbacks import around_stand_ins
 from autograder.testing.reference import value_of
+from autograder.wire.gradients import gradients_of
 from autograder.wire.loading import ClassParts, StandIn
 
 _REFUSED_EVENTS = ("os.exec", "os.posix_spawn", "os.remove", "os.rename", "os.system", "subprocess.Popen")
@@ -37,6 +39,9 @@ class StandIns:
         self._assignment = reference.assignment
         self.called: set[str] = set()
         self.classes: set[str] = set()  # the questions that a class answers. Its use is not watched
+        self.unreliable: set[str] = (
+            set()
+        )  # of those, the ones built on a library, which may not work from afar
         self.by_name: dict[str, StandIn] = {}
         for question in questions:  # where two share a name, the later one has built on the earlier
             for name in (*question.names, *question.also_sets):
@@ -44,19 +49,25 @@ class StandIns:
                     value = value_of(reference.at(question.id), name)
                 except AttributeError:
                     continue
-                parts = None
-                parameters: tuple[str, ...] = ()
-                if isinstance(value, type):
-                    self.classes.add(question.id)
-                    parts = _class_parts(value)
-                elif callable(value) and name in question.names and name not in question.variables:
-                    with suppress(ValueError):  # a library's may have no signature
-                        parameters = tuple(signature(value).parameters)
-                    value = self._callback(question.id, value)
-                else:  # student code can alter an object that stays here, and tests compare with the original
-                    with suppress(Exception):
-                        value = deepcopy(value)
-                self.by_name[name] = StandIn(value, question.id, parts, parameters)
+                is_function = name in question.names and name not in question.variables
+                self.by_name[name] = self._stand_in(question.id, value, is_function=is_function)
+
+    def _stand_in(self, question: str, value: Any, *, is_function: bool) -> StandIn:
+        if isinstance(value, type):
+            self.classes.add(question)
+            parts = _class_parts(value)
+            if any(base.__module__.partition(".")[0] not in sys.stdlib_module_names for base in parts.bases):
+                self.unreliable.add(question)
+            return StandIn(value, question, parts)
+        if not (is_function and callable(value)):
+            with suppress(Exception):  # student code can alter an object that stays here
+                value = deepcopy(value)
+            return StandIn(value, question)
+        parameters: tuple[str, ...] = ()
+        with suppress(ValueError):  # a library's may have no signature
+            parameters = tuple(signature(value).parameters)
+        gradients = partial(gradients_of, value) if "torch" in sys.modules else None
+        return StandIn(self._callback(question, value), question, None, parameters, gradients)
 
     def _callback(self, question: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -85,6 +96,7 @@ class StandIns:
     def _guarding_call(self) -> Iterator[None]:
         """The student chooses the arguments, and `read_table(path)` must not fetch them the hidden tests."""
         _install_hook()
+        _library_folders()  # finding them opens files
         with time_limit(self._assignment.config.limits.call_seconds) as is_loading:
             token = _guarded.set(self._assignment)
             try:
@@ -125,12 +137,24 @@ def _is_from_library(kind: type) -> bool:
 
 
 def _is_installed(path: Path) -> bool:
-    standard_library = os.path.realpath(Path(os.__file__).parent)
     return (
         "site-packages" in path.parts
         or "dist-packages" in path.parts
-        or path.is_relative_to(standard_library)
+        or any(map(path.is_relative_to, _library_folders()))
     )
+
+
+@cache
+def _library_folders() -> list[Path]:
+    """The standard library, and the packages that were installed, wherever that was."""
+    folders = [Path(os.__file__).parent]
+    for folder in map(Path, sys.path):  # as `pip install --target` leaves them, maybe beside other things
+        for record in () if folder.name.endswith("-packages") else folder.glob("*.dist-info/RECORD"):
+            names = {
+                line.partition("/")[0].partition(",")[0] for line in record.read_text("utf-8").splitlines()
+            }
+            folders += [folder / name for name in names if name.strip(".")]
+    return [folder.resolve() for folder in folders]
 
 
 @cache
@@ -141,12 +165,21 @@ def _install_hook() -> None:
 def _audit(event: str, args: tuple[Any, ...]) -> None:
     if (assignment := _guarded.get()) is None:
         return
-    if event in _REFUSED_EVENTS or event.startswith("socket."):
+    is_refused = event in _REFUSED_EVENTS or event.startswith("socket.")
+    if not (is_refused or event == "open") or _is_watching_runner():
+        return
+    if is_refused:
         raise PermissionError(f"An answer that stands in may not use {event}.")
-    if event == "open" and (
-        isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0], assignment)
-    ):
+    if isinstance(args[0], int) or args[2] & _WRITING or not _is_public(args[0], assignment):
         raise PermissionError("An answer that stands in may only read the assignment's data.")
+
+
+def _is_watching_runner() -> bool:
+    """While a stand-in waits for a function of the student's, the sandbox reads that runner's usage."""
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in walk_stack(sys._getframe(2)))
+    return next((name for name in modules if name.startswith("autograder.")), "").startswith(
+        "autograder.sandbox."
+    )
 
 
 def _is_public(file: str | bytes, assignment: Assignment) -> bool:

@@ -8,17 +8,15 @@ from typing import Any
 
 from autograder.runner.answers import Answers, short_name
 from autograder.runner.statements import Statement
-from autograder.wire.loading import ClassParts, Load
+from autograder.wire.gradients import differentiable
+from autograder.wire.loading import ClassParts, Load, StandIn
 
 
 class Substitution:
     def __init__(self, load: Load, answers: Answers, statements: Sequence[Statement]) -> None:
         """`statements` are the entry's."""
         self._answers, self._stand_ins = answers, load.stand_ins
-        self._values = {
-            name: _inheritable(short_name(name), one.value, one.parts) if one.parts else one.value
-            for name, one in load.stand_ins.items()
-        }
+        self._values = {name: _usable(short_name(name), one) for name, one in load.stand_ins.items()}
         self._last_statement: dict[str, Statement] = {}  # after which a value is put in place
         self._placed: set[str] = set()
         for name, (value, question, *_) in load.stand_ins.items():
@@ -65,6 +63,12 @@ class Substitution:
 
     def _fresh(self, name: str) -> Any:
         return copy.deepcopy(self._values[name])
+
+
+def _usable(name: str, stand_in: StandIn) -> Any:
+    if stand_in.parts:
+        return _inheritable(name, stand_in.value, stand_in.parts)
+    return differentiable(stand_in.value, stand_in.gradients) if stand_in.gradients else stand_in.value
 
 
 def _with_keywords_of(

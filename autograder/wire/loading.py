@@ -39,6 +39,9 @@ class StandIn(NamedTuple):
     question: str  # a value holds until this question's last check, as the next may reuse its name
     parts: ClassParts | None = None  # if it is a class
     parameters: tuple[str, ...] = ()  # if it is a function
+    gradients: Any = (
+        None  # if it is a function, and PyTorch is in use: a callback for backpropagating through it
+    )
 
 
 class Load(Message):

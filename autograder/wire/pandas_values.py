@@ -4,7 +4,8 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta, timezone
+from datetime import date, timedelta, timezone
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from autograder.wire.frames import Garbled
 
 _ZONE = re.compile(r"(?!dateutil)[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,2}")
 _FREQUENCY = re.compile(r"-?\d{0,9}[A-Za-z]{1,6}(-\w{1,6})?")
+_ARROW_TYPE = re.compile(
+    r"bool|u?int\d+|float|double|(large_)?string|date32\[day]|(timestamp|duration)\[\w+]"
+)
 _CELLS = {str, float, type(None)}
 
 
@@ -84,7 +88,18 @@ def _array_parts(array: Any, pd: Any) -> list[Any]:
         return ["intervals", array.left, array.right, array.closed]
     if isinstance(dtype, pd.SparseDtype):
         return ["sparse", array.to_dense(), dtype.fill_value]
+    if isinstance(dtype, pd.ArrowDtype):
+        return _arrow_parts(array)
     return ["array", array.to_numpy()]
+
+
+def _arrow_parts(array: Any) -> list[Any]:
+    name, plain = str(array.dtype.pyarrow_dtype), array.dtype.numpy_dtype
+    if not _ARROW_TYPE.fullmatch(name):
+        return ["array", array.to_numpy(object)]
+    if plain.kind in "biuf" or name.startswith(("timestamp", "duration")):
+        return ["arrow", array.to_numpy(plain, na_value=np.zeros(1, plain)[0]), array.isna(), name]
+    return ["arrow", _compact(array.to_numpy(object, na_value=None)), array.isna(), name]
 
 
 def _scalar_parts(value: Any, pd: Any) -> list[Any] | None:
@@ -178,6 +193,11 @@ def _build_array(parts: list[Any], pd: Any) -> Any:
         case ["coded", codes, np.ndarray(ndim=1) as distinct] if _is_integers(codes):
             if distinct.dtype == object and _CELLS.issuperset(map(type, distinct)):
                 return distinct.take(codes)
+        case ["arrow", np.ndarray() as values, np.ndarray() as mask, name]:
+            if values.dtype != object or {str, date, type(None)}.issuperset(map(type, values)):
+                arrow = import_module("pyarrow")
+                kind = arrow.type_for_alias(_checked(name, _ARROW_TYPE))
+                return pd.arrays.ArrowExtensionArray(arrow.array(values, kind, mask=mask))
         case ["array", np.ndarray() as values]:
             return values
     raise Garbled

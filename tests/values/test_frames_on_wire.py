@@ -2,7 +2,7 @@
 
 import warnings
 from contextlib import suppress
-from datetime import time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pandas as pd
@@ -222,3 +222,21 @@ def test_small_lies_that_would_cost_much_are_refused(value, old, new):
     assert old in atoms
     with pytest.raises(Garbled):
         decode(msgpack.encode((tags, [new if atom == old else atom for atom in atoms])), repr)
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        (2**60 + 1, "int64"),
+        (1.5, "float32"),
+        (True, "bool"),
+        ("é", "large_string"),
+        (date(2020, 1, 2), "date32"),
+        (datetime(2020, 1, 2, 3), "timestamp[us]"),
+        (timedelta(days=2), "duration[s]"),
+    ],
+)
+def test_a_pyarrow_column_keeps_its_type(value, dtype):
+    kind = pd.ArrowDtype(pytest.importorskip("pyarrow").type_for_alias(dtype))
+    frame = pd.DataFrame({"a": pd.array([value, None], kind)})
+    pd.testing.assert_frame_equal(to_judge(to_runner(frame)), frame, check_exact=True)

@@ -120,3 +120,31 @@ def test_a_subclass_and_a_callers_own_style_work_with_a_stand_in(tmp_path):
         "both": ["test_model", "test_decay"],
         "keywords and lists": ["test_norm"],
     }
+
+
+TWICE = """
+import time
+
+def twice(f, x):
+    return f(f(x))
+
+def plus_two(x):
+    return twice(lambda y: time.sleep(0.2) or y + 1, x)
+"""
+TWICE_TESTS = """
+from autograder import question
+
+@question("twice")
+def test_twice(student):
+    assert student.twice(lambda x: 2 * x, 1) == 4
+
+@question("plus_two")
+def test_plus_two(student):
+    assert student.plus_two(1) == 3
+"""
+
+
+def test_a_stand_in_can_wait_for_a_slow_function_of_the_students(tmp_path):
+    slip = TWICE.replace("f(f(x))", "f(x)")
+    failures = grade(write_assignment(tmp_path, TWICE, TWICE_TESTS), {"slip": slip})["slip"]
+    assert [name for name, failure in failures.items() if failure] == ["test_twice"]

@@ -5,6 +5,11 @@ from importlib.util import find_spec
 import pytest
 from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 
+from autograder.course import load_assignment
+from autograder.judge.grader import AssignmentGrader
+from autograder.sandbox.process import Confinement, Mode
+from autograder.workers.grader import Job
+
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 
 SOLUTION = """
@@ -125,3 +130,62 @@ def test_they_pass_under_grading(graded, test):
 
 def test_a_wrong_gradient_fails(graded):
     assert graded["detached"]["test_gradient_check"].kind.name == "WRONG"
+
+
+CHAINED = """
+import torch
+from torch import nn
+
+def loss(p, y):
+    return ((p - y) ** 2).mean()
+
+def gradient(w):
+    w = w.clone().requires_grad_()
+    loss(3 * w, torch.zeros(2)).backward()
+    return w.grad
+
+def doubled(x):
+    return 2 * loss(x, 0)
+
+class Block(nn.Module):
+    def forward(self, x):
+        return x + 1
+
+def network():
+    return nn.Sequential(Block(), Block())
+"""
+CHAINED_TESTS = """
+import torch
+from autograder import assert_same, question
+
+@question("loss")
+def test_loss(student):
+    assert_same(student.loss(torch.ones(2), torch.zeros(2)), 1.0)
+
+@question("gradient")
+def test_gradient(student):
+    assert_same(student.gradient(torch.ones(2)), [9.0, 9.0])
+
+@question("doubled")
+def test_backward_in_the_test(student):
+    x = torch.ones(2, requires_grad=True)
+    student.doubled(x).backward()
+    assert_same(x.grad, [2.0, 2.0])
+
+@question("Block")
+def test_block(student):
+    assert_same(student.Block()(torch.zeros(1)), [1.0])
+
+@question("network")
+def test_network(student):
+    assert_same(student.network()(torch.zeros(1)), [2.0])
+"""
+
+
+def test_gradients_flow_through_a_stand_in_and_a_module_that_cannot_stand_in_is_flagged(tmp_path):
+    assignment = write_assignment(tmp_path, CHAINED, CHAINED_TESTS)
+    slips = CHAINED.replace(".mean()", ".sum()").replace("x + 1", "x - 1")
+    with AssignmentGrader(load_assignment(assignment), Confinement(Mode.CONFINED), 1) as grader:
+        [(_, result)] = grader.grade([("slips", Job({"hw.py": slips.encode()}))])
+    assert [one.id for one in result.questions if one.earned] == ["gradient", "doubled"]
+    assert any(flag.startswith("network uses Block") for flag in result.flags)
