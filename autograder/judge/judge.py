@@ -146,6 +146,9 @@ class Judge:
     def _test(
         self, job: Job, code: Code, opened: Opened, session: Session, stack: ExitStack
     ) -> tuple[SubmissionRun, tuple[ManualAnswer, ...]]:
+        if not job.earlier_moments:
+            histories = session.loaded.finished.histories
+            histories |= {question: one._replace(defined=None) for question, one in histories.items()}
         run = stack.enter_context(closing(SubmissionRun(self._tester, self._outline, session, opened.code)))
         if reference := self._reference:
             names = opened.left_to_reference

@@ -22,6 +22,7 @@ class Job(Struct, frozen=True):
     shrink: bool = True  # search for smaller counterexamples
     stop_early: bool = False  # after the first failed test, mark the others as not run
     follow_through: bool = True  # if the assignment has it on
+    earlier_moments: bool = True  # an answer that a later line breaks is judged as it stood before that
     most_inputs: int | None = None  # of each property's recorded ones; with 0, Hypothesis draws them anew
     staff_files: tuple[str, ...] = ()  # those of `files` that count as a library, as given files do
 

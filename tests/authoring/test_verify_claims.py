@@ -258,3 +258,20 @@ def test_a_quick_run_blames_no_test_for_the_inputs_that_it_left_out(tmp_path):
     assert (
         "a passes the quick checks" in autograder("verify", "assignments/a", "--quick", cwd=tmp_path).stdout
     )
+
+
+def test_an_alternative_that_fails_only_as_tuples_is_found(tmp_path):
+    reference = {
+        "solution.py": "import numpy as np\ndef f(x):\n    return np.array([x, x])",
+        "alternatives/plain.py": "def f(x):\n    return [x, x]",
+    }
+    course_with(tmp_path, reference, {"f": "import numpy as np; assert np.all(student.f(2) == [2, 2])"})
+    out = autograder("verify", "assignments/a", "--jobs", "1", cwd=tmp_path, expect=1).stdout
+    assert "alternatives/plain.py: with its results as tuples, fails" in out
+
+
+def test_a_class_is_not_judged_as_it_stood_before_it_was_wrapped(tmp_path):
+    solution = "class C:\n    def pair(self, x):\n        return [x, x]"
+    course_with(tmp_path, {"solution.py": solution}, {"C": "assert student.C().pair(2) == [2, 2]"})
+    out = autograder("verify", "assignments/a", "--jobs", "1", cwd=tmp_path, expect=1).stdout
+    assert "solution.py: with its results as tuples, fails" in out

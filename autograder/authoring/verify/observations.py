@@ -15,6 +15,10 @@ class Observations(Struct):
         self.types += other.types
 
     @property
+    def has_arrays(self) -> bool:
+        return any("ndarray" in real for real, *_ in self.types)
+
+    @property
     def styles(self) -> list[str]:
         """Those in which a test would see other types than the reference's, and than an earlier style's."""
         first: dict[tuple[str, ...], str] = {}

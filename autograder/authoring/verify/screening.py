@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from autograder.authoring.verify.grader import VerifyingGrader
 from autograder.authoring.verify.submissions import FEW_INPUTS, Submissions
-from autograder.authoring.verify.wrappers import IN_TURN
+from autograder.authoring.verify.wrappers import ARRAYS_IN_TURN, IN_TURN
 from autograder.course import Variant
 from autograder.results import Kind, Result
 
@@ -38,8 +38,18 @@ def doubtful_mistakes(
 def doubtful_alternatives(
     grader: VerifyingGrader, made: Submissions, alternatives: Sequence[Variant]
 ) -> list[Variant]:
-    """Those that may fail with results in other types. A lone number is the same as the reference's."""
-    tried = [each for each in alternatives if set(grader.observations[each.question].styles) - {"arrays"}]
+    """Those that may fail with their results in other types, though the reference does not.
+
+    Restyling makes lists, tuples and generators alike, but leaves arrays. So an alternative can differ only
+    where the reference returns arrays, and the tests mind what comes in their place.
+    """
+    questions = dict.fromkeys(each.question for each in alternatives)
+    with_arrays = [each for each in questions if grader.observations[each].has_arrays]
+    results = grader.grade_all([made.rewrapped(ARRAYS_IN_TURN, with_arrays)] if with_arrays else [])
+    clear = {
+        each.id for result in results for each in result.questions if all(v.passed for v in each.verdicts)
+    }
+    tried = [each for each in alternatives if each.question in set(with_arrays) - clear]
     results = grader.grade_all([made.rewrapped(IN_TURN, [each.question], each) for each in tried])
     return [each for each, result in zip(tried, results, strict=True) if not _passes(result)]
 

@@ -167,7 +167,7 @@ class Submissions:
             if last and last.cell and len(notebook["cells"]) == len(self._code.parts_of(MAIN)):
                 del notebook["cells"][last.cell.number :]
             files[NOTEBOOK] = json.dumps(notebook).encode()
-        return replace(job, files=files, entry=entry, staff_files=(_WRAPPERS,))
+        return replace(job, files=files, entry=entry, staff_files=(_WRAPPERS,), earlier_moments=False)
 
 
 def _quick(job: Job) -> Job:

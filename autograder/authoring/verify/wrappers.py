@@ -22,6 +22,7 @@ STYLES = ("tuples", "arrays", "generators", "NumPy scalars")
 LISTS_FOR_ARRAYS = "lists in place of arrays"
 ALL_STYLES = (*STYLES, LISTS_FOR_ARRAYS)
 IN_TURN = "each of STYLES in turn"
+ARRAYS_IN_TURN = "the same, with arrays made lists first"
 
 _FOLDER = f"{Path(__file__).parent}{os.sep}"
 _LARGEST_ARRAY = 10_000
@@ -34,21 +35,23 @@ _returned: deque[Any] = deque(maxlen=100)  # the latest results and their parts,
 
 def rewrapped(answer: Any, style: str) -> Any:
     """The same function or class, with its results in other types."""
-    styles = itertools.cycle(STYLES if style == IN_TURN else [style])
+    styles = itertools.cycle(STYLES if style in (IN_TURN, ARRAYS_IN_TURN) else [style])
 
     def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
             result = function(*args, **kwargs)
         except Exception:  # perhaps the test handed back a cache, which only this code has to understand
             result = function(*map(_original, args), **{key: _original(each) for key, each in kwargs.items()})
-        return _rewrap_result(list(result) if isinstance(result, Iterator) else result, next(styles))
+        result = list(result) if isinstance(result, Iterator) else result
+        return _rewrap_result(result, next(styles), style == ARRAYS_IN_TURN)
 
     return _intercept(answer, around)
 
 
 def rewrapped_value(value: Any, style: str) -> Any:
     """Never as a generator, since a variable is read many times."""
-    return _rewrap_result(value, {"generators": "lists", IN_TURN: "tuples"}.get(style, style))
+    instead = {"generators": "lists", IN_TURN: "tuples", ARRAYS_IN_TURN: "tuples"}
+    return _rewrap_result(value, instead.get(style, style), style == ARRAYS_IN_TURN)
 
 
 def memorised(answer: Any, known: Collection[str]) -> Any:
@@ -86,9 +89,9 @@ def public_methods(kind: type) -> list[tuple[str, Callable[..., Any]]]:
     return [pair for pair in members if inspect.isfunction(pair[1]) and pair[1].__module__ == kind.__module__]
 
 
-def _rewrap_result(result: Any, style: str) -> Any:
+def _rewrap_result(result: Any, style: str, arrays_too: bool) -> Any:
     _returned.extend([result, *(result[:8] if type(result) is tuple else ())])
-    return rewrap(result, style)
+    return rewrap(rewrap(result, LISTS_FOR_ARRAYS) if arrays_too else result, style)
 
 
 def _original(argument: Any) -> Any:
