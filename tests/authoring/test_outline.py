@@ -208,3 +208,15 @@ def test_a_master_may_await(tmp_path):
     cells = master("import asyncio", "x = await asyncio.sleep(0, 7)  # SOLUTION", 'check("x")')
     course_with(tmp_path, {"solution.ipynb": cells}, {"x": "assert student.x == 7"})
     subprocess.run([sys.executable, "-m", "pytest", "assignments/a"], cwd=tmp_path, check=True)
+
+
+def test_a_rewrapped_answer_raises_its_own_error_for_an_input_that_equals_an_earlier_result():
+    def ends(values):
+        if values.min() == values.max():
+            raise ValueError
+        return 0.0, 0.0
+
+    wrapped = wrappers.rewrapped(ends, "tuples")
+    wrapped(pd.Series([1.0, 2.0]).to_numpy())
+    with pytest.raises(ValueError):
+        wrapped(pd.Series([0.0, 0.0]).to_numpy())

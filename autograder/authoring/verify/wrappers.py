@@ -40,8 +40,11 @@ def rewrapped(answer: Any, style: str) -> Any:
     def around(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
             result = function(*args, **kwargs)
-        except Exception:  # perhaps the test handed back a cache, which only this code has to understand
-            result = function(*map(_original, args), **{key: _original(each) for key, each in kwargs.items()})
+        except Exception as error:  # perhaps the test handed back a cache, which only this code understands
+            try:
+                result = function(*map(_original, args), **{key: _original(kwargs[key]) for key in kwargs})
+            except Exception:
+                raise error from None
         result = list(result) if isinstance(result, Iterator) else result
         return _rewrap_result(result, next(styles), style == ARRAYS_IN_TURN)
 
