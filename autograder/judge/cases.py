@@ -16,10 +16,9 @@ from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest
 from autograder.judge.tester import Tester
-from autograder.remote.calls import NOTHING, Call
+from autograder.remote.calls import Call
 from autograder.remote.connection import Stop
 from autograder.remote.errors import StudentError, clean
-from autograder.remote.proxies import Handle
 from autograder.remote.session import Session
 from autograder.results import Failure, Kind, Place
 from autograder.runner.randomness import reseed
@@ -247,7 +246,7 @@ class TestRun:
         summary = f"Your answer earned {float(credit.share) * 100:.4g}% of this test's points."
         kind = Kind.PARTIAL if credit.share else Kind.WRONG
         failure = Failure(kind, summary, clean(credit.message), place=self._place())
-        miss = CaseFailure(failure, self._outputs(), share=credit.share)
+        miss = CaseFailure(failure, explain.outputs_of(self._conversation.calls, None), share=credit.share)
         if self._to_the_end:
             return miss
         if self._lowest_credit is None or credit.share < self._lowest_credit[1].share:
@@ -266,8 +265,11 @@ class TestRun:
             return CaseFailure(error.failure if isinstance(error, Stop) else _UNEXPLAINED, [])
         any_order = isinstance(error, Mismatch) and isinstance(error.expected, AnyOrder)
         shown = () if self._to_the_end else self._conversation.calls  # such misses are compared, never shown
-        failure = explain.explain(error, shown, self._suite.comparison, self._place())
-        return CaseFailure(failure, self._outputs(), any_order, where=self._suite.locate(error, ""))
+        comparison = self._suite.comparison
+        place = self._place(explain.name_at_fault(error, shown, comparison))
+        failure = explain.explain(error, shown, comparison, place)
+        outputs = explain.outputs_of(self._conversation.calls, explain.values_compared(error, comparison))
+        return CaseFailure(failure, outputs, any_order, where=self._suite.locate(error, ""))
 
     def _judges_limit(self, error: BaseException) -> Failure | None:
         """Raises `WorkerFault` if the judge ran into a limit of the machine's, which must cost no points."""
@@ -281,16 +283,10 @@ class TestRun:
             raise WorkerFault(f"{where}: this machine could not run the test. {error!r}")
         return _LARGE_TO_CHECK if is_memory else _SLOW_TO_CHECK if isinstance(error, OutOfTime) else None
 
-    def _outputs(self) -> list[Any]:
-        return [
-            type(call.error).__name__ if call.result is NOTHING else call.result
-            for call in self._conversation.calls
-            if not isinstance(call.result, Handle)
-        ]
-
-    def _place(self) -> Place | None:
+    def _place(self, at_fault: str = "") -> Place | None:
         names = self._session.loaded.load.names_of(self._collected.question)
-        return next(filter(None, map(self._session.place_of, names)), None)
+        places = map(self._session.place_of, sorted(names, key=lambda name: name != at_fault))
+        return next(filter(None, places), None)
 
     def _note(self, miss: CaseFailure | None) -> None:
         if miss:

@@ -3,10 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,41 +13,11 @@ from autograder.runner.loader import Loader
 from autograder.runner.randomness import fix_entropy
 from autograder.runner.server import Server
 from autograder.runner.sources import Sources
+from autograder.runner.warming import warm
 from autograder.wire.frames import Channel
 from autograder.wire.loading import Load
 
-# What a library imports only when it is first used, and takes long over.
-_IMPORTED_LATER = {
-    "matplotlib.pyplot": "matplotlib.backends.backend_agg",
-    "torch": "torch._dynamo",  # by every optimiser
-}
-
-
-def warm(modules: Sequence[str]) -> None:
-    # Filters that a package sets on import would otherwise reach students who never asked for it.
-    with warnings.catch_warnings():
-        for module in modules:
-            with suppress(Exception):  # the student's own import will report it
-                import_module(module)
-                import_module(_IMPORTED_LATER.get(module, module))
-    if loading := sys.modules.get("torch.utils.data"):
-        _load_batches_in_one_process(loading.DataLoader)
-
-
-@cache
-def _load_batches_in_one_process(data_loader: Any) -> None:
-    """PyTorch's workers need /dev/shm, which the sandbox closes. The batches are the same without them."""
-    batches = data_loader.__iter__
-
-    def without_workers(self: Any) -> Any:
-        asked = self.num_workers, self.timeout
-        self.num_workers = self.timeout = 0
-        try:
-            return batches(self)
-        finally:
-            self.num_workers, self.timeout = asked
-
-    data_loader.__iter__ = without_workers
+__all__ = ["serve", "set_up", "warm"]
 
 
 def serve(reader: int, writer: int) -> None:

@@ -24,6 +24,11 @@ _RELEASED = {"test_public.py", "conftest.py"}
 _PYLAB = re.compile(r"^[ \t]*%?(?:pylab|matplotlib)\b|\.(?:plot|hist|boxplot)\b", re.MULTILINE)
 _IMPORT_CALL = re.compile(r"""(?:import_module|__import__)\(["'](\w+)""")
 
+# One list for all, since each other list would need warm processes of its own.
+_SKLEARN_MODULES = """
+    cluster compose datasets decomposition ensemble impute linear_model metrics model_selection naive_bayes
+    neighbors pipeline preprocessing svm tree
+"""
 # Imported once, before runners are forked, if a submission names the package.
 _HEAVY = {
     "IPython": ("IPython.core.inputtransformer2", "IPython.display"),
@@ -34,7 +39,7 @@ _HEAVY = {
     "pylab": ("pylab",),
     "scipy": ("scipy.special", "scipy.stats"),
     "seaborn": ("seaborn",),
-    "sklearn": ("sklearn.datasets", "sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection"),
+    "sklearn": tuple(f"sklearn.{name}" for name in _SKLEARN_MODULES.split()),
     "statsmodels": ("statsmodels.api",),
     "sympy": ("sympy",),
     "torch": ("torch",),

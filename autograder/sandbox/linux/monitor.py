@@ -24,7 +24,7 @@ from autograder.sandbox.process import Usage
 from autograder.sandbox.scratch import is_full
 
 _INTERVAL = 0.025
-# Measuring the runners that wait takes milliseconds for each, so it gets about a twentieth of the time.
+# Measuring the runners that wait takes milliseconds for each, so it gets about a fiftieth of the time.
 _WAITING_INTERVALS = 0.25, 2.0
 
 
@@ -41,6 +41,8 @@ class Watch:
         self._ended: set[int] = set()
         self._waiting: dict[int, Member] = {}  # as last seen, the dead included until they are waited for
         self._waiting_due = 0.0
+        self._was_crowded = False  # at the last look, the current runner left too little for those that wait
+        self._due = time.monotonic() + _INTERVAL
         self._frozen_count = 0
         self._seconds = 0.0
         self._seconds_seen: dict[tuple[int, int], float] = {}
@@ -115,19 +117,18 @@ class Watch:
         poll = select.poll()
         for descriptor in descriptors:
             poll.register(descriptor, select.POLLIN)
-        due = time.monotonic() + _INTERVAL
         try:
             while not self._all_ended:
-                for descriptor, events in poll.poll(max(due - time.monotonic(), 0) * 1000):
+                for descriptor, events in poll.poll(max(self._due - time.monotonic(), 0) * 1000):
                     if events == select.POLLIN:
                         seccomp.answer(descriptor, self._refusal)
                     else:
                         poll.unregister(descriptor)
                 with self._lock:
-                    if not self._all_ended and time.monotonic() >= due:
-                        self._measure_waiting()
+                    if not self._all_ended and time.monotonic() >= self._due:
                         self._measure(search=self._has_grown or self._gate is None)
-                        due = time.monotonic() + _INTERVAL
+                    if not self._all_ended:
+                        self._measure_waiting()
         except Exception as fault:
             self._fault = fault  # ours, so it must not pass for a crash of the student's
         finally:
@@ -185,13 +186,20 @@ class Watch:
     def _measure_waiting(self) -> None:
         if self._waiting and (began := time.monotonic()) >= self._waiting_due:
             alive = [member for member in self._look_at_waiting() if member.pid not in self._ended]
-            surplus = self._meter.surplus(alive, self._members(search=True))
-            self._drop(*(member.pid for member in surplus))
+            working = [member for member in self._members(search=True) if member.pid not in self._ended]
+            surplus = self._meter.surplus(alive, working)
+            # A runner on its way past its own limit is about to be ended, and its forks are needed then.
+            is_crowded = bool(surplus) and not self._meter.surplus(alive, [])
+            if self._was_crowded or not is_crowded:
+                self._drop(*(member.pid for member in surplus))
+            self._was_crowded = is_crowded
             soonest, latest = _WAITING_INTERVALS
             now = time.monotonic()
-            self._waiting_due = now + min(max(20 * (now - began), soonest), latest)
+            self._waiting_due = now + min(max(50 * (now - began), soonest), latest)
 
     def _measure(self, *, search: bool) -> None:
+        if search or self._gate is not None:
+            self._due = time.monotonic() + _INTERVAL
         members = self._members(search=search)
         self._count_seconds(members)
         itself = next((member for member in members if member.pid == self._current), None)
