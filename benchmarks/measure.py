@@ -24,7 +24,14 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def run(command: Sequence[object], folder: Path, cores: int = len(CORES), *, watch: bool = False) -> Cost:
+def run(
+    command: Sequence[object],
+    folder: Path,
+    cores: int = len(CORES),
+    *,
+    watch: bool = False,
+    good_exits: Sequence[int] = (0,),
+) -> Cost:
     """With `watch`, memory is sampled from the other cores. If there are none, that slows the command."""
     words = list(map(str, command))
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
@@ -43,7 +50,7 @@ def run(command: Sequence[object], folder: Path, cores: int = len(CORES), *, wat
         process.wait()
         cost = Cost(time.perf_counter() - began, _cpu_of_children() - cpu_before, peak)
         os.sched_setaffinity(0, CORES)
-        if process.returncode:
+        if process.returncode not in good_exits:
             log.seek(0)
             sys.exit(f"{' '.join(words)} failed:\n{log.read()[-3000:]}")
     return cost

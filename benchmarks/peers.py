@@ -1,8 +1,9 @@
-"""Runs otter and nbgrader, each in an environment of its own, on the first few students of the class."""
+"""Runs the other graders, each in an environment of its own, on the first few students of the class."""
 
 import json
 import sqlite3
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
@@ -10,12 +11,23 @@ from typing import NamedTuple
 
 import nbformat
 from measure import Cost, run
-from workload import Answers, hand_in, nbgrader_master, otter_master, write_notebook
+from workload import (
+    Answers,
+    hand_in,
+    nbgrader_master,
+    otter_master,
+    plain_handout,
+    prairielearn_tests,
+    write_notebook,
+)
 
 Scores = dict[str, dict[str, float]]  # by student and question
 
 NBGRADER = "nbgrader==0.9.6"
 OTTER = f"otter-grader=={version('otter-grader')}"
+PRAIRIELEARN = "pytest-prairielearn-grader[notebook]==0.3.1"
+# It imports these without requiring them, as its own image has them.
+_ALSO_NEEDED = {PRAIRIELEARN: ["pandas", "matplotlib"]}
 
 _OTTER_API = """
 import json, os, sys, time
@@ -49,7 +61,7 @@ def shared_out(cost: Cost, submissions: int) -> Cost:
 
 def make_environment(folder: Path, requirement: str) -> Path:
     """Returns its `bin`. It has our Python and our NumPy, and pip compiles what it installs."""
-    wanted = [requirement, "ipykernel", f"numpy=={version('numpy')}"]
+    wanted = [requirement, *_ALSO_NEEDED.get(requirement, ["ipykernel"]), f"numpy=={version('numpy')}"]
     stamp, text = folder / "installed.txt", "\n".join([sys.version, *wanted])
     if not stamp.is_file() or stamp.read_text() != text:
         folder.mkdir(parents=True, exist_ok=True)
@@ -76,8 +88,36 @@ def time_otter_run(programs: Path, folder: Path, archive: Path, sample: list[str
         costs.append(run(command, folder, cores=1, watch=True))
         tests = json.loads((folder / "results.json").read_text())["tests"]
         scores[student] = {test["name"]: test["score"] for test in tests if "score" in test}
-    seconds, cpu_seconds, peaks = zip(*costs[1:], strict=True)
-    return Timing(shared_out(Cost(sum(seconds), sum(cpu_seconds), max(peaks)), len(sample)), scores)
+    return Timing(_mean(costs[1:]), scores)
+
+
+def time_prairielearn(
+    programs: Path, folder: Path, students: dict[str, Answers], sample: list[str]
+) -> Timing:
+    """One pytest run for each student, as PrairieLearn makes it, less the start of its container."""
+    costs, scores = [], {}
+    for student in [sample[0], *sample]:  # the first run only fills the caches
+        hand_in(plain_handout(), students[student], folder / "test_student/hw.ipynb")
+        (folder / "test_student.py").write_text(prairielearn_tests())
+        command = [programs / "python", "-m", "pytest", "-q", "--rootdir", folder, "test_student.py"]
+        costs.append(run(command, folder, cores=1, watch=True, good_exits=(0, 1)))
+        tests = json.loads((folder / "autograder_results.json").read_text())["tests"]
+        scores[student] = _by_question((test["name"], test["points"]) for test in tests)
+    return Timing(_mean(costs[1:]), scores)
+
+
+def _mean(costs: list[Cost]) -> Cost:
+    seconds, cpu_seconds, peaks = zip(*costs, strict=True)
+    return shared_out(Cost(sum(seconds), sum(cpu_seconds), max(peaks)), len(costs))
+
+
+def _by_question(checks: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """A check's name is its question's, a dash and a number."""
+    scores: dict[str, float] = {}
+    for name, points in checks:
+        question = name.partition("-")[0]
+        scores[question] = scores.get(question, 0) + points
+    return scores
 
 
 def time_otter_api(programs: Path, folder: Path, archive: Path, sample: list[str]) -> Timing:
@@ -100,11 +140,9 @@ def time_nbgrader(programs: Path, folder: Path, students: dict[str, Answers], sa
     one = run([*command, "--student", sample[0]], folder, cores=1)
     batch = run(command, folder, cores=1, watch=True)
 
-    scores: Scores = {student: {} for student in sample}
     with closing(sqlite3.connect(folder / "gradebook.db")) as gradebook:
-        for student, cell, points in gradebook.execute(_NBGRADER_SCORES):
-            question = cell.partition("-")[0]
-            scores[student][question] = scores[student].get(question, 0) + points
+        rows = gradebook.execute(_NBGRADER_SCORES).fetchall()
+    scores = {student: _by_question(row[1:] for row in rows if row[0] == student) for student in sample}
     stretch = (len(students) - 1) / (len(sample) - 1)
     times = (first + (whole - first) * stretch for first, whole in zip(one[:2], batch[:2], strict=True))
     return Timing(shared_out(Cost(*times, batch.peak_bytes), len(students)), scores)

@@ -35,8 +35,11 @@ _SET_UP = "\n\n".join(source for name, source in _PARTS.items() if name not in C
 Answers = dict[str, str]  # the cell of each question
 
 
-def make_class(size: int) -> dict[str, Answers]:
-    """No two students' code is alike. Any five in a row hold two with a wrong answer."""
+def make_class(size: int, *, own_last_digits: bool = False) -> dict[str, Answers]:
+    """No two students' code is alike. Any five in a row hold two with a wrong answer.
+
+    With `own_last_digits`, no two students' results are quite equal either, so the judge can skip nothing.
+    """
     students = {}
     for number in range(size):
         chance = random.Random(number)
@@ -46,6 +49,10 @@ def make_class(size: int) -> dict[str, Answers]:
             body = f"_check_lengths(a, b)\n    return float({WRONG[question]})"
             answers[question] = f"def {question}(a, b):\n    {body}"
         for question in answers:
+            if own_last_digits:
+                answers[question] = answers[question].replace(
+                    "return ", f"return {1 - 1e-14 * (number + 1)} * "
+                )
             first, second = [0, 1, *chance.choices([0, 1], k=6)], chance.choices(range(100), k=8)
             answers[question] += f"\n\nprint({number}, {question}(np.array({first}), np.array({second})))"
         students[f"s{number:04}"] = answers
@@ -104,6 +111,19 @@ def write_our_course(course: Path) -> Path:
         (course / name).parent.mkdir(parents=True, exist_ok=True)
         (course / name).write_text(text, encoding="utf-8")
     return course / "assignments/ten"
+
+
+def prairielearn_tests() -> str:
+    """One process of the student's for all ten, which is that grader's fastest way."""
+    text = 'import numpy as np\nimport pytest\n\nstudent_code_pattern = "hw.ipynb"\nsandbox_timeout = 30\n'
+    for question in CHECKS:
+        for hidden, condition in _conditions(question):
+            asked = condition.replace(f"{question}(", f"module_sandbox.query_function({question!r}, ", 1)
+            text += (
+                f"\n@pytest.mark.grading_data(name='{question}-{hidden:d}', points=1)\n"
+                f"def test_{question}_{hidden:d}(module_sandbox):\n    assert {asked}\n"
+            )
+    return text
 
 
 def otter_master() -> nbformat.NotebookNode:
