@@ -169,7 +169,8 @@ class TestRun:
             self._go_live(function, fixtures, first)
         else:
             body = hypothesis_driver.body_of(function)
-            self._conversation.begin_case()  # the calls of fixtures are no part of the first
+            if self._conversation.calls or not self._conversation.verdict:
+                self._conversation.begin_case()  # the calls of fixtures are no part of the first
             with hypothesis_driver.replay_context(function):
                 for case in chain([first], later):
                     self._run_case(case, partial(body, **fixtures, **pickle.loads(case.inputs or b"")))

@@ -12,7 +12,7 @@ from autograder.course import Assignment
 from autograder.errors import AutograderError, WorkerFault
 from autograder.limits import Limits
 from autograder.results import Result
-from autograder.sandbox.process import Received, Usage
+from autograder.sandbox.process import ProcessOutput, Usage
 from autograder.wire.frames import Channel, frame, take_frame
 from autograder.workers.pool import WorkerSetup, end_workers, start_worker
 
@@ -90,9 +90,9 @@ class _NotebookProcess:
     def send(self, data: bytes) -> None:
         self._line.write(take_frame(bytearray(data)))
 
-    def receive(self, timeout: float) -> Received:
+    def receive(self, timeout: float) -> ProcessOutput:
         payload, printed = self._line.read()
-        return Received(frame(payload), printed, ended=False)
+        return ProcessOutput(frame(payload), printed, ended=False)
 
     def usage(self) -> Usage:
         return Usage(0.0, runnable=True, exceeded=None)

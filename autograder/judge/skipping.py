@@ -7,14 +7,16 @@ tests' data and the global random generators alone, and only plain data crosses 
 
 import random
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
-from autograder.remote.conversation import Conversation
+from autograder.remote.connection import Stop
 from autograder.remote.known_replies import Exchange, KnownPass, KnownRequest, Transcript, add_pass
+from autograder.remote.session import Session
 from autograder.runner.randomness import reseed
 from autograder.wire.changes import unchanged
 
@@ -47,11 +49,9 @@ class KnownCases:
 class Skipper:
     """For one run of one test, which must begin with the tests' data as it was saved."""
 
-    def __init__(
-        self, known: KnownCases, suite: Suite, collected: CollectedTest, conversation: Conversation
-    ) -> None:
+    def __init__(self, known: KnownCases, suite: Suite, collected: CollectedTest, session: Session) -> None:
         self._known, self._suite, self._collected = known, suite, collected
-        self._conversation = conversation
+        self._session, self._conversation = session, session.conversation
         self._cases = known.by_test.setdefault(collected.test.id, {})
         self._passed: list[tuple[Case, list[Exchange], KnownPass]] = []
         self._room = known.bytes_left
@@ -59,13 +59,21 @@ class Skipper:
     def try_to_pass(self, case: Case) -> KnownPass | None:
         """With None the body must run. It gets the replies to the calls that were made here."""
         conversation, known = self._conversation, self._cases.get(case)
-        # The first look at a function can fail, and must do so at its place in the body.
-        is_ready = known is not None and known.functions.items() <= conversation.function_kinds.items()
-        if known and is_ready and (passed := conversation.call_ahead(known.first)):
+        if known and self._has_functions(known) and (passed := conversation.call_ahead(known.first)):
             return passed
         is_wanted = self._room > 0 and (known is None or known.passes < _MOST_PASSES)
         conversation.transcript = Transcript(_MOST_BYTES_OF_A_CASE) if is_wanted else None
         return None
+
+    def _has_functions(self, known: _KnownCase) -> bool:
+        kinds = self._conversation.function_kinds
+        if known.functions.items() <= kinds.items():
+            return True
+        # The first look at a function can fail, and so must not come before the calls of another.
+        if len(known.functions) == 1 and self._session.has_function(name := next(iter(known.functions))):
+            with suppress(Stop):  # it stands as the case's verdict, which the body's own look will raise
+                self._conversation.global_handle(name)
+        return known.functions.items() <= kinds.items()
 
     def note_pass(self, case: Case, names: set[str]) -> None:
         """The body has just run, and earned all that it could."""

@@ -43,7 +43,7 @@ class Tester:
             return None
         if not self.suite.is_as_saved():
             return None
-        return Skipper(self.known_cases, self.suite, collected, session.conversation)
+        return Skipper(self.known_cases, self.suite, collected, session)
 
     def release(self) -> None:
         """Let go of a submission."""

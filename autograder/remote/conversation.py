@@ -9,7 +9,7 @@ from typing import Any
 from autograder.limits import Limits
 from autograder.remote import seeds
 from autograder.remote.callbacks import as_raised, ends_the_test
-from autograder.remote.calls import NOTHING, Call, as_the_test_wrote_it, variable_for
+from autograder.remote.calls import Call, as_the_test_wrote_it, variable_for
 from autograder.remote.connection import GARBLED, Connection, Stop
 from autograder.remote.errors import passed_limit, rebuild_error, refusal
 from autograder.remote.evidence import Evidence
@@ -19,8 +19,6 @@ from autograder.remote.translator import Translator
 from autograder.wire import messages, requests
 from autograder.wire.frames import Garbled
 from autograder.wire.messages import Callback, Changed, Get, Invoke, Linked, Message, Raised, Refused, Value
-
-__all__ = ["NOTHING", "Call", "Conversation"]
 
 _MOST_NESTING = 20
 _LARGEST_LINKED = 8 * 2**20

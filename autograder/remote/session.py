@@ -104,6 +104,13 @@ class Session:
         answer = self.loaded.answers.get(name)
         return to_place(answer.place) if answer else None
 
+    def has_function(self, name: str) -> bool:
+        """Whether `student` gives a function or class of the student's own under that name."""
+        answer = self.loaded.answers.get(name)
+        return (
+            answer is not None and answer.found is Found.FUNCTION and name not in self.loaded.load.stand_ins
+        )
+
     def _with(self, load: Load, forks: Mapping[str | None, FrozenFork] | None = None) -> "Session":
         return Session(self._start, load, self._limits, state=self._state, forks=forks)
 

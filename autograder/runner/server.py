@@ -20,9 +20,9 @@ from autograder.runner.sources import Sources
 from autograder.wire import messages, requests
 from autograder.wire.changes import arrays_in, changed_arguments, changes_to_copy, copy_back, image_of
 from autograder.wire.classes import Kept
-from autograder.wire.encode import Unsendable, encode
+from autograder.wire.encode import Unsendable, encode, encode_record
 from autograder.wire.frames import Channel
-from autograder.wire.loading import Load
+from autograder.wire.loading import Finished, Load, Starting
 from autograder.wire.messages import Get, Invoke, Message, Operate, Refusal, Refused, Value
 
 
@@ -75,6 +75,8 @@ class Server:
         return messages.from_judge(requests.loads(data, self._objects.object_of))
 
     def _encode(self, message: Message, keep: object = None) -> bytes:
+        if type(message) in (Starting, Finished, messages.Raised):
+            return encode_record(message.flat())
         return encode(message.flat(), self._objects.token_of, keep)
 
     def _write(self, payload: bytes) -> None:

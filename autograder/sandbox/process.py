@@ -31,7 +31,7 @@ class Confinement(Struct, frozen=True):
     secrets: tuple[Path, ...] = ()
 
 
-class Received(NamedTuple):
+class ProcessOutput(NamedTuple):
     reply: bytes  # written to the wire
     output: bytes  # written to standard output or standard error
     ended: bool  # the process is gone, or has closed the wire
@@ -52,7 +52,7 @@ class Process(Protocol):
     def send(self, data: bytes) -> None:
         """Never blocks or raises: what does not fit is written while `receive` waits."""
 
-    def receive(self, timeout: float) -> Received:
+    def receive(self, timeout: float) -> ProcessOutput:
         """Wait for a bounded amount of news. Output written before a reply arrives no later than it."""
 
     def usage(self) -> Usage:

@@ -87,7 +87,8 @@ def read_code(
             if files[path].strip() or len(paths) == 1:
                 broken[path] = str(error)
     names = {answer for answer in answers if "." not in answer}
-    defined = {path: definitions(cells, names) for path, cells in readable.items()}
+    has_rivals = len(readable) > 1
+    defined = {path: definitions(cells, names, to_compare=has_rivals) for path, cells in readable.items()}
     in_modules = _in_modules(files, answers)
     answered = {key for found in (*defined.values(), in_modules) for key, code in found.items() if code}
     if not readable or (broken and not answered):

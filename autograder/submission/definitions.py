@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from autograder.submission.code import Source
 from autograder.submission.syntax import BadSyntax, parse_code
@@ -13,15 +13,21 @@ _WRITEFILE = re.compile(r"\A\s*%%(?:write)?file .*\.py\b.*")
 _BROKEN_DEFINITION = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=[^=]", re.MULTILINE)
 
 
-def definitions(cells: Iterable[Source], names: Collection[str]) -> dict[str, str]:
-    """The code of the last definition of each of `names`, or `BLANK` where there is only the starter's."""
+def definitions(
+    cells: Iterable[Source], names: Collection[str], *, to_compare: bool = True
+) -> dict[str, str]:
+    """The code of the last definition of each of `names`, or `BLANK` where there is only the starter's.
+
+    Writing code out is slow. Unless it is `to_compare`, any text stands for it.
+    """
+    as_text = ast.dump if to_compare else repr
     found: dict[str, str] = {}
     for number, source in cells:
         if not any(word in names for word in re.findall(r"\w+", source)):
             continue
         for node in parse_code(_WRITEFILE.sub("", source), is_cell=number is not None):
             try:
-                for name, code in _defined(node):
+                for name, code in _defined(node, as_text):
                     if name in names and (code or name not in found):
                         found[name] = code
             except RecursionError:
@@ -29,19 +35,21 @@ def definitions(cells: Iterable[Source], names: Collection[str]) -> dict[str, st
     return found
 
 
-def _defined(node: ast.AST | BadSyntax) -> Iterator[tuple[str, str]]:
+def _defined(node: ast.AST | BadSyntax, as_text: Callable[[ast.AST], str]) -> Iterator[tuple[str, str]]:
     match node:
         case BadSyntax(source=source):
             yield from ((one or other, source) for one, other in _BROKEN_DEFINITION.findall(source))
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name, BLANK if is_blank(node) else ast.dump(node)
+            yield name, BLANK if is_blank(node) else as_text(node)
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
-            code = BLANK if _is_nothing(value) or _has_gap(node) else ast.dump(node)
+            code = BLANK if _is_nothing(value) or _has_gap(node) else as_text(node)
             names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
             yield from ((name.id, code) for name in names if isinstance(name.ctx, ast.Store))
+        case ast.Expr():
+            pass
         case ast.stmt() | ast.ExceptHandler():
             for child in ast.iter_child_nodes(node):
-                yield from _defined(child)
+                yield from _defined(child, as_text)
 
 
 def is_blank(node: ast.stmt) -> bool:
@@ -62,21 +70,31 @@ def is_blank(node: ast.stmt) -> bool:
 
 def _is_scaffold(body: list[ast.stmt]) -> bool:
     """Whether given lines surround an open gap, such as a `slope = ...` that is never set again."""
-    parts = [part for node in body for part in ast.walk(node)]
-    names = [part for part in parts if isinstance(part, ast.Name)]
-    stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
-    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    for part in parts:
-        match part:
-            case ast.Assign([ast.Name(id=name)]) if _has_gap(part) and stores[name] == 1 and name in read:
-                return True
-    returns = [part for part in parts if isinstance(part, ast.Return)]
+    statements = list(_statements_in(body))
+    if gaps := [one.targets for one in statements if isinstance(one, ast.Assign) and _has_gap(one)]:
+        names = [part for node in body for part in ast.walk(node) if isinstance(part, ast.Name)]
+        stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
+        read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        for targets in gaps:
+            match targets:
+                case [ast.Name(id=name)] if stores[name] == 1 and name in read:
+                    return True
+    returns = [one for one in statements if isinstance(one, ast.Return)]
     for node in body:
         if isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node):
             return all(one.lineno > node.lineno for one in returns)
         if isinstance(node, ast.Return):
             return len(returns) == 1 and (_has_gap(node) or _gives_only_none(node, body))
     return False
+
+
+def _statements_in(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """At any depth. Much quicker than `ast.walk`, which also goes through every expression."""
+    for node in body:
+        yield node
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            if inner := getattr(node, block, None):
+                yield from _statements_in(inner)
 
 
 def _gives_only_none(result: ast.Return, body: list[ast.stmt]) -> bool:

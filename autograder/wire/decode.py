@@ -12,14 +12,17 @@ import numpy as np
 from msgspec import Meta, msgpack
 
 from autograder.wire import pandas_values, sparse_arrays, tensors
-from autograder.wire.encode import MAX_DEPTH, MAX_INTEGER_BITS, MAX_ITEMS, MAX_PARTS
+from autograder.wire.encode import MAX_DEPTH, MAX_INTEGER_BITS, MAX_ITEMS, MAX_PARTS, MAX_RECORD_BYTES, RECORD
 from autograder.wire.frames import Garbled
 from autograder.wire.lists import Drained, FromDeque
+from autograder.wire.loading import Finished, Starting
+from autograder.wire.messages import Raised
 from autograder.wire.requests import named_tuple_class
 
 _Tags = Annotated[bytes, Meta(max_length=MAX_PARTS)]
 _Atoms = Annotated[list[int | float | str | msgpack.Ext | bool | None], Meta(max_length=MAX_ITEMS)]
 _unpack = msgpack.Decoder(tuple[_Tags, _Atoms]).decode
+_unpack_record = msgpack.Decoder(Starting | Finished | Raised).decode
 
 _DTYPE = re.compile(r"[<>|][biufcMm]\d{1,2}(\[\w{1,8}\])?")
 _MOST_COLLISIONS = 1000
@@ -38,6 +41,8 @@ def decode(payload: bytes, object_of: Callable[[Any], object], link: Link | None
     requires a gradient.
     """
     try:
+        if payload.startswith(RECORD) and len(payload) <= MAX_RECORD_BYTES:
+            return _unpack_record(payload[1:]).flat()
         decoder = _Decoder(*_unpack(payload), object_of, link)
         value = decoder.take(0)
         if not decoder.finished():

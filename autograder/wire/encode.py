@@ -7,6 +7,7 @@ import array
 import sys
 from collections import Counter, OrderedDict, UserString, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Mapping, MappingView, Sequence, Set
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -24,6 +25,8 @@ from autograder.wire.frames import MAX_REPLY_BYTES
 
 MAX_ITEMS = 5_000_000  # numbers and strings; an array of numbers is one item
 MAX_PARTS = 1_000_000  # collections, and the items of those that hold more than numbers and strings
+MAX_RECORD_BYTES = 2**18
+RECORD = b"\xc1"  # with which no MessagePack begins
 MAX_DEPTH = 200
 MAX_INTEGER_BITS = 100_000
 
@@ -50,6 +53,14 @@ def encode(value: object, token_of: Callable[[Any], object], keep: object = None
     if len(payload) > MAX_REPLY_BYTES:
         raise Unsendable(_TOO_LARGE)
     return payload
+
+
+def encode_record(record: tuple[Any, ...]) -> bytes:
+    """Faster, for a flat `Starting`, `Finished` or `Raised`, whose fields all have types."""
+    with suppress(UnicodeEncodeError, OverflowError, TypeError):
+        if len(payload := RECORD + _pack(record)) <= MAX_RECORD_BYTES:
+            return payload
+    return encode(record, repr)
 
 
 class _Encoder:

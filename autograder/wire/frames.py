@@ -19,12 +19,12 @@ def frame(payload: bytes) -> bytes:
 
 def take_frame(buffer: bytearray) -> bytes | None:
     """Remove the first whole frame from untrusted bytes, if there is one yet."""
-    if not _MAGIC.startswith(buffer[: len(_MAGIC)]):
-        raise Garbled
     if len(buffer) < _HEADER.size:
+        if not _MAGIC.startswith(buffer[: len(_MAGIC)]):
+            raise Garbled
         return None
-    size = _HEADER.unpack_from(buffer)[1]
-    if size > MAX_REPLY_BYTES:
+    magic, size = _HEADER.unpack_from(buffer)
+    if magic != _MAGIC or size > MAX_REPLY_BYTES:
         raise Garbled
     end = _HEADER.size + size
     if len(buffer) < end:

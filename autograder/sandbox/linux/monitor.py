@@ -34,7 +34,9 @@ class Watch:
     def __init__(self, started: Started, gate: int | None, limits: Limits, scratch: Path) -> None:
         self._started, self._gate, self._limits, self._scratch = started, gate, limits, scratch
         self._meter = Meter(started, limits, scratch)
-        self._all_ended = self._has_grown = False
+        self._all_ended = False
+        self._births = 0  # of processes and threads, as the gate has allowed them
+        self._runners_born: set[tuple[int, int]] = set()  # each by its pid and its time
         self._current = started.pid
         self._pids = [started.pid]
         self._usages = {started.pid: Usage(0.0, True, None)}  # of each runner
@@ -52,6 +54,11 @@ class Watch:
         self._stopped, self._stop = os.pipe()
         Thread(target=self._keep_watch, daemon=True).start()
 
+    @property
+    def _may_have_strangers(self) -> bool:
+        """Whether there can be a process that is not a runner. Finding one means going through all /proc."""
+        return self._births > len(self._runners_born) if self._gate is not None else bool(self._runners_born)
+
     def turn_to(self, runner: int) -> None:
         if runner != self._current:
             with self._lock:
@@ -63,7 +70,7 @@ class Watch:
                 raise self._fault
             if not self.has_ended(runner):
                 self._turn_to(runner)
-                self._measure(search=self._has_grown)
+                self._measure(search=self._may_have_strangers)
             return self._usages[runner]
 
     def has_ended(self, runner: int) -> bool:
@@ -83,8 +90,8 @@ class Watch:
             self._frozen_count += is_frozen
             if self._all_ended or pid not in others or (is_frozen and self._frozen_count > MOST_FORKS):
                 return False
-            self._has_grown = True
             self._waiting[pid] = others.pop(pid)
+            self._runners_born.add((pid, self._waiting[pid].born))
             self._usages[pid] = Usage(0.0, True, None)
             self._ended.discard(pid)
             if is_frozen and others:  # a pool of workers, say, which a fork would lack
@@ -126,7 +133,7 @@ class Watch:
                         poll.unregister(descriptor)
                 with self._lock:
                     if not self._all_ended and time.monotonic() >= self._due:
-                        self._measure(search=self._has_grown or self._gate is None)
+                        self._measure(search=self._may_have_strangers or self._gate is None)
                     if not self._all_ended:
                         self._measure_waiting()
         except Exception as fault:
@@ -145,7 +152,7 @@ class Watch:
         with self._lock:
             if _is_among(call, syscalls.MOVES):
                 return 0
-            self._has_grown = True
+            self._births += 1
             if not self._all_ended and tasks(self._members(search=True)) >= self._limits.processes:
                 self._end_current("processes")
             elif self._meter.has_too_many_threads(self._look_at_waiting()):
@@ -186,7 +193,8 @@ class Watch:
     def _measure_waiting(self) -> None:
         if self._waiting and (began := time.monotonic()) >= self._waiting_due:
             alive = [member for member in self._look_at_waiting() if member.pid not in self._ended]
-            working = [member for member in self._members(search=True) if member.pid not in self._ended]
+            members = self._members(search=self._may_have_strangers or self._gate is None)
+            working = [member for member in members if member.pid not in self._ended]
             surplus = self._meter.surplus(alive, working)
             # A runner on its way past its own limit is about to be ended, and its forks are needed then.
             is_crowded = bool(surplus) and not self._meter.surplus(alive, [])

@@ -5,6 +5,7 @@ import signal
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 _TICKS = os.sysconf("SC_CLK_TCK")
@@ -13,10 +14,15 @@ _TICKS = os.sysconf("SC_CLK_TCK")
 def read(path: str) -> bytes:
     """Empty if the process has gone."""
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs more than the read
-            return file.readall()
+        descriptor = os.open(path, os.O_RDONLY)  # a file object costs more than the read
     except OSError:
         return b""
+    try:
+        return b"".join(iter(partial(os.read, descriptor, 2**16), b""))
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)
 
 
 def _list(path: str) -> list[str]:

@@ -12,7 +12,7 @@ from autograder.errors import HostError
 from autograder.sandbox.freezing import PIPE_NAMES, PROCESS_ID, pipes_folder
 from autograder.sandbox.linux.monitor import Watch
 from autograder.sandbox.linux.pipes import Pipes
-from autograder.sandbox.process import Received, Usage
+from autograder.sandbox.process import ProcessOutput, Usage
 from autograder.sandbox.scratch import listing
 
 _THAW_SECONDS = 10  # after which the judge loads the code again instead
@@ -94,9 +94,9 @@ class ForkedProcess:
             self._watch.turn_to(self._pid)
             self._pipes.send(data)
 
-    def receive(self, timeout: float) -> Received:
+    def receive(self, timeout: float) -> ProcessOutput:
         if self._closed:
-            return Received(b"", b"", True)
+            return ProcessOutput(b"", b"", True)
         self._watch.turn_to(self._pid)
         return self._pipes.receive(timeout, is_dead=self._watch.has_ended(self._pid))
 

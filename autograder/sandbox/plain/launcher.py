@@ -20,7 +20,7 @@ from autograder.errors import HostError
 from autograder.limits import MEGABYTE, Limits
 from autograder.sandbox.data import SharedData
 from autograder.sandbox.plain.main import Order
-from autograder.sandbox.process import STEADY_ENVIRONMENT, Received, Usage
+from autograder.sandbox.process import STEADY_ENVIRONMENT, ProcessOutput, Usage
 from autograder.sandbox.scratch import delete, disk_used, scratch_environment
 
 _CHUNK = 2**16
@@ -118,7 +118,7 @@ class SpawnedProcess:
     def send(self, data: bytes) -> None:
         self._requests.put(data)
 
-    def receive(self, timeout: float) -> Received:
+    def receive(self, timeout: float) -> ProcessOutput:
         if self._held is None and not self._ended:
             gone = self._child.poll() is not None
             try:
@@ -130,10 +130,10 @@ class SpawnedProcess:
             self._their_output.truncate(self._their_output.seek(0))
             self._output.seek(0)
         if self._held is None or len(output) == MEGABYTE:
-            return Received(b"", output, self._ended)
+            return ProcessOutput(b"", output, self._ended)
         reply, self._held = self._held, None
         self._ended = not reply
-        return Received(reply, output, self._ended)
+        return ProcessOutput(reply, output, self._ended)
 
     def usage(self) -> Usage:
         memory, processes, runnable = self._measure()
