@@ -84,7 +84,7 @@ ANSWERS = {
     "reversed": (
         "running",
         RUNNING.format("out[::-1]"),
-        "Your result always has the right items in reverse order.",
+        "Wherever a test found your result wrong, it has the right items in reverse order.",
     ),
     "one short": (
         "running",
@@ -95,6 +95,11 @@ ANSWERS = {
         "parts",
         "def parts(n, k):\n    return [n // k] * k\n",
         "The tests found your result wrong only where dividing `n` by `k` leaves a remainder.",
+    ),
+    "1 for 0, which many formulas give": (
+        "running",
+        RUNNING.format("[total or 1 for total in out]"),
+        "The tests found your result wrong only where `xs` holds nothing but 0.",
     ),
     "none": (
         "parts",

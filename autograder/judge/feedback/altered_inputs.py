@@ -47,6 +47,8 @@ _OF_SEQUENCES: dict[str, Callable[[Any], Any]] = {
     "the minus signs in {} had been dropped": _numeric(np.abs),
     "every number in {} but 0 were 1": _numeric(lambda array: (array != 0).astype(array.dtype)),
     "the numbers in {} had been clipped to lie from 0 to 1": _numeric(lambda array: np.clip(array, 0, 1)),
+    "the first item of {} were 0": _numeric(lambda array: np.append(0 * array[:1], array[1:], axis=0)),
+    "the last item of {} were 0": _numeric(lambda array: np.append(array[:-1], 0 * array[-1:], axis=0)),
     "the signs in {} were reversed": _numeric(np.negative),
 }
 _OF_NUMBERS: dict[str, Callable[[Any], Any]] = {

@@ -89,10 +89,10 @@ FACTORS: dict[str, Formula] = {
 }
 
 _WHOLE: dict[str, Formula] = {
-    "is the right one rounded to a whole number": np.round,
     "is the right one rounded down to a whole number": np.floor,
     "is the right one with its decimals cut off": np.trunc,
     "is the right one rounded up to a whole number": np.ceil,
+    "is the right one rounded to a whole number": np.round,
 }
 
 
@@ -111,9 +111,9 @@ def rounding(pairs: Sequence[Paired]) -> str:
     return ""
 
 
-def trends(pairs: Sequence[Paired]) -> Iterator[str]:
-    """What is fitted to the numbers, and so needs several different ones."""
-    got, right = _joined([Paired(one.got[one.wrong], one.right[one.wrong]) for one in pairs])
+def trends(pairs: Sequence[Paired], *, is_tiny: bool) -> Iterator[str]:
+    """What is fitted to the numbers, and so needs several. `is_tiny` says that all right results are."""
+    got, right = wrong_numbers(pairs)
     if not len(got) or not (np.isfinite(got).all() and np.isfinite(right).all()):
         return
     all_got, all_right = _joined(pairs)
@@ -126,9 +126,7 @@ def trends(pairs: Sequence[Paired]) -> Iterator[str]:
     is_single = all(len(one.got) == 1 for one in pairs)
     if not is_single and not right.any():
         yield "is right but for places that should hold 0"
-    is_near = (np.abs(got - right) <= 1e-3 * np.maximum(1, np.abs(right))).all() and np.abs(
-        all_right
-    ).max() > 0.1
+    is_near = not is_tiny and (np.abs(got - right) <= 1e-3 * np.maximum(1, np.abs(right))).all()
     for words, holds in {
         "of the wrong sign": close(got, -right).all(),
         "very close, but not close enough, as after rounding or with an epsilon added": is_near,
@@ -146,11 +144,13 @@ def _of_integers(relation: Callable[[int, int], bool]) -> Callable[[Any, Any], b
 
 
 # For whole numbers too large for a float.
-OF_INTEGERS = {
+INTEGER_FORMULAS = {
     "is 1 more than the right one": _of_integers(lambda got, right: got == right + 1),
     "is 1 less than the right one": _of_integers(lambda got, right: got == right - 1),
     "is half of the right one": _of_integers(lambda got, right: 2 * got == right),
     "is twice the right one": _of_integers(lambda got, right: got == 2 * right),
+}
+INTEGER_TRENDS = {
     "is too high": _of_integers(lambda got, right: got > right),
     "is too low": _of_integers(lambda got, right: got < right),
 }
@@ -160,8 +160,10 @@ def _joined(pairs: Sequence[Paired]) -> Paired:
     return Paired(np.concatenate([one.got for one in pairs]), np.concatenate([one.right for one in pairs]))
 
 
-def is_distinctive(numbers: Numbers) -> bool:
-    """Whether one example is enough: 13.5 is not half of another number by chance, but 1 may be."""
-    finite = numbers[np.isfinite(numbers)]
-    has_digits = any(float(f"{number:.2g}") != number for number in finite[:100].tolist())
-    return has_digits or len(np.unique(np.abs(finite))) >= 3
+def wrong_numbers(pairs: Sequence[Paired]) -> Paired:
+    return _joined([Paired(one.got[one.wrong], one.right[one.wrong]) for one in pairs])
+
+
+def has_many_digits(numbers: Numbers) -> bool:
+    """Then one example is enough: 13.5 is not half of another number by chance, but 1 may be."""
+    return any(float(f"{number:.2g}") != number for number in numbers[np.isfinite(numbers)][:100].tolist())

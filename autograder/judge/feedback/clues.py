@@ -104,16 +104,19 @@ def _wrong_results(wrong: Sequence[Sample], others: Sequence[Sample], *, is_only
     unhealthy = [*wrong, *(one for one in others if one.is_suspect)]
     search = RelationSearch(wrong, others)
     exact = search.exact()
+    your = "Your" if is_only_fault else "Errors aside, your"
     if not exact and (misreading := find_misreading(unhealthy, healthy)):
-        return f"Your code acts as if {misreading}."
+        return f"{your} code acts as if {misreading}."
     if not exact and (label := ignored_argument(wrong[0].answer)):
-        return f"Your result stays the same whatever value {label} is given."
+        return f"{your} result stays the same whatever value {label} is given."
     found = exact or search.loose()
     if found and found.is_always and is_only_fault and search.examples > 2 and " but for " not in found.words:
         verb, _, rest = found.words.partition(" ")
         return f"Your result {f'is always {rest}' if verb == 'is' else f'always {found.words}'}."
     if text := _wherever(found, search.examples) or _wrong_part(wrong) or out_of_range(wrong, others):
         return _with_condition(text, unhealthy, healthy, is_error=False)
+    if text := _where_known(wrong):
+        return text
     if condition := find_condition(unhealthy, healthy):
         lead = "The tests" if is_only_fault else "Errors aside, the tests"
         return f"{lead} found your result wrong only where {condition}."
@@ -127,6 +130,13 @@ def _wherever(found: Found | None, examples: int) -> str:
     return f"{where} a test found your result wrong, it {found.words}."
 
 
+def _where_known(wrong: Sequence[Sample]) -> str:
+    """Without the reference, a test of a property fails and does not say what would be right."""
+    known = [one for one in wrong if one.right is not UNKNOWN]
+    found = RelationSearch(known, []).exact() if 0 < len(known) < len(wrong) else None
+    return f"Wherever a failed test gives the right result, yours {found.words}." if found else ""
+
+
 def _wrong_part(wrong: Sequence[Sample]) -> str:
     parts = [one.part for one in wrong if one.part and one.part.is_certain]
     found = RelationSearch(parts, []).best() if len(parts) == len(wrong) else None
@@ -135,7 +145,7 @@ def _wrong_part(wrong: Sequence[Sample]) -> str:
 
 def _crash(crashes: Sequence[Sample]) -> str:
     names = {one.got.name for one in crashes}
-    error = min(names) if len(names) == 1 and names <= _COMMON_ERRORS else "an error"
+    error = " or ".join(sorted(names)) if len(names) <= 2 and names <= _COMMON_ERRORS else "an error"
     # Without the reference, the test may have wanted another error, and not a result.
     if all(one.right is not UNKNOWN for one in crashes):
         return f"Your code raises {error} where it should return a result."

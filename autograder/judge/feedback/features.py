@@ -143,7 +143,13 @@ _OTHERS_OF_TWO: OfTwo = {
     ),
     "{} is larger than {}": lambda one, other: one.is_number and one.data > other.data,
     "{} is larger than the length of {}": lambda one, other: one.data > len(other),
-    "a number in {} equals one in {}": lambda one, other: (
+    "{} is above every number in {}": lambda one, other: (
+        one.is_number and other.is_collection and (one.data > other.numbers).all()
+    ),
+    "{} is below every number in {}": lambda one, other: (
+        one.is_number and other.is_collection and (one.data < other.numbers).all()
+    ),
+    "{} and {} have a number in common": lambda one, other: (
         (one.is_collection or other.is_collection) and np.isin(one.numbers, other.numbers).any()
     ),
 }

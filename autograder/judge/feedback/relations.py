@@ -72,7 +72,9 @@ class RelationSearch:
             return True
         passed = [one for one in self._others if one.standing is Standing.PASSED and not one.is_suspect]
         agreeing = sum(one.answer.has_reference and one.right is not UNKNOWN for one in passed)
-        has_signs = agreeing >= _MANY or any(one.is_certain for one in self._failed)
+        # Whole numbers may be a choice, such as an index, that only the failing inputs leave open.
+        is_measured = any(type(leaf) is float for leaf in leaves(self._failed[-1].right))
+        has_signs = (is_measured and agreeing >= _MANY) or any(one.is_certain for one in self._failed)
         return has_signs and not any(one.differs for one in passed)
 
     @cached_property
@@ -82,14 +84,19 @@ class RelationSearch:
 
     @cached_property
     def _is_enough(self) -> bool:
-        """Whether an exact relation could hardly hold by chance."""
-        if len({rough_text(one.right) for one in self._failed[:50]}) >= _SEVERAL or self.examples >= _MANY:
+        """Whether a rearrangement could hardly hold by chance."""
+        if self.examples >= _MANY or len({rough_text(one.right) for one in self._failed}) >= _SEVERAL:
             return True
-        if self._pairs:
-            return any(
-                arithmetic.is_distinctive(np.concatenate(one)[np.tile(one.wrong, 2)]) for one in self._pairs
-            )
         return any(len(leaves(one.right)) >= _SEVERAL for one in self._failed)
+
+    @cached_property
+    def _is_enough_for_formula(self) -> bool:
+        """Many formulas turn 0 into 1, however often it happens."""
+        if not self._pairs:
+            return False
+        got, right = arithmetic.wrong_numbers(self._pairs)
+        values_needed = 2 if len(right) >= _MANY else _SEVERAL
+        return len(np.unique(right)) >= values_needed or arithmetic.has_many_digits(np.append(got, right))
 
     def _found(self, words: str, holds: Holds) -> Iterator[Found]:
         if all(map(holds, self._wrong)):
@@ -102,14 +109,19 @@ class RelationSearch:
             for found in self._found(words, holds):
                 passed = (one for one in self._others if one.standing is Standing.PASSED and one.differs)
                 if any(one.is_certain for one in self._failed) or not any(map(holds, passed)):
-                    yield found
+                    # Reversing one item changes nothing, and a right result must not be called reversed.
+                    yield found._replace(
+                        is_always=found.is_always and all(one.differs for one in self._others)
+                    )
 
     def _kinds(self) -> Iterator[Found]:
         if words := structure.wrong_kind(self._failed[0].got, self._failed[0].right):
             yield from self._fitting({words: lambda got, right: structure.wrong_kind(got, right) == words})
 
     def _formulas(self) -> Iterator[Found]:
-        if not self._pairs or not self._is_enough:
+        if not self._pairs and self._is_enough:
+            yield from self._fitting(arithmetic.INTEGER_FORMULAS)
+        if not self._is_enough_for_formula:
             return
         found = [
             one
@@ -133,7 +145,7 @@ class RelationSearch:
             yield from self._fitting(structure.EXACT)
 
     def _rounding(self) -> Iterator[Found]:
-        if self._pairs and self._is_enough and (words := arithmetic.rounding(self._pairs)):
+        if self._is_enough_for_formula and (words := arithmetic.rounding(self._pairs)):
             yield Found(words)
 
     def _constants(self) -> Iterator[Found]:
@@ -178,9 +190,11 @@ class RelationSearch:
         if self.examples < _MANY or not self._is_one_right:
             return
         if self._pairs:
-            yield from map(Found, arithmetic.trends(self._pairs))
+            rights = (leaf for one in (*self._failed, *self._others) for leaf in leaves(one.right))
+            is_tiny = not any(type(right) in (int, float) and abs(right) > 0.1 for right in rights)
+            yield from map(Found, arithmetic.trends(self._pairs, is_tiny=is_tiny))
         else:
-            yield from self._fitting(arithmetic.OF_INTEGERS)
+            yield from self._fitting(arithmetic.INTEGER_TRENDS)
 
 
 def _relates(relation: structure.Relation, sample: Sample) -> bool:

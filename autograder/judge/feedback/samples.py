@@ -245,9 +245,9 @@ def _compared_sample(case: ObservedCase, samples: Sequence[Sample]) -> Sample | 
 
 
 def _is_converted(actual: Any, result: Any) -> bool:
-    """Whether the test only changed the result's type. Whole numbers could be equal by chance: a length."""
+    """Whether the test only changed the result's type. One whole number may be equal by chance: a length."""
     data = plain_data(actual)
-    is_telling = any(isinstance(leaf, float) for leaf in leaves(data))
+    is_telling = isinstance(data, list | dict) or any(isinstance(leaf, float) for leaf in leaves(data))
     return result is not NOTHING and is_telling and agree(plain_data(result), data)
 
 

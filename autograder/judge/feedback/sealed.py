@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import Struct
 
 from autograder.judge.explain import outputs_of
-from autograder.judge.feedback.arithmetic import is_distinctive
+from autograder.judge.feedback.arithmetic import has_many_digits
 from autograder.judge.feedback.observing import ObservedCase
 from autograder.judge.plain_data import Opaque, leaves, plain_data, rough_text, unordered
 from autograder.remote.calls import NOTHING
@@ -94,9 +94,11 @@ def _is_telling(failures: Sequence[ObservedCase]) -> bool:
     ]
     if all(call.args is None for call in calls):
         return len(values) > _SMALL_VALUE
-    numbers = np.array([value for value in values if type(value) is float], dtype=float)
+    numbers = np.array(
+        [value for value in values if type(value) in (int, float) and abs(value) < 1e300], dtype=float
+    )
     inputs = {rough_text([call.args, call.kwargs]) for call in calls}
-    return len(inputs) >= _SEVERAL or len(values) >= _SEVERAL or is_distinctive(numbers)
+    return len(inputs) >= _SEVERAL or len(values) >= _SEVERAL or has_many_digits(numbers)
 
 
 def _digest(key: bytes) -> str:
