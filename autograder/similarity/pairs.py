@@ -85,7 +85,7 @@ class _Comparison:
         rarities = [self._rarity(count - 1) for count in range(len(authors) + 1)]
         self._weights = {trait: rarities[len(holders)] for trait, holders in self._holders.items()}
         self._weights |= dict.fromkeys(given, 0.0)
-        self._code = cache(self._code_of)
+        self._code, self._novel_parts = cache(self._code_of), cache(self._with_novelty)
         self._closeness: dict[frozenset[int], np.ndarray] = {}
 
     def candidates(self, most: int) -> list[tuple[int, int]]:
@@ -109,7 +109,7 @@ class _Comparison:
         overlap = 2 * self._weigh(ours & theirs) / (self._weigh(ours) + self._weigh(theirs) or 1)
         score, matches = 0.0, []
         for one, other in ((first, second), (second, first)):
-            for part in self._authors[one].parts:
+            for part, novelty in self._novel_parts(one):
                 if not (weight := self._weigh(part.traits & self._traits[other])):
                     continue
                 share = weight / self._weigh(part.traits)
@@ -117,7 +117,7 @@ class _Comparison:
                 # One long function that was taken whole tells, even where the rest is the student's own.
                 taken_whole = share**4 * min(weight / _LONG, 1) / 2
                 trust = max(overlap**5, taken_whole) if part.kind == CODE else _WEIGHTS[part.kind] * share**2
-                evidence = self._rarity(others + 1) * weight**0.25 * trust
+                evidence = self._rarity(others + 1) * weight**0.25 * trust * novelty
                 score += evidence / 2
                 if one == first and share >= 0.5 and evidence:
                     matches.append((evidence, Match(part, self._most_like(part, other), share, others)))
@@ -128,6 +128,15 @@ class _Comparison:
     def _code_of(self, number: int) -> frozenset[int]:
         parts = self._authors[number].parts
         return frozenset[int]().union(*(part.traits for part in parts if part.kind == CODE))
+
+    def _with_novelty(self, number: int) -> list[tuple[Passage, float]]:
+        """A student who solves two alike tasks in one way has made one choice, so it is counted once."""
+        seen: set[int] = set()
+        found = []
+        for part in sorted(self._authors[number].parts, key=lambda part: -len(part.traits)):
+            found.append((part, (len(part.traits - seen) / len(part.traits)) ** 2))
+            seen |= part.traits
+        return found
 
     def _may_compare(self, first: int, second: int) -> bool:
         one, other = self._authors[first], self._authors[second]

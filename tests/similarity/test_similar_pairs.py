@@ -154,6 +154,14 @@ def test_a_copy_stands_out_in_any_order_and_says_what_is_shared():
     assert similar_pairs(authors[::-1]) == pairs
 
 
+def test_one_way_of_solving_several_alike_tasks_counts_once():
+    def score(times):
+        shared = "".join(ORIGINAL.replace("count_above", f"task_{number}") for number in range(times))
+        return similar_pairs([*honest(), author("a", shared), author("b", shared)])[0].score
+
+    assert score(3) == score(1)
+
+
 def test_members_of_a_group_and_given_code_count_for_nothing():
     shared = program("shared")
     assert standing_out([*honest(), author("a", shared), author("b", shared)]) == [("a", "b")]
