@@ -10,13 +10,14 @@ from starlette.responses import Response
 from autograder.authoring.known_mistake import answer_source, save_mistake
 from autograder.course.outline import QuestionOutline
 from autograder.desk.anonymity import without_name
+from autograder.desk.listings import submission_cells
 from autograder.desk.queue import own_mark
 from autograder.desk.visit import Visit, route
 from autograder.errors import InputError
 from autograder.gradebook import decisions
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Grade, Scope
-from autograder.results import Diagnosis
+from autograder.results import Diagnosis, Kind
 from autograder.submission.code import is_code
 
 _WITH_CODE = 40  # members whose code is on the page at first
@@ -61,6 +62,7 @@ def show(visit: Visit, notice: str = "", *, refused: bool = False) -> Response:
         position=position,
         test=test,
         failure=failure,
+        is_attempted=failure.kind not in (Kind.MISSING, Kind.STUB, Kind.NOT_RUN),
         code={grade.student.key: _code(visit, grade, question) for grade in with_code},
         mark=next((mark for mark in marks if mark and mark.scope is Scope.GROUP and not mark.stale), None),
         seen=ledger.position,
@@ -108,6 +110,11 @@ def save_known(visit: Visit) -> Response:
     return show(visit, f"Saved as {shown}. Grade again to name it in this class's feedback too.")
 
 
+def submission(visit: Visit) -> Response:
+    cells = submission_cells(visit.ledger, visit.grade(visit.text("key")), with_names=visit.shows_names)
+    return visit.page("cells.html", heading="The whole submission", files=cells)
+
+
 def _group(visit: Visit) -> Behaviour:
     for group in behaviours(visit.ledger)[visit.text("question")]:
         if group.id == visit.text("group"):
@@ -136,5 +143,6 @@ def _code(visit: Visit, grade: Grade, question: str) -> str:
 ROUTES = [
     route("/mistakes", show),
     route("/mistakes", mark_group, "POST"),
+    route("/mistakes/submission", submission),
     route("/mistakes/save", save_known, "POST"),
 ]
