@@ -194,9 +194,11 @@ def _updated(old: Student, new: Student, is_plain: bool) -> Student:
     was_a_team = new.group and not old.roster_ids and new.account.startswith(moodle.LMS)
     if was_a_team and old.account != new.account:
         return new
+    # Canvas's gradebook has "Ash, Ann" for its API's "Ann Ash". A changed page would be pushed again.
+    is_reordered = " ".join(reversed(new.name.split(", "))) == old.name
     return replace(
         new,
-        name=new.name or old.name,
+        name=old.name if is_reordered else new.name or old.name,
         ids=tuple(dict.fromkeys(old.ids + new.ids)),
         account=new.account or old.account,
         return_path=old.return_path if is_plain else new.return_path,

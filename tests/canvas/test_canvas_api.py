@@ -142,7 +142,8 @@ def test_a_zip_and_the_api_show_the_same_attempts_and_the_same_class(canvas, tmp
     ann = read_grades(course.out)["antann_11"]
     assert (ann["total"], ann["notes"]) == ("6.6", "")
     autograder("grade", course.assignment, zipped, "--out", course.out)
-    assert [row["total"] for row in read_grades(course.out).values()] == ["6.6", "", "", "", ""]
+    grades = list(read_grades(course.out).values())
+    assert ([row["total"] for row in grades], grades[0]["name"]) == (["6.6", "", "", "", ""], "Ann Ant")
 
 
 def test_a_student_who_changes_group_takes_no_work_to_it_and_none_from_it(canvas, tmp_path):
@@ -156,7 +157,7 @@ def test_a_student_who_changes_group_takes_no_work_to_it_and_none_from_it(canvas
     course.pull()
     grades = list(read_grades(course.out).values())
     assert [row["total"] for row in grades] == ["7", "7", "2.6", "2.6", "2.6"]
-    assert "graded alone" in grades[3]["notes"] and "Joined Team 2 after" in grades[4]["notes"]
+    assert "Has left Team 2" in grades[3]["notes"] and "Joined Team 2 after" in grades[4]["notes"]
     said = course.push("--yes")
     assert "Team 1: its members" in said and "Team 2: clearing its late status" in said
     assert course.scores() == [None] * 5 and canvas.submissions[EVE]["excused"]
@@ -168,6 +169,12 @@ def test_a_student_who_changes_group_takes_no_work_to_it_and_none_from_it(canvas
         ledger = Ledger(store)
         assert [len(download.students) for _, download in ledger.downloads()] == [5, 1]
         assert ledger.people.by_key["beebob_12"].sightings
+
+    canvas.submit(ANN, ON_TIME, SQUARES)
+    course.pull()
+    grades = list(read_grades(course.out).values())
+    assert [row["total"] for row in grades] == ["4", "4", "2.6", "2.6", "2.6"]
+    assert "graded alone" in grades[3]["notes"]
 
 
 def test_what_others_did_in_canvas_stands_and_one_refusal_stops_nobody_else(canvas, tmp_path):
