@@ -2,8 +2,10 @@
 
 import gc
 import io
+import os
 import pickle
 import random
+import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, Any
@@ -17,9 +19,17 @@ from autograder.wire.frames import Channel, frame, take_frame
 from autograder.workers.pool import WorkerSetup, end_workers, start_worker
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from autograder.workers.main import PoolConnection
 
+    _Judge = tuple[Popen[bytes], Channel]
+
 NOTEBOOK = "this notebook"
+
+# Most of a check's time goes on the judge's imports, so the next one does them while the student works.
+# It ends when its pipe closes, with this process at the latest.
+_waiting: "list[_Judge]" = []
 
 
 def judge_namespace(
@@ -33,10 +43,11 @@ def judge_namespace(
 
     from autograder.runner.live import serve_namespace
 
-    process, channel = start_worker(WorkerSetup(__name__, (assignment, questions, cells)))
+    process, channel = _take_judge()
     relay = _Relay(channel)
     states = random.getstate(), np.random.get_state()
     try:
+        channel.write(pickle.dumps((assignment, questions, cells)))
         with redirect_stdout(relay.printed), redirect_stderr(relay.printed):
             serve_namespace(relay, namespace, NOTEBOOK)
     except (EOFError, BrokenPipeError):
@@ -45,9 +56,22 @@ def judge_namespace(
         random.setstate(states[0])
         np.random.set_state(states[1])
         end_workers([process])
+        _waiting.append(_start_judge())
     if isinstance(relay.ending, Result):
         return relay.ending
     raise relay.ending
+
+
+def _start_judge() -> "_Judge":
+    return start_worker(WorkerSetup(__name__, ()))
+
+
+def _take_judge() -> "_Judge":
+    while _waiting:
+        process, channel = _waiting.pop()
+        if process.poll() is None:
+            return process, channel
+    return _start_judge()
 
 
 class _Relay(Channel):
@@ -101,16 +125,13 @@ class _NotebookProcess:
         pass
 
 
-def open_judge(
-    line: "PoolConnection",
-    _: object,
-    assignment: Assignment,
-    questions: Collection[str] | None,
-    cells: list[str],
-) -> None:
+def open_judge(line: "PoolConnection", _: object) -> None:
     from autograder.judge import judge
     from autograder.submission.choice import Code
     from autograder.workers.grader import Job
+
+    os.chdir(tempfile.gettempdir())  # Windows cannot rename a folder that a process waits in
+    assignment, questions, cells = line.read()
 
     def grade(opened: judge.Judge) -> None:
         gc.enable()

@@ -224,6 +224,7 @@ def test_a_line_that_passes_only_under_plain_pytest_is_shown_with_the_reason(tmp
 
 @pytest.mark.skipif(bool(missing_features()), reason="needs the sandbox")
 def test_a_known_mistake_is_confined_and_a_ban_spares_the_wrappers(tmp_path):
+    """This reference also cannot run twice in one process."""
     mistake = f"""
         "T.\\n\\nH."
         from contextlib import suppress
@@ -232,7 +233,8 @@ def test_a_known_mistake_is_confined_and_a_ban_spares_the_wrappers(tmp_path):
         def f(x):
             return [x]
     """
-    reference = {"solution.py": "def f(x):\n    return [x, x]", "mistakes/once.py": mistake}
+    only_once = "import multiprocessing\nmultiprocessing.set_start_method('spawn')"
+    reference = {"solution.py": f"{only_once}\ndef f(x):\n    return [x, x]", "mistakes/once.py": mistake}
     config = '[packages]\nforbidden = ["numpy.array", "tuple"]\n[waive]\nlookup_table = "A lab."'
     course_with(tmp_path, reference, {"f": "assert list(student.f(2)) == [2, 2]"}, config)
     assert "ok    Known mistakes" in autograder("verify", "assignments/a", "--jobs", "1", cwd=tmp_path).stdout

@@ -7,8 +7,9 @@ from typing import Any
 from autograder.authoring.confinement import confinement_for
 from autograder.authoring.verify.observations import Observations
 from autograder.course import Assignment
+from autograder.errors import AssignmentError
 from autograder.judge.grader import AssignmentGrader
-from autograder.results import Question, Result
+from autograder.results import Question, Result, Status
 from autograder.workers.grader import Job
 
 UNSEEN_SECONDS = 0.05  # a call is timed only once it has run this long
@@ -30,7 +31,26 @@ class VerifyingGrader(AssignmentGrader):
 
     def grade_afresh(self, jobs: Sequence[tuple[Assignment, Job]]) -> list[Result]:
         """Each job with that assignment's tests, imported anew. Nothing else can be graded after this."""
-        return [each.result() for each in [self._pool.submit("grade_afresh", *job) for job in jobs]]
+        results: list[Result] = [
+            each.result() for each in [self._pool.submit("grade_afresh", *job) for job in jobs]
+        ]
+        # Some code cannot run twice in one process, such as `multiprocessing.set_start_method`.
+        return [
+            self._grade_in_new_process(*job) if result.status is Status.FAULT else result
+            for job, result in zip(jobs, results, strict=True)
+        ]
+
+    def _grade_in_new_process(self, assignment: Assignment, job: Job) -> Result:
+        recorded = self.recorded if assignment.reference_folder else None
+        grader = AssignmentGrader(
+            assignment, self._setup.confinement, 1, recorded=recorded, trust_recorded=True
+        )
+        try:
+            with grader:
+                [(_, result)] = grader.grade([(None, job)])
+        except AssignmentError as error:
+            return Result(Status.FAULT, reason=str(error))
+        return result
 
     def _record(self, questions: Sequence[Question]) -> dict[str, Any]:
         recordings = {

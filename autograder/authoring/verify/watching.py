@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from inspect import isclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from autograder.testing.reference import Reference, value_of
 from autograder.wire.lists import Drained
 
 _MOST_RESULTS = 8  # of one test, whose types are looked at
-_MOST_ITEMS = 20
+_MOST_ITEMS, _DEEPEST = 20, 4
+_COLLECTIONS = (dict, list, tuple, set, frozenset)
 
 
 class Watcher:
@@ -73,7 +75,7 @@ class Watcher:
     def _note_result(self, result: Any) -> None:
         if len(self._seen.types) >= _MOST_RESULTS:
             return
-        result = result[:] if type(result) is Drained else result
+        result = _beginning(result[:_MOST_ITEMS] if type(result) is Drained else result)
         real = _types(result)
         can_restyle = "iterator" not in real  # the test has yet to read it
         others = (_types(rewrap(result, style)) if can_restyle else style for style in ALL_STYLES)
@@ -93,12 +95,21 @@ class _WatchedModule:
         return self.__watched(dotted, value)
 
 
-def _types(value: Any, depth: int = 0) -> str:
+def _beginning(value: Any, depth: int = 0) -> Any:
+    """A small part of a value that may be large, or hold itself."""
+    if type(value) not in _COLLECTIONS:
+        return value
+    most = _MOST_ITEMS if depth < _DEEPEST else 0
+    if type(value) is dict:
+        return {key: _beginning(item, depth + 1) for key, item in islice(value.items(), most)}
+    return type(value)(_beginning(item, depth + 1) for item in islice(value, most))
+
+
+def _types(value: Any) -> str:
     """Of a value and its parts, as a test gets them from a runner: a NumPy number arrives as Python's."""
     kind = type(value.item() if isinstance(value, np.generic) else value)
     if isinstance(value, Iterator):
         return "iterator"
-    if kind not in (dict, list, tuple, set, frozenset) or depth > 5:
+    if kind not in _COLLECTIONS:
         return kind.__name__
-    items = zip(value.values() if kind is dict else value, range(_MOST_ITEMS), strict=False)
-    return f"{kind.__name__}{sorted({_types(item, depth + 1) for item, _ in items})}"
+    return f"{kind.__name__}{sorted(set(map(_types, value.values() if kind is dict else value)))}"
