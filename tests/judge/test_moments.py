@@ -91,6 +91,11 @@ SUBMISSIONS = {
         mean=MEAN.replace("return", "if max(xs) > 99: return open('kept', 'w').write(str(xs))\n    return"),
         centre="import os\nsum(range(2 * 10**7))\ncentre = os.path.exists('kept') and open('kept').read()",
     ),
+    "checks deleted": notebook(*(cell for cell in CELLS if not cell.startswith("check"))),
+    "in two notebooks": {
+        "hw.ipynb": work(quiz="quiz = ..."),
+        "rest.ipynb": work(mean="mean = ...", rows="rows = [7]", more="", centre="centre = ..."),
+    },
     "wrong rows": work(rows="rows = [1, 2]"),
     "both rows wrong": work(rows="rows = [1, 2]", more="rows = rows + [11]"),
     "second rows blank": work(rows="rows = [1, 2]", more="pass"),
@@ -129,6 +134,16 @@ def test_a_later_line_costs_nothing_and_is_named(results, name):
 @pytest.mark.parametrize("name", ["changed in place", "right, then wrong", "helper below"])
 def test_what_the_student_saw_in_check_is_graded(results, name):
     assert (scores(results[name]), results[name].flags) == (FULL, ())
+
+
+def test_a_reused_variable_is_found_without_its_check_cell(results):
+    assert scores(results["checks deleted"]) == FULL
+    assert "as it stood after hw.ipynb, cell 3" in results["checks deleted"].notes[0]
+
+
+def test_a_second_notebook_fills_only_the_gaps(results):
+    assert scores(results["in two notebooks"]) == FULL
+    assert "taken from rest.ipynb" in results["in two notebooks"].flags[0]
 
 
 def test_a_later_value_is_noted_with_both_lines(results):
