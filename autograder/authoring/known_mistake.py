@@ -17,7 +17,8 @@ from autograder.submission.code import is_code, read_sources
 _MAGIC = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
 _CHECK = re.compile(r"""^check\(["'](.*)["']\)""", re.MULTILINE)
 _LONGEST = 20_000
-_DEFINING = (ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
+_WITHOUT_STATE = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_DEFINING = (*_WITHOUT_STATE, ast.Assign, ast.AnnAssign)
 
 
 def cells_of(question: str, sources: Sequence[str]) -> slice:
@@ -32,12 +33,13 @@ def cells_of(question: str, sources: Sequence[str]) -> slice:
 
 
 def answer_source(files: Mapping[str, bytes], graded: str, question: QuestionOutline) -> str:
-    """A variable's or plot's own cells, or else the answer's last definition after those that it uses."""
+    """A variable's or plot's own cells, or else the answer's last definition. What it uses comes first."""
     if question.is_judged_at_check and graded in files:
         with suppress(Unreadable):
             sources = [source for _, source in read_sources(graded, files[graded])]
-            if own := sources[cells_of(question.id, sources)]:
-                return _MAGIC.sub("", _CHECK.sub("", "\n\n".join(own))).strip()[:_LONGEST]
+            if own := sources[cells := cells_of(question.id, sources)]:
+                text = _MAGIC.sub("", _CHECK.sub("", "\n\n".join(own))).strip()
+                return f"{_brought_in(text, sources[: cells.start])}\n\n{text}".strip()[:_LONGEST]
     wanted = {name.rpartition(".")[2] for name in question.names}
     for path in sorted((p for p in files if is_code(p) or p == graded), key=lambda path: path != graded):
         statements = _statements(path, files[path])
@@ -57,7 +59,7 @@ def save_mistake(assignment: Assignment, question: str, source: str, title: str,
     if not (found and found.is_judged_at_check):
         kept = _needed(kept, {name.rpartition(".")[2] for name in own})
     used = sorted({name for node in kept for name in _read(node)} & others.keys())
-    if assignment.solution.suffix == ".py":  # a notebook's mistakes run in its own namespace
+    if assignment.solution.suffix == ".py":  # a notebook's mistakes have its earlier variables at hand
         lines = (f"from {others[name].rpartition('.')[0] or 'solution'} import {name}" for name in used)
         kept[:0] = ast.parse("\n".join(lines)).body
     docstring = ast.Module([ast.Expr(ast.Constant(f"{title}\n\n{hint}\n" if hint else title))], [])
@@ -73,6 +75,15 @@ def save_mistake(assignment: Assignment, question: str, source: str, title: str,
         path.unlink()
         raise InputError(f"This answer cannot stand alone as a known mistake. {error}") from None
     return path
+
+
+def _brought_in(source: str, earlier: Sequence[str]) -> str:
+    """The imports and functions of earlier cells that `source` uses, which the reference need not have."""
+    statements = [node for cell in earlier for node in _parsed(cell)]
+    candidates: list[ast.stmt] = [node for node in statements if isinstance(node, _WITHOUT_STATE)]
+    with suppress(RecursionError, ValueError):
+        return _written(_needed(candidates, {name for node in _parsed(source) for name in _read(node)}))
+    return ""
 
 
 def _statements(path: str, content: bytes) -> list[ast.stmt]:
