@@ -1,8 +1,8 @@
 """The last step of a run: compares the class's work, and writes similar.csv."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -79,6 +79,13 @@ def compare_work(ledger: Ledger, assignment: Path | None, earlier: Sequence[Path
         _note_failure(store, error)
 
 
+def read_traits(ledger: Ledger, keys: Iterable[str]) -> None:
+    """Do these students' share of `compare_work` now, while the judges are busy."""
+    with suppress(Exception):  # `compare_work` will meet it again, and report it
+        for work in _works(ledger, map(ledger.grade, keys)):
+            _parts(ledger.store, work)
+
+
 def _note_failure(store: Store, error: Exception) -> None:
     with store.transaction():
         store.set_state(FAILURE, printable(str(error) or type(error).__name__))
@@ -88,13 +95,8 @@ def _note_failure(store: Store, error: Exception) -> None:
 def _update_pairs(ledger: Ledger, assignment: Path | None) -> None:
     store = ledger.store
     folders = [folder for folder in store.state(_EARLIER, list[str]) or [] if Path(folder).exists()]
-    version = ledger.run.fingerprint + tree_digest(PACKAGE / "similarity", ()).hex()
-    # A group shares one attempt, so its first member stands for it.
-    works = [
-        _work(ledger, grade, version)
-        for grade in ledger.gradebook().grades
-        if grade.attempt and ledger.team(grade.student.key)[0] == grade.student.key
-    ]
+    version = _version(ledger.run.fingerprint)
+    works = _works(ledger, ledger.gradebook().grades)
     stamp = sha256(to_json([[(work.key, work.stamp) for work in works], folders])).hexdigest()
     if store.state(_STAMP, str) != stamp:
         with ExitStack() as stack:
@@ -105,6 +107,17 @@ def _update_pairs(ledger: Ledger, assignment: Path | None) -> None:
             store.set_state(PAIRS, pairs)
             store.set_state(_STAMP, stamp)
             store.set_state(FAILURE, None)
+
+
+@cache
+def _version(fingerprint: str) -> str:
+    return fingerprint + tree_digest(PACKAGE / "similarity", ()).hex()
+
+
+def _works(ledger: Ledger, grades: Iterable[Grade]) -> list[_Work]:
+    """A group shares one attempt, so its first member stands for it."""
+    firsts = (one for one in grades if one.attempt and ledger.team(one.student.key)[0] == one.student.key)
+    return [_work(ledger, grade, _version(ledger.run.fingerprint)) for grade in firsts]
 
 
 def _work(ledger: Ledger, grade: Grade, version: str) -> _Work:

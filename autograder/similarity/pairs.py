@@ -120,10 +120,14 @@ class _Comparison:
                 evidence = self._rarity(others + 1) * weight**0.25 * trust * novelty
                 score += evidence / 2
                 if one == first and share >= 0.5 and evidence:
-                    matches.append((evidence, Match(part, self._most_like(part, other), share, others)))
+                    matches.append((evidence, part, share, others))
         matches.sort(key=lambda each: -each[0])
         keys = self._authors[first].key, self._authors[second].key
-        return Pair(*keys, round(score, 1), tuple(match for _, match in matches[:12]))
+        shown = matches[:12] if round(score, 1) >= _LISTED else []
+        found = (
+            Match(part, self._most_like(part, second), share, others) for _, part, share, others in shown
+        )
+        return Pair(*keys, round(score, 1), tuple(found))
 
     def _code_of(self, number: int) -> frozenset[int]:
         parts = self._authors[number].parts

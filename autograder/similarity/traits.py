@@ -27,6 +27,7 @@ _COMMENT = re.compile(r'#(.*)|"""((?s:.*?))"""|\'\'\'((?s:.*?))\'\'\'')
 _TOP_LEVEL = re.compile(r"^(?=def |class )", re.MULTILINE)
 _TOKEN = re.compile(r"[\w$.']+")
 _RUN_OF_TOKENS, _RUN_OF_WORDS = 5, 4
+_MOST_SEEN = 1_000
 _ODD = (Kind.WRONG, Kind.RAISED)
 
 
@@ -39,6 +40,15 @@ class Passage(Struct, frozen=True, array_like=True):
     file: str = ""
     cell: int | None = None
     lines: tuple[int, int] = (0, 0)  # the first and the last
+
+
+class _CodeTraits(Struct, frozen=True):
+    title: str
+    code: frozenset[int]
+    names: frozenset[int]
+
+
+_seen_functions: dict[tuple[object, ...], _CodeTraits] = {}
 
 
 def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[Passage]:
@@ -61,13 +71,13 @@ def parts_of(files: Mapping[str, bytes], result: Result | None = None) -> list[P
 
 def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, str]) -> Iterator[Passage]:
     line, position = 1, 0
-    for found in _COMMENT.finditer(source):
-        line, position = line + source.count("\n", position, found.start()), found.start()
-        text = found[1] or found[2] or found[3] or ""
+    for comment in _COMMENT.finditer(source):
+        line, position = line + source.count("\n", position, comment.start()), comment.start()
+        text = comment[1] or comment[2] or comment[3] or ""
         lines = line, line + text.count("\n")
         yield Passage(COMMENT, " ".join(text.split())[:80], _word_runs(text), path, cell, lines)
 
-    body, rows = _statements(source), source.splitlines()
+    body, rows, source_lines = _statements(source), source.splitlines(), re.split(r"[\r\n]", source)
     loose: list[ast.stmt] = []
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -83,12 +93,22 @@ def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, 
     for title, block, nodes in [*groups, *([("", loose, loose)] if loose else [])]:
         lines = nodes[0].lineno, nodes[-1].end_lineno or 0
         size = sum(map(len, rows[lines[0] - 1 : lines[1]]))
+        # Given functions are in every submission, and short answers in many.
+        key = title, "\n".join(source_lines[lines[0] - 1 : lines[1]]), size, tuple(imported.items())
         with suppress(RecursionError, ValueError):  # code too deep or a number too long to write out
-            steps = steps_of(block, Expressions(imported, _bound(nodes), 3 * size), is_top_level=not title)
-            names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
-            title = title or next((step.target[1:-1] for step in reversed(steps) if step.target), "")
-            yield Passage(CODE, title, _hashed(_structure(steps)), path, cell, lines)
-            yield Passage(NAMES, title, _hashed(f"${name}" for name in names), path, cell, lines)
+            if not title or (found := _seen_functions.get(key)) is None:
+                found = _code_traits(title, block, Expressions(imported, _bound(nodes), 3 * size))
+                if title and len(_seen_functions) < _MOST_SEEN:
+                    _seen_functions[key] = found
+            yield Passage(CODE, found.title, found.code, path, cell, lines)
+            yield Passage(NAMES, found.title, found.names, path, cell, lines)
+
+
+def _code_traits(title: str, block: list[ast.stmt], expressions: Expressions) -> _CodeTraits:
+    steps = steps_of(block, expressions, is_top_level=not title)
+    names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
+    title = title or next((step.target[1:-1] for step in reversed(steps) if step.target), "")
+    return _CodeTraits(title, _hashed(_structure(steps)), _hashed(f"${name}" for name in names))
 
 
 def _bound(nodes: Iterable[ast.stmt]) -> set[str]:
