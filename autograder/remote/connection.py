@@ -10,6 +10,7 @@ from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
 from autograder.wire.messages import Message, from_runner
 
 _TICK = 0.05
+_FULL_PIPE = 4096  # the least that one holds
 _KEPT_OUTPUT = MEGABYTE
 
 _LIMIT_TEXTS = {
@@ -92,8 +93,8 @@ class Connection:
     def receive(self) -> bytes:
         ended = False
         while True:
-            if (now := time.monotonic()) - self._last_tick >= _TICK:
-                self._tick()
+            now = time.monotonic()
+            idle = self._tick() if now - self._last_tick >= _TICK else 0.0
             try:
                 if self._buffer and (payload := take_frame(self._buffer)) is not None:
                     if now - self._began > self.slowest_reply and not self._loading:
@@ -104,7 +105,10 @@ class Connection:
             if ended:
                 exceeded = self._process.usage().exceeded
                 raise self._over(exceeded) if exceeded else self.stop(_ENDED)
-            reply, output, ended = self._process.receive(_TICK)
+            reply, output, ended = self._process.receive(0 if idle else _TICK)
+            if idle and not reply and len(output) < _FULL_PIPE:  # or else it was waiting for the judge
+                self._asleep += idle
+                self._slept += idle
             self._buffer += reply
             self._received += len(reply)
             if self._received > 4 * MAX_REPLY_BYTES:
@@ -156,7 +160,9 @@ class Connection:
         self._needs.memory_mb = max(self._needs.memory_mb, usage.memory / MEGABYTE)
         return usage
 
-    def _tick(self) -> None:
+    def _tick(self) -> float:
+        """Check the limits. Gives the seconds for which the runner seems to have been asleep."""
+        idle = 0.0
         now = time.monotonic()
         waited, self._last_tick = now - max(self._last_tick, self._began), now
         usage = self._usage()
@@ -164,8 +170,7 @@ class Connection:
             self._cpu_at_start = usage.cpu_seconds  # read late, so that a quick call costs no look at all
         elif not usage.runnable:
             # Waiting for a core is not sleep, and nor is waiting for a judge that was kept from one.
-            self._asleep += min(waited, 4 * _TICK)
-            self._slept += min(waited, 4 * _TICK)
+            idle = min(waited, 4 * _TICK)
         self._used = usage.cpu_seconds + self._slept
         allowed: float = getattr(self._limits, self._limit)
         if usage.exceeded:
@@ -182,3 +187,4 @@ class Connection:
             raise self._over("wall_seconds")
         if self._used - self._settled > self.seconds_left:
             raise self._over("question_seconds")
+        return idle
