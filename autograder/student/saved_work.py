@@ -1,5 +1,8 @@
 """Finds a student's saved work: the file with the answers, and the files that go with it."""
 
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -11,8 +14,9 @@ from autograder.course.released import release_of
 from autograder.errors import InputError, Unreadable
 from autograder.results import ManualAnswer
 from autograder.student.used_files import used_files
-from autograder.submission.choice import Code, read_code
+from autograder.submission.choice import Code, read_cells, read_code
 from autograder.submission.code import code_text, is_code
+from autograder.submission.definitions import definitions
 from autograder.submission.manual import find_manual_answers
 
 # What browsers and editors make of a notebook's or a script's name.
@@ -52,11 +56,13 @@ def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
             if not is_code(path.name, path.read_bytes()):
                 raise InputError(f"{path} is not a Python script or a notebook.")
             return _read_work(assignment, path.parent, path.name)._replace(entry=path.name)
-        code = _choose(assignment, _without_untouched(assignment))
+        files = _without_untouched(assignment)
+        code = _choose(assignment, files)
+        others = (*code.also_run, *_scripts_with_other_answers(assignment, files, code))
         doubt = " ".join(flag for flag in code.flags if flag not in code.notes).replace(
             " was graded", " was chosen"
         )
-        return _read_work(assignment, assignment.folder, code.entry, code.also_run)._replace(doubt=doubt)
+        return _read_work(assignment, assignment.folder, code.entry, others)._replace(doubt=doubt)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except Unreadable as error:
@@ -103,8 +109,19 @@ def _choose(assignment: Assignment, files: dict[str, bytes]) -> Code:
     return read_code(files, None, assignment.name, assignment.outline().names, release_of(assignment).given)
 
 
-def _read_work(assignment: Assignment, folder: Path, entry: str, also_run: tuple[str, ...] = ()) -> SavedWork:
-    paths = {name: folder / name for name in (entry, *also_run)} | _modules(assignment, folder)
+def _scripts_with_other_answers(assignment: Assignment, files: dict[str, bytes], code: Code) -> Iterator[str]:
+    """Grading looks in these for the answers that the chosen file does not even mention."""
+    scripts = [name for name in files if name.endswith(".py") and name != code.entry]
+    mentioned = set(re.findall(r"\w+", code_text(code.entry, files[code.entry]))) if scripts else set()
+    lacking = {name for name in assignment.outline().names if "." not in name} - mentioned
+    for name in scripts if lacking else ():
+        with suppress(Unreadable):
+            if any(definitions(read_cells(name, files[name]), lacking, to_compare=False).values()):
+                yield name
+
+
+def _read_work(assignment: Assignment, folder: Path, entry: str, others: tuple[str, ...] = ()) -> SavedWork:
+    paths = {name: folder / name for name in (entry, *others)} | _modules(assignment, folder)
     files = {name: path.read_bytes() for name, path in paths.items()}
     files |= _starters_with_prose(assignment, folder, files, entry)
     ours = [path.name for pattern in ("*.whl", f"{assignment.name}*.zip") for path in folder.glob(pattern)]
