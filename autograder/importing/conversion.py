@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.course.syntax import Definition, Import, changed_names, leading_string
+from autograder.course.syntax import Definition, Import, called_name, changed_names, leading_string
 from autograder.importing.edits import Positioned, remove_statements, replace_nodes, text_of
 from autograder.importing.history import Step, free_names, steps_of_code
 from autograder.importing.idioms import (
     across_processes,
     bare_comparisons,
     reading_written_files,
+    with_globals_shared,
     with_lazy_generators,
 )
 from autograder.importing.nbgrader_source import AUTOTEST
@@ -71,12 +72,15 @@ def convert(code: CheckingCode, question: str, steps: Sequence[Step], files: Sup
     source = "\n\n".join(filter(None, ["\n".join(repeated), source.strip("\n")]))
     from_nose = {name for name, line in set_up.shared.items() if line.startswith("from nose.tools import")}
     answers = {name for name, line in set_up.shared.items() if files.is_answer_import(line)}
+    if not set_up.student_names and not answers:  # then the import itself is what was asked for
+        answers = set_up.imported_in_answers
     for name, text in set_up.shared.items():
         if name not in from_nose | answers:
             converted.shared[name] = files.with_paths_for_tests(without_nose(text, from_nose))
             converted.shared |= _our_imports_in(converted.shared[name], set_up.shared)
     source, attribute = _free_the_name_student(without_nose(source, from_nose))
     source = reading_written_files(across_processes(files.with_paths_for_tests(source)), files.written)
+    source = with_globals_shared(source, steps) if code.saved is None else source
     students = {attribute.get(name, name): name for name in set_up.student_names | answers}
     lines_before = len("\n".join(repeated).split("\n")) if set_up.rebound else 0
     source = _take_back(source, lines_before, set_up.rebound)
@@ -103,7 +107,7 @@ def _as_python(converted: ConvertedCode) -> str:
     tree = ast.parse(source)
     last = tree.body[-1] if tree.body else None
     counts_last = converted.original.saved is not None or converted.original.scored_out_of is not None
-    is_shown = isinstance(last, ast.Expr) and counts_last and AUTOTEST not in ast.unparse(last)
+    is_shown = isinstance(last, ast.Expr) and counts_last and not _gives_nothing(last.value)
     bare = bare_comparisons(tree, but=last if is_shown else None)
     changes: list[tuple[Positioned, str]] = [(node, f"assert {text_of(source, node.value)}") for node in bare]
     if bare:
@@ -111,6 +115,11 @@ def _as_python(converted: ConvertedCode) -> str:
     if is_shown and isinstance(last, ast.Expr):
         changes.append((last, f"{SHOWN}({text_of(source, last.value)})"))
     return replace_nodes(source, changes)
+
+
+def _gives_nothing(value: ast.expr) -> bool:
+    is_call = isinstance(value, ast.Call) and isinstance(value.func, ast.Name | ast.Attribute)
+    return is_call and bool(re.fullmatch(rf"assert\w*|eq_|ok_|print|{AUTOTEST}", called_name(value)))
 
 
 def _our_imports_in(text: str, others: Mapping[str, str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from autograder.authoring.confinement import confinement_for
 from autograder.authoring.release.contents import release_files
 from autograder.authoring.solution import Solution
-from autograder.authoring.verify.leaks import find_leaks
+from autograder.authoring.verify.leaks import Repeat, find_leaks, find_repeats
 from autograder.authoring.verify.lint import dependent_tests
 from autograder.course import Assignment, load_assignment
 from autograder.course.assignment import PUBLIC_TESTS
@@ -25,8 +25,8 @@ from autograder.sandbox.host import reference_limits
 _ACROSS = "It passes beside the solution, but not from another process."
 
 
-def grade_solution(imported: Imported) -> None:
-    """Gives a `failure` to each test that does not pass."""
+def grade_solution(imported: Imported) -> list[str]:
+    """Gives a `failure` to each test that does not pass. Returns what went wrong in loading the solution."""
     while tests := {test.name: test for test in imported.tests if not test.problem}:
         with TemporaryDirectory(prefix="autograder-") as scratch:
             # Hidden tests would stop the grader at the first that fails.
@@ -44,19 +44,32 @@ def grade_solution(imported: Imported) -> None:
             if failure and failure.kind not in (Kind.NON_ANSWER, Kind.NOT_RUN):
                 tests[name].failure = f"{_ACROSS} {_describe(failure)}"
         if Kind.NOT_RUN not in kinds or kinds <= {Kind.NON_ANSWER, Kind.NOT_RUN}:
-            return
+            return [f"In grading, {each.place} fails. {each.message}" for each in result.load_problems]
+    return []
+
+
+def repeated_solutions(folder: Path) -> list[Repeat]:
+    """Solution code that the original's own text or public tests showed."""
+    try:
+        return find_repeats(*_release(folder))
+    except AssignmentError:
+        return []  # `what_stops_release` says why
 
 
 def what_stops_release(folder: Path) -> list[str]:
     """The findings of `verify` that cannot be waived, and that take no grading."""
-    assignment = load_assignment(folder)
     try:
-        ids = assignment.outline().ids
-        solution = Solution(assignment, ids)
-        files = release_files(solution, [Question(id, ()) for id in ids], assignment.config.limits)
+        solution, files = _release(folder)
         return [*find_leaks(solution, files), *dependent_tests(solution)]
     except AssignmentError as error:
         return [str(error)]
+
+
+def _release(folder: Path) -> tuple[Solution, dict[str, bytes]]:
+    assignment = load_assignment(folder)
+    ids = assignment.outline().ids
+    solution = Solution(assignment, ids)
+    return solution, release_files(solution, [Question(id, ()) for id in ids], assignment.config.limits)
 
 
 def _grade(assignment: Assignment) -> Result:

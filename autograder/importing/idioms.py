@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from autograder.course.syntax import called_name, line_range
+from autograder.course.syntax import Definition, bound_names, called_name, line_range
 from autograder.importing.edits import (
     Positioned,
     body_text,
@@ -14,7 +14,7 @@ from autograder.importing.edits import (
     replace_nodes,
     text_of,
 )
-from autograder.importing.history import Step
+from autograder.importing.history import Step, free_names
 
 _NAMESPACES = ("vars()", "globals()", "locals()", "dir()", "globals().keys()", "locals().keys()", "env")
 _NUMPY_NUMBER = re.compile(r"(?:np|numpy)\.(float|int|bool|str)(?:\d+|_|ing|eger)")
@@ -55,6 +55,24 @@ def reading_written_files(source: str, written: Collection[str]) -> str:
                 elif re.match("read|load|genfrom|imread|open", name):
                     changes.append((first, file))
     return replace_nodes(source, changes)
+
+
+def with_globals_shared(source: str, steps: Sequence[Step]) -> str:
+    """In nbgrader, a variable that a test sets is the global that the notebook's functions read."""
+    functions = {step.node.name: step for step in steps if isinstance(step.node, Definition)}
+    body, lines = ast.parse(source).body, source.split("\n")
+    read = list(free_names(body) & functions.keys())
+    for name in read:  # grows as calls are followed
+        read += functions[name].reads - set(read) if name in functions else ()
+    setters = [node for node in body if isinstance(node, ast.Assign) and bound_names(node) & set(read)]
+    ends = [*(node.lineno - 1 for node in setters[1:]), len(lines)]
+    for index in reversed(range(len(setters))):
+        start, end = line_range(setters[index])[-1], ends[index]
+        names = sorted(set().union(*map(bound_names, setters[: index + 1])) & set(read))
+        if any(start < node.lineno <= end for node in body):
+            shared = ", ".join(f"replaced(student, {quoted(name)}, {name})" for name in names)
+            lines[start:end] = [f"with {shared}:", indented("\n".join(lines[start:end]).lstrip("\n"))]
+    return "\n".join(lines)
 
 
 def with_lazy_generators(source: str, steps: Sequence[Step]) -> str:

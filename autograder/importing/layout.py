@@ -3,7 +3,7 @@
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib.util import find_spec
@@ -33,6 +33,7 @@ class Imported:
     original: Original
     files: SupportFiles
     tests: list[ConvertedTest]
+    accepted_repeats: Sequence[str] = ()  # the keys of solutions that the original's own text showed
 
     def tests_of(self, question: OriginalQuestion) -> list[ConvertedTest]:
         return [test for test in self.tests if test.question is question]
@@ -62,11 +63,10 @@ class Imported:
             texts |= {file: render_tests(tests)} if tests else {}
         write_tree(folder, {name: text.encode() for name, text in texts.items()})
         cells = (ReleasedCell(cell.kind, cell.source, (), cell.attachments) for cell in self.cells())
-        write_tree(reference, {NOTEBOOK: notebook_bytes(cells)})
-        for root, paths in ((folder, self.files.assignment), (reference, self.files.reference)):
-            for name, path in paths.items():
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, root / name)
+        write_tree(reference, {**self.files.reference, NOTEBOOK: notebook_bytes(cells)})
+        for name, path in self.files.assignment.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
         return folder
 
     def _ids(self, question: OriginalQuestion) -> Iterator[str]:
@@ -85,6 +85,9 @@ class Imported:
         manual = filter(None, map(self.by_hand, self.original.questions))
         if points := {id: int(each) if each.denominator == 1 else float(each) for id, each in manual}:
             settings["manual"] = points
+        if self.accepted_repeats:
+            shown = f"Students saw this in {self.original.tool} too."
+            settings["accepted_repeats"] = dict.fromkeys(self.accepted_repeats, shown)
         reason = f"The tests are as they were in {self.original.tool}."
         return settings | {"waive": dict.fromkeys(_WAIVED, reason)}
 

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from autograder.course.blanks import STARTER
@@ -81,6 +82,8 @@ def _respell(cell: MasterCell, original: Original) -> None:
     source = _IGNORED_BLOCK.sub(lambda block: _ignored(block[0]), cell.source) if is_code else cell.source
     lines = enumerate(source.split("\n"))
     cell.source = "\n".join(new for index, line in lines for new in _respelt(line, index, cell, original))
+    if original.tool == "nbgrader" and cell.is_answer:
+        cell.source = _without_stray_ends(cell.source)
     if original.tool == "nbgrader" and cell.is_answer and not has_solution(cell):
         cell.source = _all_solution(cell, cell.source)
     if not is_code:
@@ -127,6 +130,16 @@ def _respelt(line: str, index: int, cell: MasterCell, original: Original) -> Ite
             cell.number, f"`{line.strip()[:60]}` read like a solution mark. It is reworded, and released."
         )
         yield reworded
+
+
+def _without_stray_ends(source: str) -> str:
+    """nbgrader puts up with an END too many. Of two in a row the later counts, which hides more."""
+    lines = source.split("\n")
+    edges = [(n, edge[3]) for n, line in enumerate(lines) if (edge := _EDGE.fullmatch(line))]
+    stray = {n for (n, kind), (_, after) in pairwise(edges) if kind == after == "END"}
+    if all(kind == "END" for _, kind in edges):
+        stray = {n for n, _ in edges}
+    return "\n".join(line for n, line in enumerate(lines) if n not in stray)
 
 
 def _reworded(line: str, prose: bool) -> str:

@@ -13,6 +13,7 @@ _OTHER_GRADER = re.compile(
     r"(import|from) (otter|nbgrader|client\.api)\b|(grader|ok) = (otter\.)?Notebook\("
     r"|(_ = )?(grader|ok)\.\w+\("
 )
+_NUMPY_ALIAS = re.compile(r"(?<![\w.])(?:np|numpy)\.(float|int|complex|object|str)\b")
 _FOR_THE_AUTHOR = """\
 # IGNORE
 # This cell is for you alone: it moves to a scratch copy of what students have beside their notebook.
@@ -21,13 +22,13 @@ import shutil
 import sys
 import tempfile
 
-sys.path.append(os.getcwd())
-_scratch = tempfile.mkdtemp()
-for _folder, _target in [("given", "."), ("data", "data")]:
-    if os.path.isdir(_source := "../../assignments/{name}/" + _folder):
-        shutil.copytree(_source, os.path.join(_scratch, _target), dirs_exist_ok=True)
-os.chdir(_scratch)
-sys.path.append(_scratch)"""
+if os.path.isdir(_assignment := "../../assignments/{name}"):
+    _scratch = tempfile.mkdtemp()
+    for _source, _target in [("/given", ""), ("/data", "/data")]:
+        if os.path.isdir(_assignment + _source):
+            shutil.copytree(_assignment + _source, _scratch + _target, dirs_exist_ok=True)
+    sys.path += [os.getcwd(), _scratch]
+    os.chdir(_scratch)"""
 
 
 def remove_other_grader(original: Original) -> None:
@@ -44,6 +45,14 @@ def remove_other_grader(original: Original) -> None:
     if any("check" in step.binds for step in steps):
         original.note(0, "The notebook's own `check` is now `check_`, as `check` ends a question.")
         original.rewrite(_renaming_check, prose=False)
+
+
+def respell_numpy_aliases(original: Original) -> None:
+    """NumPy 1.24 dropped `np.float` and the like, which were Python's own types."""
+    for each in (*original.cells, *original.checking_code()):
+        if _NUMPY_ALIAS.search(each.source):
+            original.note(each.number, "`np.float` and the like are now `float`, as NumPy has dropped them.")
+    original.rewrite(lambda source: _NUMPY_ALIAS.sub(r"\1", source), prose=True)
 
 
 def remove_unused_nose(original: Original) -> None:
@@ -112,7 +121,7 @@ def master_cells(
 ) -> Iterator[MasterCell]:
     """`checks` has the ids that each question's `check` names."""
     opening = [MasterCell(0, "code", _FOR_THE_AUTHOR.format(name=name))] if has_files else []
-    opening.append(MasterCell(0, "code", "# IGNORE\nfrom autograder import check"))
+    opening.append(MasterCell(0, "code", "from autograder import check"))
     for item in original.items:
         if isinstance(item, OriginalQuestion) or item.kind == "code":
             yield from opening

@@ -57,10 +57,13 @@ def _plain_assertion(source: str, name: str, call: ast.Call) -> str | None:
     if any(isinstance(each, ast.Starred) for each in call.args) or {k.arg for k in call.keywords} - {"msg"}:
         return None
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    if name == "assert_raises" and len(call.args) > 1 and not call.keywords and not call.col_offset:
+    if name == "assert_raises" and len(call.args) > 1 and not call.keywords:
         error, function, *rest = (text_of(source, each) for each in arguments)
         function = f"({function})" if isinstance(arguments[1], ast.Lambda) else function
-        return f"with pytest.raises({error}):\n    {function}({', '.join(rest)})"
+        margin = source.split("\n")[call.lineno - 1][: call.col_offset]
+        if margin.strip():
+            return None
+        return f"with pytest.raises({error}):\n{margin}    {function}({', '.join(rest)})"
     template = _TEMPLATES.get(name, "")
     count = template.count("{}")
     if not template or not count <= len(arguments) <= count + 1:

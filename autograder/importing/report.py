@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from autograder.importing.conversion import SHOWN
 from autograder.importing.layout import Imported
+from autograder.importing.nbgrader_source import AUTOTEST
 from autograder.importing.original import OriginalQuestion
 from autograder.importing.pytest_files import render_tests
 from autograder.results import format_points
 
 REPORT = "import_report.md"
+_MOST_FILES = 20
 
 
 def summary(imported: Imported, blockers: Sequence[str]) -> str:
@@ -25,6 +28,9 @@ def summary(imported: Imported, blockers: Sequence[str]) -> str:
     notes = imported.original.notes + [
         (code.original.number, note) for test in imported.tests for code in test.code for note in code.notes
     ]
+    if files := imported.files.released:
+        more = f", and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
+        sections.append(f"Students get these files too: {', '.join(files[:_MOST_FILES])}{more}.")
     if notes:
         cells: dict[str, list[int]] = {}
         for cell, note in sorted(set(notes)):
@@ -56,7 +62,7 @@ def _set_aside(imported: Imported) -> Iterator[str]:
         file = "test_hidden.py" if test.original.hidden else "test_public.py"
         yield f"## {test.question.id}, cell {test.cell}\n\n{test.problem}"
         yield f"Correct it, move it to `{file}`, and take its points from [manual] and its id from `check`."
-        code = render_tests([test]).replace("_shown(", "(").replace("_autotest(", "(")
+        code = render_tests([test]).replace(f"{SHOWN}(", "(").replace(f"{AUTOTEST}(", "(")
         yield f"````python\n{code}````"
 
 

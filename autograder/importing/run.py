@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.authoring.new import require_free_name
-from autograder.course.syntax import line_range
+from autograder.course.syntax import Import, line_range
 from autograder.errors import AssignmentError, HostError, InputError, Unreadable
 from autograder.files import write_tree
 from autograder.importing.conversion import convert
 from autograder.importing.first_run import FailedStatement, run_once
-from autograder.importing.graded_run import grade_solution, what_stops_release
+from autograder.importing.graded_run import grade_solution, repeated_solutions, what_stops_release
 from autograder.importing.history import Step, steps_of_cell, steps_of_code
 from autograder.importing.layout import Imported
 from autograder.importing.marks import as_part, respell_marks, without_running
@@ -20,6 +20,7 @@ from autograder.importing.master import (
     keep_what_cells_need,
     remove_other_grader,
     remove_unused_nose,
+    respell_numpy_aliases,
     with_seeding,
 )
 from autograder.importing.nbgrader_source import is_nbgrader, read_nbgrader
@@ -37,6 +38,7 @@ def import_notebook(path: Path, name: str, course: Path) -> str:
     original = _read(path)
     respell_marks(path, original)
     remove_other_grader(original)
+    respell_numpy_aliases(original)
     files = SupportFiles(path, original)
     imported = Imported(name, original, files, list(_converted_tests(original, files)))
     if original.tool == "nbgrader":
@@ -47,6 +49,11 @@ def import_notebook(path: Path, name: str, course: Path) -> str:
     with TemporaryDirectory(prefix="autograder-") as scratch:
         draft = Path(scratch).resolve()
         folder = imported.write(draft)
+        if repeats := repeated_solutions(folder):
+            imported.accepted_repeats = [each.key for each in repeats]
+            imported.write(draft)
+        for text in (each.text.replace(f"{draft}/", "") for each in repeats):
+            original.note(0, f"{text}. The original did too, so it is under [accepted_repeats].")
         blockers += [each.replace(f"{draft}/", "") for each in what_stops_release(folder)]
         write_tree(folder, {REPORT: full_report(imported, blockers, path.name).encode()})
         _move_in(draft, course, name)
@@ -98,6 +105,8 @@ def _converted_tests(original: Original, files: SupportFiles) -> Iterator[Conver
             ran = [step for each in test.code for step in steps_of_code(each.source)]
             for step in ran if original.tool == "nbgrader" else ():
                 step.can_stay = any(step.text in t.code[0].source for t in item.tests if not t.hidden)
+            if test.hidden:  # an import gives nothing away
+                steps[False] = [*(step for step in ran if isinstance(step.node, Import)), *steps[False]]
             for hidden in [False] if test.is_preview else {True, test.hidden}:
                 # In otter, an earlier case's name counts only if the notebook has no such name.
                 steps[hidden] = [*ran, *steps[hidden]] if original.tool == "otter" else [*steps[hidden], *ran]
@@ -125,7 +134,7 @@ def _run_solution(imported: Imported) -> list[str]:
     """Finishes the tests, and finds those that need a person. Gives the solution's own failures."""
     for test in imported.tests:
         if not test.problem and not any(code.uses_student for code in test.code):
-            test.failure = "It uses nothing of the student's, so it cannot tell answers apart."
+            _tie_to_answer(test, imported)
     cells, tests = imported.cells(), [test for test in imported.tests if not test.problem]
     with TemporaryDirectory(prefix="autograder-") as scratch:
         folder = imported.write(Path(scratch))
@@ -147,12 +156,24 @@ def _run_solution(imported: Imported) -> list[str]:
     for cell, source in runnable.items():
         cell.source = source
     try:
-        grade_solution(imported)
+        blockers += grade_solution(imported)
     except AssignmentError as error:
         blockers.append(f"The solution could not be graded: {error}")
     for cell, source in with_failures.items():
         cell.source = source
     return blockers
+
+
+def _tie_to_answer(test: ConvertedTest, imported: Imported) -> None:
+    """A test of constants alone was points for everybody. It becomes points for any answer."""
+    bodies = "\n".join(code.body for other in imported.tests_of(test.question) for code in other.code)
+    answer = re.search(r"\bstudent\.\w+", bodies)
+    if answer and not any(code.shared for code in test.code):
+        code = test.code[0]
+        code.body = f"assert {answer[0]} is not ...\n{code.body}"
+        code.notes.append("It uses nothing of the student's, so any answer passes it.")
+    else:
+        test.failure = "It uses nothing of the student's, so it cannot tell answers apart."
 
 
 def _leave_out(

@@ -21,6 +21,7 @@ class SetUp:
     def __init__(self, steps: Sequence[Step], names: set[str], modules: Mapping[str, str]) -> None:
         self.shared: dict[str, str] = {}  # imports and plain functions, for the top of a test file
         self.staying: set[str] = set()  # statements of earlier tests that have to stay in the notebook
+        self.imported_in_answers: set[str] = set()
         self._steps, self._modules = steps, modules
         self._repeated: set[int] = set()
         self._students: set[str] = set()
@@ -52,6 +53,7 @@ class SetUp:
     def _provide(self, name: str, index: int, before: int) -> bool:
         step, later = self._steps[index], range(index + 1, before)
         if line := step.import_line(name, self._modules):
+            self.imported_in_answers |= {name} if step.writer is Writer.STUDENT else set()
             # Each `import a.b` binds `a`, and each may be needed.
             others = (each.import_line(name, {}) or "" for each in self._steps[:index] if name in each.binds)
             parts = [each for each in others if re.fullmatch(rf"import {name}\.[\w.]+", each)]
@@ -88,7 +90,7 @@ class SetUp:
                     self._repeat(earlier, before)
 
     def _is_outdated(self, index: int, before: int) -> bool:
-        """Whether the notebook has since changed what a step read, so that it would now give another value."""
+        """Whether the notebook has since changed what a step read, so that it gives another value."""
         steps = self._steps[:before]
         libraries = set().union(*(step.binds for step in steps if isinstance(step.node, Import)))
         read = steps[index].reads - libraries

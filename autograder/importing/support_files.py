@@ -25,43 +25,42 @@ _SAVED = re.compile(
 )
 _SOLUTION_MARK = re.compile(r"#+ *(BEGIN +)?SOLUTION")
 _OTHER_TOOLS = re.compile(
-    r"(dist|tests|autograder|student|assignments|reference)/|(requirements\.txt|environment\.yml|autotests\.yml)$"
-    r"|nbgrader_config\.py$|.*\.(ipynb|ok)$"
+    r"(dist|autograder|student|assignments|reference|release|source|submitted|autograded|solutions?)/"
+    r"|(requirements\.txt|environment\.yml|autotests\.yml|nbgrader_config\.py)$|.*\.(ipynb|ok)$"
 )
 
 
 class SupportFiles:
     def __init__(self, notebook: Path, original: Original) -> None:
         self.assignment: dict[str, Path] = {}  # by path in the assignment's folder
-        self.reference: dict[str, Path] = {}  # the modules that hold solutions
+        self.reference: dict[str, bytes] = {}  # the modules that hold solutions
         self.modules: dict[str, str] = {}  # the source of each, by import name
         self._folder, self._original = notebook.parent, original
         self._for_tests: dict[str, str] = {}
-        self._staff = set(self._listed(original.staff_files))
-        code = "\n".join(cell.source for cell in original.cells if cell.kind == "code")
-        tests = [
-            (test.hidden, each.source) for q in original.questions for test in q.tests for each in test.code
-        ]
-        public, hidden = (
-            "\n".join(text for is_hidden, text in tests if is_hidden is wanted) for wanted in (False, True)
-        )
+        runs = (cell for cell in original.cells if cell.kind == "code")
+        code = "\n".join(cell.source for cell in runs if not cell.source.startswith("# IGNORE"))
+        public, hidden = (_text_of_tests(original, hidden=each) for each in (False, True))
         self.written = _written_by(code)
         self._bring_in_outside_files(code)
+        listed = set(self._listed(original.files))
         needed = self._used_by(code) | self._used_by(public)
-        secret = (self._used_by(hidden) | self._staff) - needed - set(self._listed(original.files))
-        given = needed | set(self._listed(original.files)) | set(self._linked())
-        if notebook.resolve().parent.parent.name == "source":  # nbgrader releases the whole folder
-            given |= {name for name in self._below(".") if not _OTHER_TOOLS.match(name)}
+        secret = (set(self._listed(original.staff_files)) | (self._used_by(hidden) - needed)) - listed
+        given = needed | listed | set(self._linked())
+        if notebook.resolve().parent.parent.name == "source" and original.tool == "nbgrader":
+            given |= {name for name in self._below(".") if not _OTHER_TOOLS.match(name)}  # as it released
         for name in sorted(given - secret - set(map(posixpath.normpath, self.written))):
             self._give(name)
         for name in sorted(secret):
             self._place(name if name.endswith(".py") else f"{HIDDEN_DATA}/{name}", self._folder / name, name)
-        for name in sorted(self._staff & needed - set(self._listed(original.files))):
-            original.note(
-                0,
-                f"{name} was only for the autograder. Released code needs it, so it is released.",
-            )
+        for name in sorted(secret & needed):
+            original.note(0, f"Released code names {name}, but it was for the autograder and stays hidden.")
         self._copy_for_tests(_QUOTED.findall(f"{public}\n{hidden}"), secret)
+
+    @property
+    def released(self) -> list[str]:
+        """By their paths in a student's folder."""
+        folders = (f"{GIVEN}/", "data/")
+        return sorted(name.removeprefix(folders[0]) for name in self.assignment if name.startswith(folders))
 
     def is_answer_import(self, line: str) -> bool:
         """Whether an import takes its name from a module that students fill in."""
@@ -76,14 +75,16 @@ class SupportFiles:
         return replace_nodes(source, [(node, quoted(path)) for node, path in paths if path])
 
     def _give(self, name: str) -> None:
-        path = self._folder / name
+        path, is_students = self._folder / name, name in self._original.student_files
+        module = source_text(path.read_bytes()) if name.endswith(".py") else ""
         if name in (CONFIG, *TEST_FILES):
             self._original.note(0, f"{name} is left out, as an assignment has a file of that name.")
-        elif name in self._original.student_files or (
-            name.endswith(".py") and _SOLUTION_MARK.search(source_text(path.read_bytes()))
-        ):
-            self.reference[name] = path
+        elif (is_marked := _SOLUTION_MARK.search(module)) or (module and is_students):
+            marked = module if is_marked else f"# BEGIN SOLUTION\n{module}\n# END SOLUTION\n"
+            self.reference[name] = marked.encode()
             self._original.note(0, f"{name} holds answers, so it is part of the reference.")
+        elif is_students:
+            self._original.note(0, f"{name} is left out, as students make it.")
         else:
             self._place(name if name.startswith("data/") else f"{GIVEN}/{name}", path, name)
 
@@ -124,12 +125,14 @@ class SupportFiles:
             names = [*_QUOTED.findall(text), *re.findall(r"(?m)^\s*%(?:run|load) +(?:-\w+ +)*(\S+)", text)]
             # In `f"images/{n}.png"` and `"images/*.png"`, the whole folder is meant.
             names = [re.sub(r"/[^/]*[{*%].*", "", name) for name in names]
+            if self._original.files:  # the settings say which folders students get
+                names = [name for name in names if _is_file(self._folder / name)]
             names += [name for module in imported_packages(text) for name in (f"{module}.py", module)]
             named = {each for name in names if name.strip("./") for each in self._below(name)}
             for name in named - found:
                 found.add(name)
                 waiting += [source_text((self._folder / name).read_bytes())] if name.endswith(".py") else []
-        return {name for name in found if not name.endswith(".ipynb")}
+        return {name for name in found if not _OTHER_TOOLS.match(name)}
 
     def _linked(self) -> Iterator[str]:
         for cell in self._original.cells:
@@ -156,6 +159,11 @@ class SupportFiles:
             return [name]
         inside = files_below(path) if os.path.isdir(path) else []  # noqa: PTH112
         return [each.relative_to(self._folder).as_posix() for each in inside]
+
+
+def _text_of_tests(original: Original, *, hidden: bool) -> str:
+    tests = (test for question in original.questions for test in question.tests if test.hidden is hidden)
+    return "\n".join(code.source for test in tests for code in test.code)
 
 
 def _is_file(path: Path) -> bool:
