@@ -197,7 +197,10 @@ def _describe(error: BaseException, culprit: Call | None, comparison: tuple[str,
         expected = error.wanted or show(error.expected)
         expected += " (in any order)" if isinstance(error.expected, AnyOrder) else ""
         message, actual = clean(error.message), printable(_shown(error.actual))
-        if culprit and culprit.result is not error.actual and culprit.result is not NOTHING:
+        is_absent = error.wanted and message and actual in ("None", "[]")  # a figure or a file
+        if is_absent and not (culprit and culprit.result is error.actual):
+            actual = "nothing"
+        elif culprit and culprit.result is not error.actual and culprit.result is not NOTHING:
             actual += f"\nfrom the result {printable(show(culprit.result))}"
         return Failure(Kind.WRONG, WRONG, message, expected=printable(expected), actual=actual)
     if isinstance(error, AssertionError):

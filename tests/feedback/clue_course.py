@@ -27,6 +27,11 @@ def shuffled(n, seed):
     return random.Random(seed).sample(range(n), n)
 
 
+def ends(xs):
+    """The smallest and the largest."""
+    return float(min(xs)), float(max(xs))
+
+
 class Scaler:
     """Multiplies by a factor."""
 
@@ -119,6 +124,11 @@ def test_parts(student, n, k):
 @question("shuffled")
 def test_seeds_differ(student):
     assert len({tuple(student.shuffled(20, seed)) for seed in range(6)}) == 6
+
+@question("ends")
+@each_list
+def test_ends(student, xs):
+    assert_same(student.ends(xs), (min(xs), max(xs)))
 
 @question("Scaler")
 @pytest.mark.parametrize("x", [1.5, 2.25, -7.0])

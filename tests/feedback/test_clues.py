@@ -14,8 +14,10 @@ from autograder.course.config import Gradescope
 from autograder.files import write_tree
 from autograder.gradescope.history import CountedScore
 from autograder.gradescope.report import graded
+from autograder.judge.explain import outputs_of
 from autograder.judge.feedback import sealed
 from autograder.judge.grader import AssignmentGrader
+from autograder.remote.calls import Call
 from autograder.reports.pages import template
 from autograder.reports.terminal import result_lines
 from autograder.results import for_student
@@ -115,6 +117,12 @@ ANSWERS = {
         "shuffled",
         "import random\ndef shuffled(n, seed):\n    return random.Random(42).sample(range(n), n)\n",
         "Your result stays the same whatever value `seed` is given.",
+    ),
+    "one part": (
+        "ends",
+        "def ends(xs):\n    return min(xs), max(xs) + 1\n",
+        "Wherever a test found your result wrong, it is right but for its second part. "
+        "What is wrong there is 1 more than the right one.",
     ),
     "method": (
         "Scaler",
@@ -271,6 +279,14 @@ def test_comparisons_are_put_in_words(results):
         failure = verdict.failure
         assert failure.summary.startswith("The same call must give the same result")
         assert not failure.expected and len(set(failure.actual.splitlines())) == 2
+
+
+def test_wrong_answers_are_alike_however_they_lay_out_a_cache():
+    def outputs(cache):
+        calls = [Call("forward", (3.0,), result=(9.0, cache)), Call("backward", (1.0, cache), result=3.0)]
+        return outputs_of(calls, (3.0, 6.0))
+
+    assert outputs([3.0]) == outputs({"x": 3.0, "out": 9.0}) == [3.0]
 
 
 def test_a_long_call_is_shortened_and_whole_on_request(results):

@@ -110,10 +110,14 @@ def _wrong_results(wrong: Sequence[Sample], others: Sequence[Sample], *, is_only
     if not exact and (label := ignored_argument(wrong[0].answer)):
         return f"{your} result stays the same whatever value {label} is given."
     found = exact or search.loose()
+    if not exact and (words := _wrong_parts(wrong)):
+        if found and " but for its " in found.words:
+            return f"{_wherever(found, search.examples)} What is wrong there {words}."
+        return f"Wherever a test found a part of your result wrong, that part {words}."
     if found and found.is_always and is_only_fault and search.examples > 2 and " but for " not in found.words:
         verb, _, rest = found.words.partition(" ")
         return f"Your result {f'is always {rest}' if verb == 'is' else f'always {found.words}'}."
-    if text := _wherever(found, search.examples) or _wrong_part(wrong) or out_of_range(wrong, others):
+    if text := _wherever(found, search.examples) or out_of_range(wrong, others):
         return _with_condition(text, unhealthy, healthy, is_error=False)
     if text := _where_known(wrong):
         return text
@@ -137,10 +141,10 @@ def _where_known(wrong: Sequence[Sample]) -> str:
     return f"Wherever a failed test gives the right result, yours {found.words}." if found else ""
 
 
-def _wrong_part(wrong: Sequence[Sample]) -> str:
-    parts = [one.part for one in wrong if one.part and one.part.is_certain]
-    found = RelationSearch(parts, []).best() if len(parts) == len(wrong) else None
-    return f"Wherever a test found a part of your result wrong, that part {found.words}." if found else ""
+def _wrong_parts(wrong: Sequence[Sample]) -> str:
+    parts = [one.wrong_parts for one in wrong]
+    found = RelationSearch([part for each in parts for part in each], []).exact() if all(parts) else None
+    return found.words if found else ""
 
 
 def _crash(crashes: Sequence[Sample]) -> str:

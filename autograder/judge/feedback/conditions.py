@@ -69,7 +69,7 @@ def _bound(features: Features, failing: Sequence[Sample], passing: Sequence[Samp
         return ""
     for measure in features.measures():
         bad, good = (np.array([measure.of(one) for one in group]) for group in (failing, passing))
-        if bad.min() > good.max():
+        if bad.min() > max(good.max(), 2):  # two of anything are not many
             return measure.large
         if bad.max() < good.min():
             return measure.small

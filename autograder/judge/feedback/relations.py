@@ -159,6 +159,8 @@ class RelationSearch:
                 yield Found(f"is {words}{ending}", all(agree(one.got, constant) for one in self._others))
 
     def _items(self) -> Iterator[Found]:
+        if any(one.compared_part for one in self._failed):  # the other parts may be the student's to lay out
+            return
         if self.examples >= _SEVERAL:
             yield from self._fitting(structure.LOOSE)
         yield from self._fitting(structure.OUTLINE)

@@ -21,6 +21,7 @@ from autograder.testing.values import same
 UNKNOWN: Any = Opaque()
 
 _LOOSELY = 1e-4  # a test may have a wider tolerance than the usual one
+_MOST_PARTS = 6
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 
 
@@ -46,7 +47,7 @@ class Sample:
     answer: "Answer"
     standing: Standing
     demanded: Any = UNKNOWN  # what the test compared the result with
-    part: "Sample | None" = None  # the item of the result that the test compared, if it took only one
+    compared_part: tuple[Any, Any] | None = None  # an item of the result, and what the test demanded of it
 
     @cached_property
     def got(self) -> Any:
@@ -71,9 +72,26 @@ class Sample:
         """Whether the test takes no other result. After two calls, it may have built on the other's."""
         if self.demanded is UNKNOWN:
             return False
-        if sum(_last_part(call) == _last_part(self.call) for call in self.case.calls) == 1:
-            return True
-        return self.answer.has_reference and agree(self._from_reference, self.demanded)
+        return self._is_only_call or (
+            self.answer.has_reference and agree(self._from_reference, self.demanded)
+        )
+
+    @property
+    def wrong_parts(self) -> list["Sample"]:
+        """Of a tuple of results, each wrong one as if it had been returned alone."""
+        pairs = [self.compared_part] if self.compared_part and self._is_only_call else []
+        is_tuple = type(self.call.result) is tuple and type(self.right) is list
+        if is_tuple and not self.compared_part and len(self.got) == len(self.right) <= _MOST_PARTS:
+            pairs = [pair for pair in zip(self.got, self.right, strict=True) if not agree(*pair)]
+        calls = [(replace(self.call, result=got), right) for got, right in pairs]
+        return [
+            Sample(call, self.case._replace(calls=[call]), self.answer, Standing.FAILED, right)
+            for call, right in calls
+        ]
+
+    @property
+    def _is_only_call(self) -> bool:
+        return sum(_last_part(call) == _last_part(self.call) for call in self.case.calls) == 1
 
     @cached_property
     def differs(self) -> bool:
@@ -238,9 +256,7 @@ def _compared_sample(case: ObservedCase, samples: Sequence[Sample]) -> Sample | 
         source = source or samples[-1]
         source.demanded = plain_data(expected)
     elif source := next((one for one in reversed(samples) if is_part_of(actual, one.call.result)), None):
-        call = replace(source.call, result=actual)
-        unaided = Answer(call.name, source.answer.parameters, None)
-        source.part = Sample(call, case, unaided, Standing.FAILED, plain_data(expected))
+        source.compared_part = actual, plain_data(expected)
     return source
 
 
