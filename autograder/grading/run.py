@@ -50,7 +50,7 @@ def grade_class(
         known = last.questions if last and last.fingerprint == fingerprint else None
         if known is None:
             grader()  # its workers start in the background, so all that is slow comes after, imports too
-        from autograder.grading.similar import compare_work, require_earlier
+        from autograder.grading.similar import compare_work, read_traits, require_earlier
         from autograder.reports.folder import OutputFolder, start_marks
 
         require_earlier(earlier or (), out)
@@ -70,6 +70,7 @@ def grade_class(
         for keys in evaluate(ledger, grader, progress):
             graded += 1
             folder.write_pages(keys)  # while the judges are busy with the next
+            read_traits(ledger, keys)
         if run != last:
             store.add([AssignmentGraded(run)], author)
         book = score(ledger, sheets)
