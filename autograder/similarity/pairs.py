@@ -23,6 +23,7 @@ _LISTED = 4.0  # the least score of a pair that is listed at all
 _RARE = 12  # a trait that more students have does not make two of them worth comparing
 _LONG = 600  # the weight of a function that is too long to be the same by chance
 _NEARLY = 0.9  # a classmate who shares this much of what the partner shares counts as alike too
+_PADDING = 0.5  # what an idle statement adds to the score of work that is otherwise the same
 _WEIGHTS = {PROSE: 2.0, COMMENT: 0.5, BEHAVIOUR: 0.3, NAMES: 0.1}
 
 
@@ -121,6 +122,9 @@ class _Comparison:
                 score += evidence / 2
                 if one == first and share >= 0.5 and evidence:
                     matches.append((evidence, part, share, others))
+        # Two honest students may write one program, but then neither has a reason to pad it.
+        idle = [sum(part.idle for part in self._authors[number].parts) for number in (first, second)]
+        score *= 1 + _PADDING * min(abs(idle[0] - idle[1]), 2) * overlap**5
         matches.sort(key=lambda each: -each[0])
         keys = self._authors[first].key, self._authors[second].key
         shown = matches[:12] if round(score, 1) >= _LISTED else []

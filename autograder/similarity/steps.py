@@ -33,24 +33,32 @@ class Step(NamedTuple):
     text: str
 
 
-def steps_of(body: list[ast.stmt], expressions: Expressions, *, is_top_level: bool) -> list[Step]:
-    """At the top level, a variable that nothing reads may be an answer, and a cell may end anywhere."""
+def steps_of(body: list[ast.stmt], expressions: Expressions, *, is_top_level: bool) -> tuple[list[Step], int]:
+    """The steps, and the number of statements that were left out because they never run or are never read.
+
+    At the top level, a variable that nothing reads may be an answer, and a cell may end anywhere.
+    """
     walker = _Walker(expressions)
     walker.block(body, ())
     steps = walker.steps
     # Where a value is returned, printing is for debugging. Elsewhere it is the answer.
     if any(step.text.startswith("Return(") and step.text != "Return(None)" for step in steps):
         steps = [step for step in steps if not step.text.startswith("print(")]
-    return _in_one_order(_inlined(steps if is_top_level else _without_unread(steps), only_next=is_top_level))
+    needed = steps if is_top_level else _without_unread(steps)
+    idle = walker.never_run + len(steps) - len(needed)
+    return _in_one_order(_inlined(needed, only_next=is_top_level)), idle
 
 
 class _Walker:
     def __init__(self, expressions: Expressions) -> None:
         self.steps: list[Step] = []
+        self.never_run = 0
         self._expressions, self._text = expressions, expressions.text
 
     def block(self, body: list[ast.stmt], context: tuple[str, ...]) -> bool:
         """Says whether the block always ends by leaving."""
+        tests = (node.test for node in body if isinstance(node, ast.If | ast.While))
+        self.never_run += sum(isinstance(test, ast.Constant) and not test.value for test in tests)
         for node in plain_block(body):
             if not isinstance(node, ast.If):
                 self._statement(node, context)

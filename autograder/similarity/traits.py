@@ -40,12 +40,14 @@ class Passage(Struct, frozen=True, array_like=True):
     file: str = ""
     cell: int | None = None
     lines: tuple[int, int] = (0, 0)  # the first and the last
+    idle: int = 0  # statements without effect
 
 
 class _CodeTraits(Struct, frozen=True):
     title: str
     code: frozenset[int]
     names: frozenset[int]
+    idle: int
 
 
 _seen_functions: dict[tuple[object, ...], _CodeTraits] = {}
@@ -100,15 +102,15 @@ def _source_parts(path: str, cell: int | None, source: str, imported: dict[str, 
                 found = _code_traits(title, block, Expressions(imported, _bound(nodes), 3 * size))
                 if title and len(_seen_functions) < _MOST_SEEN:
                     _seen_functions[key] = found
-            yield Passage(CODE, found.title, found.code, path, cell, lines)
+            yield Passage(CODE, found.title, found.code, path, cell, lines, found.idle)
             yield Passage(NAMES, found.title, found.names, path, cell, lines)
 
 
 def _code_traits(title: str, block: list[ast.stmt], expressions: Expressions) -> _CodeTraits:
-    steps = steps_of(block, expressions, is_top_level=not title)
+    steps, idle = steps_of(block, expressions, is_top_level=not title)
     names = set(VARIABLE.findall("".join(text for s in steps for text in (*s.context, s.target))))
     title = title or next((step.target[1:-1] for step in reversed(steps) if step.target), "")
-    return _CodeTraits(title, _hashed(_structure(steps)), _hashed(f"${name}" for name in names))
+    return _CodeTraits(title, _hashed(_structure(steps)), _hashed(f"${name}" for name in names), idle)
 
 
 def _bound(nodes: Iterable[ast.stmt]) -> set[str]:

@@ -183,3 +183,11 @@ def test_the_same_prose_stands_out():
     assert standing_out(
         [*honest(), author("a", program("a"), result), author("b", program("b"), result)]
     ) == [("a", "b")]
+
+
+def test_padding_tells_against_work_that_is_otherwise_the_same():
+    def score(source):
+        return similar_pairs([*honest(), author("copycat", source)])[0].score
+
+    padded = program(7).replace("    return", "    unused = 0\n    return")
+    assert score(padded) > 1.5 * score(program(7))
