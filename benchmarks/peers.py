@@ -27,7 +27,7 @@ NBGRADER = "nbgrader==0.9.6"
 OTTER = f"otter-grader=={version('otter-grader')}"
 PRAIRIELEARN = "pytest-prairielearn-grader[notebook]==0.3.1"
 # It imports these without requiring them, as its own image has them.
-_ALSO_NEEDED = {PRAIRIELEARN: ["pandas", "matplotlib"]}
+_ALSO_NEEDED = {PRAIRIELEARN: ["pandas", "networkx", "plot-serializer"]}
 
 _OTTER_API = """
 import json, os, sys, time

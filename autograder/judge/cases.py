@@ -135,7 +135,10 @@ class TestRun:
             with self._conversation.lasting():
                 yield
         finally:
-            self._student.shared[fixture] = deepcopy(self.evidence), set(self.names_used)
+            self._student.shared[fixture] = (
+                deepcopy(self.evidence),
+                self.names_used | self._session.names_used,
+            )
 
     def _cases_to_run(self, cases: Iterable[tuple[int, Case]]) -> Iterator[Case]:
         """Begins each case in turn, and leaves out those that pass on known replies."""

@@ -1,12 +1,14 @@
 """Collects an assignment's tests once, with pytest itself, and reruns any of them on demand."""
 
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Collection, Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from inspect import getdoc
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -23,6 +25,9 @@ from autograder.results import Test
 
 Body = Callable[[Any, dict[str, Any]], None]  # given the test function and its fixtures
 
+_CLOCK = re.compile(
+    rb"^[ \t]*(?:from|import)\b.*\b(?:time|timeit|datetime|cProfile)\b|\.(?:now|times)\(", re.MULTILINE
+)
 _OPTIONS = ["-qq", "--capture=no", "--import-mode=prepend", f"--config-file={os.devnull}"]
 _UNUSED_PLUGINS = ["cacheprovider", "faulthandler", "logging", "threadexception", "unraisableexception"]
 _UNUSED_PLUGINS += ["junitxml", "pastebin", "setuponly", "setupplan", "stepwise"]  # these only slow the start
@@ -49,6 +54,7 @@ class Suite:
         self.memory = MemoryLimit(assignment.config.limits.memory_mb)
         self.comparison: tuple[str, Any, Any] | None = None  # the last one in a failed `assert`
         self.arrays_may_differ = False  # from the saved ones, which the next change of student puts back
+        self.reads_clock = False  # some test may time the student's code
         self._assignment, self._only = assignment, only
         names = [PUBLIC_TESTS] if public_only else [PUBLIC_TESTS, HIDDEN_TESTS]
         self._files = [assignment.folder / name for name in names if (assignment.folder / name).is_file()]
@@ -86,6 +92,9 @@ class Suite:
             for item in items
             for example in getattr(item.obj, "hypothesis_explicit_examples", ())
         ]
+        sources = (Path(_file_of(module)) for module in own.values())
+        tests = [path for path in sources if path.is_relative_to(self._assignment.folder) and path.is_file()]
+        self.reads_clock = any(_CLOCK.search(path.read_bytes()) for path in tests)
         self._saved = SavedState([*own.values(), reference, *examples], own.keys())
         self._parameters = {
             item: SavedState(item.callspec.params.values(), own.keys())

@@ -1,8 +1,8 @@
 """Decides when a case may pass without its body being run, and learns from the cases that do run.
 
 What one submission teaches changes how fast the next is graded, and nothing else. That holds because a case
-is learnt and skipped only where its body is a function of the replies: it uses no fixture, it leaves the
-tests' data and the global random generators alone, and only plain data crosses the wire.
+is learnt and skipped only where its body is a function of the replies: it uses no fixture or clock, it leaves
+the tests' data and the global random generators alone, and only plain data crosses the wire.
 """
 
 import random

@@ -41,7 +41,7 @@ class Tester:
         """Call after `begin_test`. None if every case of this run must run its body."""
         if self.staff_functions or collected.test.id in self.known_cases.unsteady:
             return None
-        if not self.suite.is_as_saved():
+        if self.suite.reads_clock or not self.suite.is_as_saved():
             return None
         return Skipper(self.known_cases, self.suite, collected, session)
 

@@ -6,6 +6,7 @@ from typing import Any
 from autograder.remote.proxies import Handle
 
 NOTHING: Any = object()
+MOST_PRINTED = 2000  # bytes that are kept of a call's output
 
 
 @dataclass(slots=True)

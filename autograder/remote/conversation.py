@@ -9,7 +9,7 @@ from typing import Any
 from autograder.limits import Limits
 from autograder.remote import seeds
 from autograder.remote.callbacks import as_raised, ends_the_test
-from autograder.remote.calls import Call, as_the_test_wrote_it, variable_for
+from autograder.remote.calls import MOST_PRINTED, Call, as_the_test_wrote_it, variable_for
 from autograder.remote.connection import GARBLED, Connection, Stop
 from autograder.remote.errors import passed_limit, rebuild_error, refusal
 from autograder.remote.evidence import Evidence
@@ -22,7 +22,6 @@ from autograder.wire.messages import Callback, Changed, Get, Invoke, Linked, Mes
 
 _MOST_NESTING = 20
 _LARGEST_LINKED = 8 * 2**20
-_KEPT_OUTPUT = 2000
 
 
 class Conversation:
@@ -206,7 +205,7 @@ class Conversation:
         finally:
             self._nesting -= 1
             printed = bytes(self._connection.output) if printed is None and self._started else printed or b""
-            call.printed = printed[:_KEPT_OUTPUT]
+            call.printed = printed[:MOST_PRINTED]
         if sys.stdout is not self._stdout and not self._nesting:  # the test reads what the code prints
             sys.stdout.write(printed.decode(errors="replace"))
         elif transcript and type(request) is Invoke and is_only_message:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from autograder.remote.calls import MOST_PRINTED
 from autograder.remote.connection import Connection, Stop
 from autograder.remote.evidence import Evidence
 
@@ -59,7 +60,7 @@ def call_ahead(connection: Connection, first: KnownRequest) -> tuple[list[tuple[
             reply = connection.ask(request)
         except Stop as stop:
             return [*made, (request, stop, b"")], None
-        made.append((request, reply, connection.output))
+        made.append((request, reply, connection.output[:MOST_PRINTED]))
         node = None if connection.has_more else after.get(reply)
     return made, node
 

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Collection
 
 from autograder.runner.statements import DEFINITIONS, IMPORTS
+from autograder.submission.walking import statements_in
 
 
 def cut_off(block: ast.AST, missed: Collection[str]) -> list[ast.stmt] | None:
@@ -21,7 +22,7 @@ def cut_off(block: ast.AST, missed: Collection[str]) -> list[ast.stmt] | None:
 
 def excuse_unused_imports(definition: ast.stmt) -> None:
     """In a function, let an import fail if nothing there uses it. One under `try` may be meant to fail."""
-    for function in ast.walk(definition):
+    for function in list(statements_in([definition])):
         if not isinstance(function, ast.FunctionDef) or not any(
             isinstance(n, IMPORTS) for n in function.body
         ):

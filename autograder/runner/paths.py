@@ -7,6 +7,8 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from autograder.submission.walking import strings_in
+
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
 _OWN_FOLDER = re.compile(r"(?:My ?Drive|Users|/home)[\\/](?:.*[\\/])?[^.\\/]*$")
 _FILE_NAME = re.compile(r"[\w-]+\.[a-zA-Z]\w{1,6}")
@@ -21,10 +23,9 @@ class Paths:
         self._folder, self._home = folder, home
 
     def localise(self, statement: ast.stmt) -> None:
-        for parent in ast.walk(statement):
-            for node in ast.iter_child_nodes(parent):
-                if isinstance(node, ast.Constant) and isinstance(text := node.value, str) and len(text) < 300:
-                    node.value = self._local(text, node, parent) or text
+        for node, parent in strings_in(statement):
+            if len(text := str(node.value)) < 300:
+                node.value = self._local(text, node, parent) or text
 
     def _local(self, text: str, node: ast.Constant, parent: ast.AST) -> str:
         function = _function_name(parent)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from autograder.runner.sources import Sources
 
 UNBOUND: Any = object()
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 
 class Use(NamedTuple):
@@ -75,10 +76,19 @@ def _parts(value: Any) -> Iterator[Any]:
 _METHODS = (FunctionType, staticmethod, classmethod, property)
 
 
+def _globals_loaded(code: CodeType) -> Iterator[str]:
+    """`dis.get_instructions` takes twenty times as long."""
+    steps, extension = code.co_code, 0
+    for operation, argument in zip(steps[::2], steps[1::2], strict=True):
+        if operation == _LOAD_GLOBAL:
+            yield code.co_names[(extension | argument) >> 1]  # the lowest bit is a flag
+        extension = (extension | argument) << 8 if operation == dis.EXTENDED_ARG else 0
+
+
 @cache
 def _names(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The globals that some code reads, and all its names, which include those of attributes."""
-    names = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    names = list(_globals_loaded(code))
     everything = list(code.co_names)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from autograder.submission.code import Source
 from autograder.submission.syntax import BadSyntax, parse_code
+from autograder.submission.walking import statements_in
 
 BLANK = ""
 _WRITEFILE = re.compile(r"\A\s*%%(?:write)?file .*\.py\b.*")
@@ -70,7 +71,7 @@ def is_blank(node: ast.stmt) -> bool:
 
 def _is_scaffold(body: list[ast.stmt]) -> bool:
     """Whether given lines surround an open gap, such as a `slope = ...` that is never set again."""
-    statements = list(_statements_in(body))
+    statements = list(statements_in(body))
     if gaps := [one.targets for one in statements if isinstance(one, ast.Assign) and _has_gap(one)]:
         names = [part for node in body for part in ast.walk(node) if isinstance(part, ast.Name)]
         stores = Counter(name.id for name in names if isinstance(name.ctx, ast.Store))
@@ -86,15 +87,6 @@ def _is_scaffold(body: list[ast.stmt]) -> bool:
         if isinstance(node, ast.Return):
             return len(returns) == 1 and (_has_gap(node) or _gives_only_none(node, body))
     return False
-
-
-def _statements_in(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """At any depth. Much quicker than `ast.walk`, which also goes through every expression."""
-    for node in body:
-        yield node
-        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-            if inner := getattr(node, block, None):
-                yield from _statements_in(inner)
 
 
 def _gives_only_none(result: ast.Return, body: list[ast.stmt]) -> bool:

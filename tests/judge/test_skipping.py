@@ -1,7 +1,7 @@
 """A case whose replies are known to pass skips its body, and nothing but the time taken can tell."""
 
 import pytest
-from tiny_course import as_work, scores, write_course
+from tiny_course import as_work, grade_all, scores, write_course
 
 from autograder.course import load_assignment
 from autograder.judge.grader import AssignmentGrader
@@ -188,3 +188,23 @@ def test_replies_are_learnt_from_a_classmate(graded):
 def test_no_input_is_sent_after_a_wrong_reply(graded):
     first = next(one for one in graded[2]["spy"][0].questions if one.id == "first")
     assert first.verdicts[0].failure.message == "RuntimeError: [2, 64, 32.0, 10]"
+
+
+TIMED = """
+from time import perf_counter
+from autograder import question
+
+@question("half")
+def test_takes_its_time(student):
+    began = perf_counter()
+    assert student.half(2) == 1
+    assert student.half(4) == 2
+    assert perf_counter() - began > 2
+"""
+
+
+def test_a_test_that_times_the_student_always_runs(tmp_path):
+    """It asks for slowness, which a busy machine cannot take from the reference."""
+    slow = "import time\n" + half_as("time.sleep(1.05); return x / 2")
+    course = write_course(tmp_path, config="title = 'Timed'", solution=slow, public=TIMED, hidden="")
+    assert scores(grade_all(course, {"quick": SOLUTION})["quick"]) == {"half": 0}
