@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from autograder.course.outline import QuestionOutline
+from autograder.course.questions import answer_statements
 from autograder.judge.code_map import CodeMap, last_part
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.judge.moments import Moments
@@ -81,6 +82,9 @@ class FollowThrough:
         self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline], used: Sequence[str]
     ) -> QuestionRun:
         """Gives the run with `wrong` standing in, and keeps it in `judged` if it is the better one."""
+        wrong = [one for one in wrong if not self._holds_its_answer(one, judged.outline)]
+        if not (used := [question for question in used if any(one.id == question for one in wrong)]):
+            return judged.own
         if wrong != self._standing_in:
             self._load(wrong)
         self._moments.close()  # those of the question before
@@ -102,6 +106,20 @@ class FollowThrough:
             judged.stood_in = tuple(named or [one.id for one in wrong if one.id in self._stand_ins.called])
             judged.better = run if judged.stood_in else None
         return run
+
+    def _holds_its_answer(self, earlier: QuestionOutline, question: QuestionOutline) -> bool:
+        """Whether standing in would replace the very answer under test: two questions may test one."""
+        assignment = self._reference.assignment
+        theirs = answer_statements(assignment.code, earlier)
+        own = [each for each in answer_statements(assignment.code, question) if each not in theirs]
+        tested = set(question.names)
+        used = {getattr(node, "id", "") for node in assignment.test_code.get(question.id, ())}
+        if not tested and not (own and used & {"figures_of", "written_file"}):
+            tested = assignment.tested_names.get(question.id, set())
+        shared = {name.partition(".")[0] for name in tested} | tested
+        shared &= {*earlier.names, *earlier.also_sets}
+        # A variable stands in only up to its own check, so a later question may set it again.
+        return bool(shared - {name for each in own for name in each.changes if name in question.variables})
 
     def _load(self, wrong: Sequence[QuestionOutline]) -> None:
         self.close()
