@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from autograder.course.syntax import Function, Import
 from autograder.importing.edits import parse_cell, quoted, remove_statements, replace_nodes
 from autograder.importing.history import Step, Writer, last_binding, steps_of_cell, steps_of_code
-from autograder.importing.original import MasterCell, Original, OriginalQuestion
+from autograder.importing.original import CheckingCode, MasterCell, Original, OriginalQuestion
 
 _OTHER_GRADER = re.compile(
     r"(import|from) (otter|nbgrader|client\.api)\b|(grader|ok) = (otter\.)?Notebook\("
@@ -49,7 +49,8 @@ def remove_other_grader(original: Original) -> None:
 
 def respell_numpy_aliases(original: Original) -> None:
     """NumPy 1.24 dropped `np.float` and the like, which were Python's own types."""
-    for each in (*original.cells, *original.checking_code()):
+    texts: list[MasterCell | CheckingCode] = [*original.cells, *original.checking_code()]
+    for each in texts:
         if _NUMPY_ALIAS.search(each.source):
             original.note(each.number, "`np.float` and the like are now `float`, as NumPy has dropped them.")
     original.rewrite(lambda source: _NUMPY_ALIAS.sub(r"\1", source), prose=True)
