@@ -68,6 +68,8 @@ def leaves(data: Any) -> list[Any]:
     """The single values in nested lists and dicts, in order."""
     if not isinstance(data, list | dict):
         return [data]
+    if isinstance(data, list) and _SCALARS.issuperset(map(type, data)):
+        return list(data)
     found = []
     for item in data.values() if isinstance(data, dict) else data:
         if isinstance(item, list | dict):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import combinations, takewhile
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -69,12 +69,11 @@ def find_misreading(wrong: Sequence[Sample], healthy: Sequence[Sample]) -> str:
         return ""
     if not all(one.differs for one in wrong):
         return ""
+    largest = sorted({one.key: one for one in wrong}.values(), key=lambda one: len(one.pickled))[-_SEVERAL:]
+    witnesses = [*wrong, *(one for one in healthy if not one.differs)]
     for words, alteration in _alterations(dict(list(first.arguments.items())[: len(first.call.args or ())])):
         fits = partial(_fits, alteration)
-        # The largest inputs come last, and are the least likely to fit by chance.
-        verdicts = list(takewhile(lambda verdict: verdict is not False, map(fits, reversed(wrong))))
-        is_borne_out = len(verdicts) == len(wrong) and verdicts.count(True) >= max(_SEVERAL, 0.8 * len(wrong))
-        if is_borne_out and all(fits(one) is not False for one in healthy if not one.differs):
+        if all(map(fits, largest)) and all(fits(one) is not False for one in witnesses):
             return words
     return ""
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from autograder.judge.feedback.samples import Sample
 from autograder.judge.plain_data import Table, leaves, plain_data
+from autograder.testing.plain_values import is_numeric_array
 
 _HUGE = 10_000
 _TINY = 1e-3
@@ -44,18 +46,27 @@ class Input:
             self.data = [list(row) for row in zip(*self.data.values(), strict=True)]
         self.is_collection = isinstance(self.data, list | dict)
         self.is_number = type(self.data) in (int, float)
-        self._leaves = leaves(self.data)
-        self.numbers = np.array([leaf for leaf in self._leaves if type(leaf) in (int, float)], dtype=float)
-        self.texts = [leaf for leaf in self._leaves if type(leaf) is str]
-        self.has_floats = any(type(leaf) is float for leaf in self._leaves)
-        self.has_none = any(leaf is None for leaf in self._leaves)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        if is_numeric_array(self.value) and self.is_collection:
+            return np.asarray(self.value, dtype=float).ravel()
+        return np.array([leaf for leaf in leaves(self.data) if type(leaf) in (int, float)], dtype=float)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [leaf for leaf in leaves(self.data) if type(leaf) is str]
+
+    @cached_property
+    def types(self) -> set[type]:
+        return set(map(type, leaves(self.data)))
 
     def __len__(self) -> int:
         return len(self.data)
 
-    @property
+    @cached_property
     def distinct(self) -> int:
-        return len(set(map(repr, self.data)))
+        return len({repr(item) if isinstance(item, list | dict) else item for item in self.data})
 
     @property
     def columns(self) -> int:
@@ -81,7 +92,9 @@ _EDGES: OfOne = {
     "{} holds nothing but 0": lambda one: one.is_collection and len(one.numbers) and not one.numbers.any(),
     "just one item of {} is not 0": lambda one: one.is_collection and np.count_nonzero(one.numbers) == 1,
     "the items of {} are all the same": lambda one: one.is_collection and one.distinct == 1,
-    "{} has missing values": lambda one: one.is_collection and (one.has_none or np.isnan(one.numbers).any()),
+    "{} has missing values": lambda one: (
+        one.is_collection and (type(None) in one.types or np.isnan(one.numbers).any())
+    ),
 }
 _EDGES_OF_TWO: OfTwo = {
     "{} and {} differ in length": lambda one, other: len(one) != len(other),
@@ -94,7 +107,7 @@ _VALUES: OfOne = {
     "{} has negative numbers": lambda one: one.is_collection and (one.numbers < 0).any(),
     "{} has numbers that are not whole": lambda one: one.is_collection and (one.numbers % 1 > 0).any(),
     "{} holds integers, not floats": lambda one: (
-        one.is_collection and len(one.numbers) and not one.has_floats
+        one.is_collection and len(one.numbers) and float not in one.types
     ),
     "{} has very large numbers": lambda one: one.is_collection and (np.abs(one.numbers) >= _HUGE).any(),
     "{} has very small numbers": lambda one: (
