@@ -75,6 +75,11 @@ def test_running(student):
     """Two hundred numbers."""
     assert_same(student.running(list(range(1000, 1200))), [(n + 1) * (2000 + n) // 2 for n in range(200)])
 
+@question("running")
+@pytest.mark.parametrize("x", [1, 2, 3])
+def test_running_of_one(student, x):
+    assert_same(student.running([x]), [x])
+
 @question("parts")
 def test_parts(student):
     assert student.parts(4, 2) is not None
@@ -168,6 +173,7 @@ def write_course(folder, config=""):
         "assignments/clues/test_hidden.py": HIDDEN,
         "reference/clues/solution.py": SOLUTION,
         "reference/clues/mistakes/percentage.py": PERCENTAGE,
+        "reference/clues/mistakes/empty.py": '"""You stop.\n\nGo on."""\ndef running(xs): return []\n',
         "reference/clues/mistakes/choice/first.py": '"""You chose a.\n\nIt is b."""\nchoice = "a"\n',
     }
     return write_files(folder, files) / "assignments/clues"

@@ -251,6 +251,7 @@ def test_check_says_no_more_than_one_example_shows(checked):
 
 
 def test_the_release_holds_no_hint_in_the_clear_and_none_for_a_quiz(release):
+    """Nor one for the `running` that returns `[]`, as many other slips would."""
     held = sealed.read_sealed(release)
     assert {question for question, hints in held.hints.items() if hints} == {"mean"}
     [hint] = held.hints["mean"].values()

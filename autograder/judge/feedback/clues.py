@@ -138,7 +138,7 @@ def _where_known(wrong: Sequence[Sample]) -> str:
     """Without the reference, a test of a property fails and does not say what would be right."""
     known = [one for one in wrong if one.right is not UNKNOWN]
     found = RelationSearch(known, []).exact() if 0 < len(known) < len(wrong) else None
-    return f"Wherever a failed test gives the right result, yours {found.words}." if found else ""
+    return f"Wherever a failed test shows what is right, your result {found.words}." if found else ""
 
 
 def _wrong_parts(wrong: Sequence[Sample]) -> str:
@@ -153,7 +153,7 @@ def _crash(crashes: Sequence[Sample]) -> str:
     # Without the reference, the test may have wanted another error, and not a result.
     if all(one.right is not UNKNOWN for one in crashes):
         return f"Your code raises {error} where it should return a result."
-    return f"Your code raises {error} where the tests do not expect it."
+    return f"Your code raises {error}, and the tests expect something else there."
 
 
 def _missing_error(failed: Sequence[Sample]) -> str:

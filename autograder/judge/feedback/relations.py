@@ -95,6 +95,8 @@ class RelationSearch:
         if not self._pairs:
             return False
         got, right = arithmetic.wrong_numbers(self._pairs)
+        if right.all() and close(got, 100 * right).all():  # no coincidence, even once
+            return True
         values_needed = 2 if len(right) >= _MANY else _SEVERAL
         return len(np.unique(right)) >= values_needed or arithmetic.has_many_digits(np.append(got, right))
 
@@ -155,8 +157,9 @@ class RelationSearch:
             if all(agree(one.got, constant) for one in self._wrong):
                 wanted = {rough_text(one.right) for one in self._failed}
                 is_flipped = isinstance(constant, bool) and wanted == {str(not constant)}
-                ending = f", and should be {not constant}" if is_flipped else ""
-                yield Found(f"is {words}{ending}", all(agree(one.got, constant) for one in self._others))
+                is_always = all(agree(one.got, constant) for one in self._others)
+                ending = f", and should be {not constant}" if is_flipped and not is_always else ""
+                yield Found(f"is {words}{ending}", is_always)
 
     def _items(self) -> Iterator[Found]:
         if any(one.compared_part for one in self._failed):  # the other parts may be the student's to lay out

@@ -87,13 +87,15 @@ def _in_any_order(data: Any) -> Any:
 
 
 def _is_telling(failures: Sequence[ObservedCase]) -> bool:
-    """Many slips give False, 0 or an error on a few inputs. And a small variable's key could be guessed."""
+    """Many slips give None, False, 0, nothing or an error. And a small variable's key could be guessed."""
     calls = [call for case in failures for call in case.calls if call.result is not NOTHING]
     values = [
         leaf for call in calls for leaf in leaves(plain_data(call.result)) if not isinstance(leaf, Opaque)
     ]
     if all(call.args is None for call in calls):
         return len(values) > _SMALL_VALUE
+    if not any(value and value is not True for value in values):
+        return False
     numbers = np.array(
         [value for value in values if type(value) in (int, float) and abs(value) < 1e300], dtype=float
     )
