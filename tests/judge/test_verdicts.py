@@ -178,7 +178,8 @@ def test_a_tests_hint_is_given_only_for_a_wrong_value(assignment):
         RIGHT.replace(TOTAL, f"def total(xs):\n    {body}\n") for body in ("return 1", "pass")
     )
     results = grade_all(assignment, {"wrong": wrong, "unanswered": unanswered})
-    hints = {name: result.questions[0].verdicts[-1].hint for name, result in results.items()}
+    firsts = {name: result.questions[0] for name, result in results.items()}
+    hints = {name: question.hint_for(question.verdicts[-1]) for name, question in firsts.items()}
     assert hints == {"wrong": "Mind the negative ones.", "unanswered": ""}
 
 
