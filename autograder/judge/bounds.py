@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import psutil
 
 from autograder.limits import MEGABYTE, Limits
-from autograder.sandbox.host import own_limit
 
 _TICK = 0.5
 _IDLE = 0.002  # CPU seconds in a tick: a process that only waits for a core still gets more
@@ -65,7 +64,7 @@ class MemoryLimit:
         self.allow_for(student_megabytes)
         self._process = psutil.Process()
         self._enforced = hasattr(psutil, "RLIMIT_DATA")
-        self._hosts = own_limit(psutil.RLIMIT_DATA) if self._enforced else (0, 0)
+        self._hosts = self._process.rlimit(psutil.RLIMIT_DATA) if self._enforced else (0, 0)
 
     def allow_for(self, student_megabytes: int) -> None:
         """The judge may hold the reference's result, the student's, and copies made in comparing them."""
@@ -88,7 +87,7 @@ class MemoryLimit:
         if not self._enforced:
             return False
         used = self._process.memory_info()
-        limits = {self._hosts[0]: used.data, own_limit(psutil.RLIMIT_AS)[0]: used.vms}
+        limits = {self._hosts[0]: used.data, self._process.rlimit(psutil.RLIMIT_AS)[0]: used.vms}
         return any(0 <= limit < size + self.megabytes * MEGABYTE for limit, size in limits.items())
 
     @contextmanager
@@ -96,12 +95,13 @@ class MemoryLimit:
         if not self._enforced:
             yield
             return
+        before = self._process.rlimit(psutil.RLIMIT_DATA)
         soft, hard = self._hosts
-        before = own_limit(psutil.RLIMIT_DATA, (size if soft < 0 else min(size, soft), hard))
+        self._process.rlimit(psutil.RLIMIT_DATA, (size if soft < 0 else min(size, soft), hard))
         try:
             yield
         finally:
-            own_limit(psutil.RLIMIT_DATA, before)
+            self._process.rlimit(psutil.RLIMIT_DATA, before)
 
 
 def describe_fault(error: BaseException, memory: MemoryLimit) -> str:

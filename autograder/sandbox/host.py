@@ -41,10 +41,3 @@ def reference_limits(limits: Limits) -> Limits:
     return limits.with_defaults_raised(
         call_seconds=300, question_seconds=1800, load_seconds=600, first_try_seconds=600, memory_mb=memory_mb
     )
-
-
-def own_limit(kind: int, *new: tuple[int, int]) -> tuple[int, int]:
-    """Gives one of this process's limits, and then sets it. Linux only. psutil reads /proc each time."""
-    import resource
-
-    return resource.prlimit(0, kind, *new)
