@@ -20,7 +20,7 @@ class Unordered(list[Any]):
     """The items of a set, or of a collection whose order is free, sorted by their text."""
 
 
-class Table(dict[Any, list[Any]]):
+class PlainTable(dict[Any, list[Any]]):
     """A DataFrame's columns."""
 
 
@@ -43,7 +43,7 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
         return value.tolist()
     if pandas_kind(value) == "DataFrame":
-        return Table({name: plain_data(column.tolist()) for name, column in value.items()})
+        return PlainTable({name: plain_data(column.tolist()) for name, column in value.items()})
     is_labelled = isinstance(value, Mapping) or (pandas_kind(value) == "Series" and has_labels(value.index))
     if is_labelled and (mapping := mapping_of(value)) is not None:
         return {key: plain_data(item) for key, item in mapping.items()}

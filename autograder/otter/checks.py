@@ -40,7 +40,7 @@ class Checked:
 
 
 @dataclass
-class Transcript:
+class CheckLog:
     checks: dict[CheckId, Checked] = field(default_factory=dict)
     problems: list[LoadProblem] = field(default_factory=list)
     problems_exposed: bool = False
@@ -68,7 +68,7 @@ class CheckSession(Loading):
         self._stopped: dict[CheckId, dict[int, Failure]] = defaultdict(dict)
         self._stops: Counter[str] = Counter()
 
-    def run(self) -> Transcript:
+    def run(self) -> CheckLog:
         """Raises `Unreadable`."""
         self.load(self._limits.question_seconds * len(self._tests)).close()
         transcript = self._transcript
@@ -78,7 +78,7 @@ class CheckSession(Loading):
         return transcript
 
     def begin(self, connection: Connection) -> None:
-        self._transcript = Transcript()
+        self._transcript = CheckLog()
         self._counts: Counter[str] = Counter()
         self._case: tuple[CheckId, int] | None = None
         connection.send(pickle.dumps(replace(self._plan, skip=self.skip, depth=self.depth).flat()))

@@ -14,7 +14,7 @@ from functools import partial
 from autograder.errors import AssignmentError, Unreadable
 from autograder.otter import messages, verdicts
 from autograder.otter.archive import Archive
-from autograder.otter.checks import CheckSession, Transcript
+from autograder.otter.checks import CheckLog, CheckSession
 from autograder.otter.messages import Survey, TestFile
 from autograder.otter.submission import choose_code, make_plan
 from autograder.remote.connection import Connection, Stop
@@ -57,7 +57,7 @@ class OtterJudge:
             flags = (*code.flags, str(error))
             return Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)
 
-    def _has_failures(self, transcript: Transcript) -> bool:
+    def _has_failures(self, transcript: CheckLog) -> bool:
         counted = verdicts.counted_checks(transcript, self._tests).values()
         return any(failure is not None for checked in counted for failure in checked.cases.values())
 
@@ -87,7 +87,7 @@ class OtterJudge:
         counted = verdicts.counted_checks(scored, self._tests)
         pairs = [(test, counted[stem]) for stem, test in self._tests.items()]
 
-        retold, problems = Transcript(), scored.problems
+        retold, problems = CheckLog(), scored.problems
         wanted = [checked.id for test, checked in pairs if verdicts.needs_retelling(test, checked)]
         if wanted or scored.problems_exposed:
             with suppress(Unreadable):

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from autograder.otter.checks import Checked, Transcript
+from autograder.otter.checks import Checked, CheckLog
 from autograder.otter.messages import NUMPY, PRINTING, Miss, OtterCase, TestFile
 from autograder.results import Failure, Kind, Question, QuestionResult, Test, Verdict
 
@@ -49,7 +49,7 @@ def _exact(points: float) -> Fraction:
     return Fraction(points).limit_denominator(10**6)
 
 
-def counted_checks(transcript: Transcript, tests: Mapping[str, TestFile]) -> dict[str, Checked]:
+def counted_checks(transcript: CheckLog, tests: Mapping[str, TestFile]) -> dict[str, Checked]:
     """As in otter, a question's last check counts."""
     counted: dict[str, Checked] = {}
     for (stem, _), checked in transcript.checks.items():
@@ -104,7 +104,7 @@ def success_messages(test: TestFile, checked: Checked) -> Iterator[str]:
             yield f"{test.name}: {case.success_message}"
 
 
-def doubts(transcript: Transcript, counted: Iterable[tuple[TestFile, Checked]]) -> Iterator[str]:
+def doubts(transcript: CheckLog, counted: Iterable[tuple[TestFile, Checked]]) -> Iterator[str]:
     """For staff: failures that may not be the student's fault."""
     errors = []
     for test, checked in counted:

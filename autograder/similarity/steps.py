@@ -27,13 +27,15 @@ _LONGEST_INLINED = 300
 _MOST_CONTEXT = 12
 
 
-class Step(NamedTuple):
+class Action(NamedTuple):
     context: tuple[str, ...]  # outermost first
     target: str  # the variable that it assigns, if it is as plain as that
     text: str
 
 
-def steps_of(body: list[ast.stmt], expressions: Expressions, *, is_top_level: bool) -> tuple[list[Step], int]:
+def steps_of(
+    body: list[ast.stmt], expressions: Expressions, *, is_top_level: bool
+) -> tuple[list[Action], int]:
     """The steps, and the number of statements that were left out because they never run or are never read.
 
     At the top level, a variable that nothing reads may be an answer, and a cell may end anywhere.
@@ -51,7 +53,7 @@ def steps_of(body: list[ast.stmt], expressions: Expressions, *, is_top_level: bo
 
 class _Walker:
     def __init__(self, expressions: Expressions) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[Action] = []
         self.never_run = 0
         self._expressions, self._text = expressions, expressions.text
 
@@ -87,7 +89,7 @@ class _Walker:
                 )
             case ast.Return(value):
                 if text(value) not in ("", "None") or context:
-                    self.steps.append(Step(context, "", f"Return({text(value) or None})"))
+                    self.steps.append(Action(context, "", f"Return({text(value) or None})"))
             case ast.For(target, source, body, orelse):
                 items = copied[1] if (copied := _COPIED.fullmatch(text(source))) else text(source)
                 if items not in ("range(0)", "[]", "()"):
@@ -105,13 +107,13 @@ class _Walker:
                     and call.partition("(")[0] not in _IDLE_CALLS
                     and not call.startswith("print(end=")
                 ):
-                    self.steps.append(Step(context, "", call))
+                    self.steps.append(Action(context, "", call))
             case ast.Delete(targets):
                 items = (target for target in targets if not isinstance(target, ast.Name))
-                self.steps += [Step(context, "", f"Delete({text(item)})") for item in items]
+                self.steps += [Action(context, "", f"Delete({text(item)})") for item in items]
             case ast.Raise(ast.Call(kind) | kind):
                 if text(kind) != "NotImplementedError":
-                    self.steps.append(Step(context, "", f"Raise({text(kind)})"))
+                    self.steps.append(Action(context, "", f"Raise({text(kind)})"))
             case ast.Try(body, handlers, orelse, final):
                 self.block([*body, *orelse, *final], context)
                 for handler in handlers:
@@ -122,19 +124,19 @@ class _Walker:
             case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
                 self.block(body, ("Def",))
             case _ if not isinstance(node, _IDLE):
-                self.steps.append(Step(context, "", text(node)))
+                self.steps.append(Action(context, "", text(node)))
 
     def _assign(self, context: tuple[str, ...], target: str, value: str) -> None:
         if VARIABLE.fullmatch(target):
-            self.steps += [Step(context, target, value)] * (value != target)
+            self.steps += [Action(context, target, value)] * (value != target)
         else:
-            self.steps.append(Step(context, "", f"Set({target},{value})"))
+            self.steps.append(Action(context, "", f"Set({target},{value})"))
 
 
-def _without_unread(steps: list[Step]) -> list[Step]:
+def _without_unread(steps: list[Action]) -> list[Action]:
     """Keeps the assignments that some effect depends on, however indirectly."""
     fresh = {step.target for step in steps if step.text in _FRESH}
-    changing: dict[str, list[Step]] = defaultdict(list)
+    changing: dict[str, list[Action]] = defaultdict(list)
     for step in steps:
         filled = found[1] if (found := _FILLING.match(step.text)) and found[1] in fresh else ""
         changing["" if "pop(" in step.text else step.target or filled].append(step)
@@ -148,7 +150,7 @@ def _without_unread(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step in kept]
 
 
-def _inlined(steps: list[Step], *, only_next: bool) -> list[Step]:
+def _inlined(steps: list[Action], *, only_next: bool) -> list[Action]:
     """Puts the value of a variable that is assigned once in the places that read it."""
     assigned = Counter(step.target for step in steps)
     readers = defaultdict(list)
@@ -169,11 +171,11 @@ def _inlined(steps: list[Step], *, only_next: bool) -> list[Step]:
         if is_temporary and text not in _FRESH and len(text) <= _LONGEST_INLINED:
             values[target] = text
         else:
-            result.append(Step(tuple(map(replaced, context)), target, text))
+            result.append(Action(tuple(map(replaced, context)), target, text))
     return result
 
 
-def _in_one_order(steps: list[Step]) -> list[Step]:
+def _in_one_order(steps: list[Action]) -> list[Action]:
     """`a == b` and `b == a` differ only in names, so variables are ordered by what is done with them."""
     uses = defaultdict(set)
     pieces = {piece for step in steps for piece in (*step.context, f"{step.target}={step.text}")}
@@ -193,7 +195,7 @@ def _in_one_order(steps: list[Step]) -> list[Step]:
         return sorted_again(text, key)
 
     return [
-        Step(_conditions_sorted(map(ordered, context), key), target, ordered(text))
+        Action(_conditions_sorted(map(ordered, context), key), target, ordered(text))
         for context, target, text in steps
     ]
 

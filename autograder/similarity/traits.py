@@ -15,7 +15,7 @@ from msgspec import Struct
 from autograder.errors import Unreadable
 from autograder.results import Kind, Result
 from autograder.similarity.expressions import VARIABLE, Expressions, without_names
-from autograder.similarity.steps import Step, steps_of
+from autograder.similarity.steps import Action, steps_of
 from autograder.submission.code import is_code, read_sources
 
 MOST_CHARACTERS = 200_000  # of one student's code; the rest is not compared
@@ -151,7 +151,7 @@ def _parsed(source: str) -> list[ast.stmt]:
         return []
 
 
-def _structure(steps: list[Step]) -> Iterator[str]:
+def _structure(steps: list[Action]) -> Iterator[str]:
     """Views of the steps from small to large, so that an edit spoils only some of them."""
     uses: dict[str, set[str]] = defaultdict(set)
     whole = []

@@ -248,7 +248,9 @@ BROKEN = {
     "@question('total')\ndef test_a(student): pass": "never uses `student`",
     "@question('total')\ndef test_a(student, reference): pass": "students do not have the reference",
     "@question('totl')\ndef test_a(student): student.totl()": "does not define totl",
-    "@question('total')\ndef test_a(student): student.total(range(10**8))": "py:6: test_public.py::test_a: Your code ran for",
+    "@question('total')\ndef test_a(student): student.total(range(10**8))": (
+        "py:6: test_public.py::test_a: Your code ran for"
+    ),
 }
 
 

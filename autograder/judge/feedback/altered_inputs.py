@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.feedback.samples import UNKNOWN, Raised, Sample, agree
+from autograder.judge.feedback.samples import UNKNOWN, RaisedError, Sample, agree
 from autograder.judge.plain_data import Opaque
 
 _SEVERAL = 3  # different inputs
@@ -87,7 +87,7 @@ def _fits(alteration: Alteration, sample: Sample) -> bool | None:
     except Exception:
         return None
     right = sample.answer.ask_reference(args, sample.call.kwargs)
-    return None if isinstance(right, Raised | Opaque) else agree(sample.got, right)
+    return None if isinstance(right, RaisedError | Opaque) else agree(sample.got, right)
 
 
 def _alterations(example: Mapping[str, Any]) -> Iterator[tuple[str, Alteration]]:

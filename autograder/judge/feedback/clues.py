@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Sequence
 from autograder.judge.feedback.altered_inputs import find_misreading
 from autograder.judge.feedback.conditions import find_condition
 from autograder.judge.feedback.habits import ignored_argument, is_unsteady, out_of_range
-from autograder.judge.feedback.relations import Found, RelationSearch
-from autograder.judge.feedback.samples import UNKNOWN, Answer, Raised, Sample, Standing
+from autograder.judge.feedback.relations import FoundRelation, RelationSearch
+from autograder.judge.feedback.samples import UNKNOWN, RaisedError, Sample, SampledAnswer, SampleState
 from autograder.judge.plain_data import leaves
 
 _MOST_CLUES = 3
@@ -31,7 +31,7 @@ _COMMON_ERRORS = {
 }
 
 
-def clues_for(answers: Sequence[Answer], names: Collection[str]) -> tuple[str, ...]:
+def clues_for(answers: Sequence[SampledAnswer], names: Collection[str]) -> tuple[str, ...]:
     """`names` are those that answer the question. Any other call is to an object, and has no fixed name."""
     failing = [one for one in answers if one.failed]
     clues: list[str] = []
@@ -52,7 +52,7 @@ def clues_for(answers: Sequence[Answer], names: Collection[str]) -> tuple[str, .
     return tuple(clues[:_MOST_CLUES])
 
 
-def _about_variable(answer: Answer) -> Iterator[str]:
+def _about_variable(answer: SampledAnswer) -> Iterator[str]:
     """A relation would give a hidden value away, so of that only the outline is described."""
     failed = [one for one in answer.failed if one.is_certain]
     if not failed or any(isinstance(leaf, str | bool) for one in failed for leaf in _small(one)):
@@ -71,31 +71,37 @@ def _small(sample: Sample) -> list[object]:
     return found if len(found) <= _SMALL_VALUE else []
 
 
-def _about_method(answer: Answer) -> Iterator[str]:
+def _about_method(answer: SampledAnswer) -> Iterator[str]:
     """An object's state is not among the arguments, so nothing is said of the inputs."""
     failed = answer.failed
     if all(one.is_certain for one in failed) and (found := RelationSearch(failed, []).best()):
         yield f"Wherever a test found a method's result wrong, it {found.words}."
 
 
-def _about_function(answer: Answer) -> Iterator[str]:
+def _about_function(answer: SampledAnswer) -> Iterator[str]:
     if is_unsteady(answer):
         yield "Called twice with the same arguments, your code gave two different results."
         return
     failed = answer.failed
-    should_raise = [one for one in failed if isinstance(one.right, Raised)]
-    crashes = [one for one in failed if isinstance(one.got, Raised) and not isinstance(one.right, Raised)]
-    wrong = [one for one in failed if not isinstance(one.got, Raised) and not isinstance(one.right, Raised)]
-    returned = [one for one in answer.samples if not isinstance(one.got, Raised)]
+    should_raise = [one for one in failed if isinstance(one.right, RaisedError)]
+    crashes = [
+        one for one in failed if isinstance(one.got, RaisedError) and not isinstance(one.right, RaisedError)
+    ]
+    wrong = [
+        one
+        for one in failed
+        if not isinstance(one.got, RaisedError) and not isinstance(one.right, RaisedError)
+    ]
+    returned = [one for one in answer.samples if not isinstance(one.got, RaisedError)]
     # A function with no input stands for one value, which a relation would give away.
     if any(one.call.args or one.call.kwargs for one in wrong):
-        others = [one for one in returned if one.standing is not Standing.FAILED]
+        others = [one for one in returned if one.standing is not SampleState.FAILED]
         if text := _wrong_results(wrong, others, is_only_fault=len(wrong) == len(failed)):
             yield text
     if crashes:
         yield _with_condition(_crash(crashes), crashes, returned, is_error=True)
     if should_raise and (text := _missing_error(should_raise)):
-        others = [one for one in answer.samples if one.is_healthy or not isinstance(one.right, Raised)]
+        others = [one for one in answer.samples if one.is_healthy or not isinstance(one.right, RaisedError)]
         yield _with_condition(text, should_raise, others, is_error=True)
 
 
@@ -127,7 +133,7 @@ def _wrong_results(wrong: Sequence[Sample], others: Sequence[Sample], *, is_only
     return ""
 
 
-def _wherever(found: Found | None, examples: int) -> str:
+def _wherever(found: FoundRelation | None, examples: int) -> str:
     if found is None:
         return ""
     where = "On the one input where" if examples == 1 else "Wherever"

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from autograder.judge.feedback.features import Feature, Features, Scope
+from autograder.judge.feedback.features import Feature, Features, FeatureScope
 from autograder.judge.feedback.samples import Sample
 
 # About a hundred features are tried, so one that fits by chance once in a thousand would often be found.
@@ -29,7 +29,7 @@ def find_condition(failing: Sequence[Sample], passing: Sequence[Sample], *, clos
     best, most_passing = "", len(failing) * (1 / (_CLOSE_FIT if closely else _LOOSE_FIT) - 1)
     with np.errstate(all="ignore"):
         for feature in features:
-            if (closely and feature.scope is Scope.BROAD) or not all(map(feature.holds, failing)):
+            if (closely and feature.scope is FeatureScope.BROAD) or not all(map(feature.holds, failing)):
                 continue
             meeting = list(islice(filter(feature.holds, passing), int(most_passing) + 1))
             if len(meeting) <= most_passing and _is_telling(features, feature, failing, meeting, passing):
@@ -47,10 +47,10 @@ def _is_telling(
     passing: Sequence[Sample],
 ) -> bool:
     """`meeting` are the passing inputs that have the feature too."""
-    if feature.scope is Scope.EDGE_CASE:
+    if feature.scope is FeatureScope.EDGE_CASE:
         limit = _CHANCE if meeting else _CHANCE_OF_EDGE_CASE
         return _chance(len(failing), len(meeting), len(passing)) <= limit
-    if feature.scope is Scope.BROAD:
+    if feature.scope is FeatureScope.BROAD:
         is_close = len(failing) >= _CLOSE_FIT * (len(failing) + len(meeting))
         return is_close and _chance(len(failing), len(meeting), len(passing)) <= _CHANCE
     # Larger inputs have more of every feature and fail more often, so only those of like size are compared.

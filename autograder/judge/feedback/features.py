@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.judge.feedback.samples import Sample
-from autograder.judge.plain_data import Table, leaves, plain_data
+from autograder.judge.plain_data import PlainTable, leaves, plain_data
 from autograder.testing.plain_values import is_numeric_array
 
 _HUGE = 10_000
 _TINY = 1e-3
 
 
-class Scope(Enum):
+class FeatureScope(Enum):
     EDGE_CASE = auto()  # so rare, and so often forgotten, that one example is telling
     PARTICULAR = auto()
     BROAD = auto()  # true of all but the simplest inputs
@@ -26,7 +26,7 @@ class Scope(Enum):
 class Feature(NamedTuple):
     words: str
     holds: Callable[[Sample], bool]
-    scope: Scope
+    scope: FeatureScope
 
 
 class Measure(NamedTuple):
@@ -42,7 +42,7 @@ class Input:
 
     def __init__(self, value: Any) -> None:
         self.value, self.data = value, plain_data(value)
-        if isinstance(self.data, Table):
+        if isinstance(self.data, PlainTable):
             self.data = [list(row) for row in zip(*self.data.values(), strict=True)]
         self.is_collection = isinstance(self.data, list | dict)
         self.is_number = type(self.data) in (int, float)
@@ -188,14 +188,14 @@ class Features:
         together = [(_ALL,)] if len(singles) > 1 else []
         pairs = [*combinations(self._labels, 2), *permutations(self._labels, 2)]
         pairs = list(dict.fromkeys(pairs))
-        yield from self._from(_EDGES, singles, Scope.EDGE_CASE)
-        yield from self._from(_EDGES_OF_TWO, pairs, Scope.EDGE_CASE)
+        yield from self._from(_EDGES, singles, FeatureScope.EDGE_CASE)
+        yield from self._from(_EDGES_OF_TWO, pairs, FeatureScope.EDGE_CASE)
         for words, test in _OF_RIGHT_RESULT.items():
-            yield Feature(words, partial(_of_right_result, test), Scope.PARTICULAR)
-        yield from self._from(_BROAD, singles, Scope.BROAD)
-        yield from self._from(_OTHERS, singles, Scope.PARTICULAR)
-        yield from self._from(_VALUES, [*singles, *together], Scope.PARTICULAR)
-        yield from self._from(_OTHERS_OF_TWO, pairs, Scope.PARTICULAR)
+            yield Feature(words, partial(_of_right_result, test), FeatureScope.PARTICULAR)
+        yield from self._from(_BROAD, singles, FeatureScope.BROAD)
+        yield from self._from(_OTHERS, singles, FeatureScope.PARTICULAR)
+        yield from self._from(_VALUES, [*singles, *together], FeatureScope.PARTICULAR)
+        yield from self._from(_OTHERS_OF_TWO, pairs, FeatureScope.PARTICULAR)
 
     def measures(self) -> Iterator[Measure]:
         for label in self._labels:
@@ -212,7 +212,7 @@ class Features:
     def size_of(self, sample: Sample) -> int:
         return sum(self._apply(len, sample, labels=(label,), default=1) for label in self._labels)
 
-    def _from(self, table: OfOne | OfTwo, choices: list[Any], scope: Scope) -> Iterator[Feature]:
+    def _from(self, table: OfOne | OfTwo, choices: list[Any], scope: FeatureScope) -> Iterator[Feature]:
         for words, test in table.items():
             for labels in choices:
                 yield Feature(words.format(*labels), partial(self._apply, test, labels=labels), scope)

@@ -4,7 +4,7 @@ import pickle
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from autograder.judge.feedback.samples import UNKNOWN, Answer, Raised, Sample, Standing, agree
+from autograder.judge.feedback.samples import UNKNOWN, RaisedError, Sample, SampledAnswer, SampleState, agree
 from autograder.judge.plain_data import Opaque, leaves
 
 _SEVERAL = 3  # values of an argument
@@ -18,18 +18,18 @@ _RANGES: dict[str, Callable[[float], bool]] = {
 }
 
 
-def is_unsteady(answer: Answer) -> bool:
+def is_unsteady(answer: SampledAnswer) -> bool:
     """Whether one input gave two results. Only where the reference gives one: some functions are random."""
     first: dict[bytes | int, Sample] = {}
     for sample in answer.samples if answer.has_reference else ():
         earlier = first.setdefault(sample.key, sample)
-        is_failed_repeat = earlier is not sample and Standing.FAILED in (earlier.standing, sample.standing)
+        is_failed_repeat = earlier is not sample and SampleState.FAILED in (earlier.standing, sample.standing)
         if is_failed_repeat and _is_comparable(sample) and not agree(sample.got, earlier.got):
             return True
     return False
 
 
-def ignored_argument(answer: Answer) -> str:
+def ignored_argument(answer: SampledAnswer) -> str:
     """One whose value changes the right result, and never the student's."""
     samples = [one for one in answer.samples if one.pickled]
     for label in answer.failed[0].arguments if answer.has_reference else ():
@@ -60,10 +60,10 @@ def out_of_range(wrong: Sequence[Sample], others: Sequence[Sample]) -> str:
 
 def _is_telling(group: Sequence[Sample]) -> bool:
     """Of calls that differ in one argument and got one result."""
-    if not any(one.standing is Standing.FAILED for one in group) or not all(map(_is_comparable, group)):
+    if not any(one.standing is SampleState.FAILED for one in group) or not all(map(_is_comparable, group)):
         return False
     unlike = {one.key for one in group if not agree(one.right, group[0].right)}
-    return len(unlike) >= _SEVERAL and not isinstance(group[0].got, Raised)
+    return len(unlike) >= _SEVERAL and not isinstance(group[0].got, RaisedError)
 
 
 def _is_comparable(sample: Sample) -> bool:

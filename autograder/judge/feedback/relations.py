@@ -9,7 +9,7 @@ import numpy as np
 
 from autograder.judge.feedback import arithmetic, structure
 from autograder.judge.feedback.arithmetic import Formula, Paired, close, paired
-from autograder.judge.feedback.samples import UNKNOWN, Raised, Sample, Standing, agree
+from autograder.judge.feedback.samples import UNKNOWN, RaisedError, Sample, SampleState, agree
 from autograder.judge.plain_data import Opaque, leaves, rough_text
 
 _SEVERAL = 3  # different examples
@@ -28,7 +28,7 @@ _PLACES = ["first", "second", "third", "fourth", "fifth", "sixth"]
 Holds = Callable[[Sample], bool]
 
 
-class Found(NamedTuple):
+class FoundRelation(NamedTuple):
     words: str  # such as "is half of the right one"
     is_always: bool = False  # it holds of the results that passed, too
 
@@ -38,24 +38,24 @@ class RelationSearch:
 
     def __init__(self, failed: Sequence[Sample], others: Sequence[Sample]) -> None:
         self._failed = failed
-        self._others = [one for one in others if not isinstance(one.got, Raised)]
+        self._others = [one for one in others if not isinstance(one.got, RaisedError)]
         self.examples = len({one.key for one in failed})
 
-    def outline(self) -> Found | None:
+    def outline(self) -> FoundRelation | None:
         """Only what says nothing of the values."""
         return next(self._kinds(), None) or next(self._fitting(structure.OUTLINE), None)
 
-    def best(self) -> Found | None:
+    def best(self) -> FoundRelation | None:
         return self.exact() or self.loose()
 
-    def exact(self) -> Found | None:
+    def exact(self) -> FoundRelation | None:
         """One that says all there is to say of the difference."""
         return self._first(self._kinds, self._formulas, self._rearrangements, self._rounding)
 
-    def loose(self) -> Found | None:
+    def loose(self) -> FoundRelation | None:
         return next(self._constants(), None) or self._first(self._items, self._parts, self._trends)
 
-    def _first(self, *searches: Callable[[], Iterator[Found]]) -> Found | None:
+    def _first(self, *searches: Callable[[], Iterator[FoundRelation]]) -> FoundRelation | None:
         if not all(one.differs and not isinstance(one.got, Opaque) for one in self._failed):
             return None
         with np.errstate(all="ignore"):
@@ -70,7 +70,7 @@ class RelationSearch:
         """Whether the tests take only one result, so that another's size or direction can be called wrong."""
         if all(one.is_certain for one in self._failed):
             return True
-        passed = [one for one in self._others if one.standing is Standing.PASSED and not one.is_suspect]
+        passed = [one for one in self._others if one.standing is SampleState.PASSED and not one.is_suspect]
         agreeing = sum(one.answer.has_reference and one.right is not UNKNOWN for one in passed)
         # Whole numbers may be a choice, such as an index, that only the failing inputs leave open.
         is_measured = any(type(leaf) is float for leaf in leaves(self._failed[-1].right))
@@ -100,27 +100,27 @@ class RelationSearch:
         values_needed = 2 if len(right) >= _MANY else _SEVERAL
         return len(np.unique(right)) >= values_needed or arithmetic.has_many_digits(np.append(got, right))
 
-    def _found(self, words: str, holds: Holds) -> Iterator[Found]:
+    def _found(self, words: str, holds: Holds) -> Iterator[FoundRelation]:
         if all(map(holds, self._wrong)):
-            yield Found(words, all(one.right is not UNKNOWN and holds(one) for one in self._others))
+            yield FoundRelation(words, all(one.right is not UNKNOWN and holds(one) for one in self._others))
 
-    def _fitting(self, relations: dict[str, structure.Relation]) -> Iterator[Found]:
+    def _fitting(self, relations: dict[str, structure.Relation]) -> Iterator[FoundRelation]:
         for words, relation in relations.items():
             holds: Holds = partial(_relates, relation)
             # If the tests pass a result of which it holds, then it is not what they object to.
             for found in self._found(words, holds):
-                passed = (one for one in self._others if one.standing is Standing.PASSED and one.differs)
+                passed = (one for one in self._others if one.standing is SampleState.PASSED and one.differs)
                 if any(one.is_certain for one in self._failed) or not any(map(holds, passed)):
                     # Reversing one item changes nothing, and a right result must not be called reversed.
                     yield found._replace(
                         is_always=found.is_always and all(one.differs for one in self._others)
                     )
 
-    def _kinds(self) -> Iterator[Found]:
+    def _kinds(self) -> Iterator[FoundRelation]:
         if words := structure.wrong_kind(self._failed[0].got, self._failed[0].right):
             yield from self._fitting({words: lambda got, right: structure.wrong_kind(got, right) == words})
 
-    def _formulas(self) -> Iterator[Found]:
+    def _formulas(self) -> Iterator[FoundRelation]:
         if not self._pairs and self._is_enough:
             yield from self._fitting(arithmetic.INTEGER_FORMULAS)
         if not self._is_enough_for_formula:
@@ -141,16 +141,16 @@ class RelationSearch:
             is_single = all(len(one.got) == 1 for one in self._pairs)
             yield found[0]._replace(words=found[0].words + ", number by number" * (not is_single))
 
-    def _rearrangements(self) -> Iterator[Found]:
+    def _rearrangements(self) -> Iterator[FoundRelation]:
         # Some go by rough text, in which a small numerical error does not show.
         if self._is_enough and all(rough_text(one.got) != rough_text(one.right) for one in self._failed):
             yield from self._fitting(structure.EXACT)
 
-    def _rounding(self) -> Iterator[Found]:
+    def _rounding(self) -> Iterator[FoundRelation]:
         if self._is_enough_for_formula and (words := arithmetic.rounding(self._pairs)):
-            yield Found(words)
+            yield FoundRelation(words)
 
-    def _constants(self) -> Iterator[Found]:
+    def _constants(self) -> Iterator[FoundRelation]:
         if self.examples < _SEVERAL:
             return
         for words, constant in _CONSTANTS.items():
@@ -159,16 +159,16 @@ class RelationSearch:
                 is_flipped = isinstance(constant, bool) and wanted == {str(not constant)}
                 is_always = all(agree(one.got, constant) for one in self._others)
                 ending = f", and should be {not constant}" if is_flipped and not is_always else ""
-                yield Found(f"is {words}{ending}", is_always)
+                yield FoundRelation(f"is {words}{ending}", is_always)
 
-    def _items(self) -> Iterator[Found]:
+    def _items(self) -> Iterator[FoundRelation]:
         if any(one.compared_part for one in self._failed):  # the other parts may be the student's to lay out
             return
         if self.examples >= _SEVERAL:
             yield from self._fitting(structure.LOOSE)
         yield from self._fitting(structure.OUTLINE)
 
-    def _parts(self) -> Iterator[Found]:
+    def _parts(self) -> Iterator[FoundRelation]:
         """Of a result with a few parts, such as a pair, only one may be wrong."""
         rights = [one.right for one in self._wrong]
         if self.examples < _SEVERAL or not self._is_one_right:
@@ -185,19 +185,19 @@ class RelationSearch:
         lengths = set(map(len, rights))
         if len(lengths) == 1 and 0 < len(wrong) < min(lengths) <= len(_PLACES):
             which = " and ".join(_PLACES[place] for place in wrong)
-            yield Found(f"is right but for its {which} part{'s' * (len(wrong) > 1)}")
+            yield FoundRelation(f"is right but for its {which} part{'s' * (len(wrong) > 1)}")
         elif max(lengths) > 2 and wrong == [0]:
-            yield Found("is right but for its first item")
+            yield FoundRelation("is right but for its first item")
         elif max(lengths) > 2 and all(found == [len(r) - 1] for found, r in zip(places, rights, strict=True)):
-            yield Found("is right but for its last item")
+            yield FoundRelation("is right but for its last item")
 
-    def _trends(self) -> Iterator[Found]:
+    def _trends(self) -> Iterator[FoundRelation]:
         if self.examples < _MANY or not self._is_one_right:
             return
         if self._pairs:
             rights = (leaf for one in (*self._failed, *self._others) for leaf in leaves(one.right))
             is_tiny = not any(type(right) in (int, float) and abs(right) > 0.1 for right in rights)
-            yield from map(Found, arithmetic.trends(self._pairs, is_tiny=is_tiny))
+            yield from map(FoundRelation, arithmetic.trends(self._pairs, is_tiny=is_tiny))
         else:
             yield from self._fitting(arithmetic.INTEGER_TRENDS)
 

@@ -26,13 +26,13 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 
 
 @dataclass(frozen=True)
-class Raised:
+class RaisedError:
     """An exception, in the place of a result."""
 
     name: str
 
 
-class Standing(Enum):
+class SampleState(Enum):
     PASSED = auto()
     FAILED = auto()  # its case failed on this call
     BESIDE = auto()  # its case failed on another call
@@ -44,28 +44,28 @@ class Sample:
 
     call: Call
     case: ObservedCase
-    answer: "Answer"
-    standing: Standing
+    answer: "SampledAnswer"
+    standing: SampleState
     demanded: Any = UNKNOWN  # what the test compared the result with
     compared_part: tuple[Any, Any] | None = None  # an item of the result, and what the test demanded of it
 
     @cached_property
     def got(self) -> Any:
         if self.call.error:
-            return Raised(type(self.call.error).__name__)
+            return RaisedError(type(self.call.error).__name__)
         got = UNKNOWN if self.call.result is NOTHING else plain_data(self.call.result)
         return unordered(got) if isinstance(self.demanded, Unordered) and isinstance(got, list) else got
 
     @cached_property
     def right(self) -> Any:
         """One right result. Where the handout leaves a choice, there are others."""
-        if self.standing is Standing.FAILED and self.case.wanted_error:
-            return Raised(self.case.wanted_error)
+        if self.standing is SampleState.FAILED and self.case.wanted_error:
+            return RaisedError(self.case.wanted_error)
         if self.is_certain:
             return self.demanded
         if self.answer.has_reference:
             return self._from_reference
-        return self.got if self.standing is Standing.PASSED else UNKNOWN
+        return self.got if self.standing is SampleState.PASSED else UNKNOWN
 
     @cached_property
     def is_certain(self) -> bool:
@@ -85,7 +85,7 @@ class Sample:
             pairs = [pair for pair in zip(self.got, self.right, strict=True) if not agree(*pair)]
         calls = [(replace(self.call, result=got), right) for got, right in pairs]
         return [
-            Sample(call, self.case._replace(calls=[call]), self.answer, Standing.FAILED, right)
+            Sample(call, self.case._replace(calls=[call]), self.answer, SampleState.FAILED, right)
             for call, right in calls
         ]
 
@@ -100,7 +100,7 @@ class Sample:
     @cached_property
     def is_suspect(self) -> bool:
         """A test of a weak property lets a wrong number pass. It must not count as a sign of health."""
-        if self.standing is Standing.FAILED or not self.differs or isinstance(self.got, Raised):
+        if self.standing is SampleState.FAILED or not self.differs or isinstance(self.got, RaisedError):
             return False
         has_floats = any(type(leaf) is float for leaf in leaves(self.right))
         has_no_choice = type(self.right) is float or (has_floats and self.answer.is_compared_exactly)
@@ -108,9 +108,9 @@ class Sample:
 
     @property
     def is_healthy(self) -> bool:
-        if self.standing is Standing.BESIDE:
+        if self.standing is SampleState.BESIDE:
             return self.right is not UNKNOWN and not self.differs
-        return self.standing is Standing.PASSED and not self.is_suspect
+        return self.standing is SampleState.PASSED and not self.is_suspect
 
     @cached_property
     def key(self) -> bytes | int:
@@ -143,12 +143,12 @@ class Sample:
         if self.call.args is None or not self.is_safe_for_reference:
             return UNKNOWN
         right = self.answer.ask_reference(self.call.args, self.call.kwargs)
-        if isinstance(right, Raised) and not (self.call.error and self.pickled):
+        if isinstance(right, RaisedError) and not (self.call.error and self.pickled):
             return UNKNOWN  # no test asked for that error
         return right if self.answer.is_repeatable(self.call, right) else UNKNOWN
 
 
-class Answer:
+class SampledAnswer:
     """The function or variable that some calls went to. `reference` is the staff's function, if at hand."""
 
     def __init__(self, name: str, parameters: Sequence[str], reference: Callable[..., Any] | None) -> None:
@@ -159,7 +159,7 @@ class Answer:
 
     @property
     def failed(self) -> list[Sample]:
-        return [one for one in self.samples if one.standing is Standing.FAILED]
+        return [one for one in self.samples if one.standing is SampleState.FAILED]
 
     @cached_property
     def is_compared_exactly(self) -> bool:
@@ -177,7 +177,7 @@ class Answer:
         except (AssertionError, MemoryError):  # the first is a test's spy, which counts its calls
             return UNKNOWN
         except Exception as error:
-            return Raised(type(error).__name__)
+            return RaisedError(type(error).__name__)
 
     def is_repeatable(self, call: Call, result: Any) -> bool:
         """A function that draws random numbers has no one right result to compare with."""
@@ -196,17 +196,17 @@ def answers_in(
     names: Collection[str],
     parameters: Mapping[str, Sequence[str]],
     reference: Mapping[str, Any],
-) -> list[Answer]:
+) -> list[SampledAnswer]:
     """`names` are the question's, and key the other two. Calls of one method of any object go together."""
-    answers: dict[str, Answer] = {}
+    answers: dict[str, SampledAnswer] = {}
     for case in cases:
         samples = []
         for call in case.calls:
             name = call.name if call.name in names else f".{_last_part(call)}"
             if name not in answers:
-                answers[name] = Answer(name, parameters.get(name, ()), reference.get(name))
+                answers[name] = SampledAnswer(name, parameters.get(name, ()), reference.get(name))
             samples.append(
-                Sample(call, case, answers[name], Standing.BESIDE if case.failed else Standing.PASSED)
+                Sample(call, case, answers[name], SampleState.BESIDE if case.failed else SampleState.PASSED)
             )
             answers[name].samples.append(samples[-1])
         if case.failed and samples:
@@ -224,7 +224,7 @@ def parameters_of(function: Callable[..., Any]) -> list[str]:
 
 
 def agree(got: Any, right: Any) -> bool:
-    if isinstance(got, Raised) or isinstance(right, Raised):
+    if isinstance(got, RaisedError) or isinstance(right, RaisedError):
         return bool(got == right)
     if isinstance(got, list) and isinstance(right, list) and Unordered in (type(got), type(right)):
         got, right = unordered(got), unordered(right)
@@ -241,7 +241,7 @@ def _blame(case: ObservedCase, samples: Sequence[Sample]) -> None:
     is_about_values = not culprit.call.error and not case.wanted_error
     if len(samples) > 1 and is_about_values and culprit.right is not UNKNOWN and not culprit.differs:
         culprit = next((one for one in reversed(samples) if one.differs), culprit)
-    culprit.standing = Standing.FAILED
+    culprit.standing = SampleState.FAILED
 
 
 def _compared_sample(case: ObservedCase, samples: Sequence[Sample]) -> Sample | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.judge.feedback.samples import agree
-from autograder.judge.plain_data import Opaque, Table, Unordered, leaves, rough_text
+from autograder.judge.plain_data import Opaque, PlainTable, Unordered, leaves, rough_text
 
 Relation = Callable[[Any, Any], bool]  # given the student's result and the right one
 
@@ -19,7 +19,7 @@ def kind_of(data: Any) -> str:
     if isinstance(data, int | float):
         return "a single number"
     if isinstance(data, dict):
-        return "a DataFrame" if isinstance(data, Table) else "a dict"
+        return "a DataFrame" if isinstance(data, PlainTable) else "a dict"
     return "a string" if isinstance(data, str) else "a sequence" if isinstance(data, list) else ""
 
 
@@ -106,7 +106,7 @@ def _is_infinite(data: Any) -> bool:
     return any(isinstance(leaf, float) and not math.isfinite(leaf) for leaf in leaves(data))
 
 
-def _rows(table: Table) -> int:
+def _rows(table: PlainTable) -> int:
     return len(next(iter(table.values()), ()))
 
 
@@ -160,11 +160,13 @@ OUTLINE: dict[str, Relation] = {
     "is or holds infinity or NaN, and should not": lambda got, right: (
         _is_infinite(got) and not _is_infinite(right)
     ),
-    "lacks some of the columns": _dicts(lambda got, right: got.keys() < right.keys(), Table),
-    "has columns that should not be there": _dicts(lambda got, right: got.keys() > right.keys(), Table),
-    "has other column names than it should": _dicts(lambda got, right: got.keys() != right.keys(), Table),
-    "has too few rows": _dicts(lambda got, right: _rows(got) < _rows(right), Table),
-    "has too many rows": _dicts(lambda got, right: _rows(got) > _rows(right), Table),
+    "lacks some of the columns": _dicts(lambda got, right: got.keys() < right.keys(), PlainTable),
+    "has columns that should not be there": _dicts(lambda got, right: got.keys() > right.keys(), PlainTable),
+    "has other column names than it should": _dicts(
+        lambda got, right: got.keys() != right.keys(), PlainTable
+    ),
+    "has too few rows": _dicts(lambda got, right: _rows(got) < _rows(right), PlainTable),
+    "has too many rows": _dicts(lambda got, right: _rows(got) > _rows(right), PlainTable),
     "lacks some of the keys": _dicts(lambda got, right: got.keys() < right.keys()),
     "has keys that should not be there": _dicts(lambda got, right: got.keys() > right.keys()),
     "has other keys than it should": _dicts(lambda got, right: got.keys() != right.keys()),
