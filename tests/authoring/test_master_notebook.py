@@ -69,7 +69,7 @@ def test_modules_with_a_cache_verify_and_a_waived_claim_is_reported(course):
 
 
 def test_a_draft_is_written_although_the_reference_fails(course, tmp_path):
-    shutil.copytree(course, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(course, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
     write_files(tmp_path, {"assignments/a/given/inputs.py": "X = 1 / 0"})
     autograder("release", "assignments/a", "--draft", "--out", "out", cwd=tmp_path)
     assert "outs = ..." in cell_sources((tmp_path / "out/a-draft/a.ipynb").read_bytes())
