@@ -1,6 +1,7 @@
 """The entry point of the `autograder` command."""
 
 import gc
+import os
 import sys
 from typing import NoReturn
 
@@ -9,6 +10,7 @@ from autograder.errors import AutograderError
 
 def main() -> None:
     words = sys.argv[1:]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on import
     try:
         if words[:1] == ["check"] and not any(word.startswith("-") for word in words):
             _check(words[1:])

@@ -26,7 +26,7 @@ ROUNDS = 500
 
 def cpu_seconds():
     me = psutil.Process()
-    return sum(sum(process.cpu_times()[:4]) for process in [me, *me.children()])
+    return sum(sum(process.cpu_times()[:4]) for process in [me, *me.children(recursive=True)])
 
 
 def milliseconds(action):
