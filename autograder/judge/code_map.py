@@ -10,6 +10,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from autograder.wire.messages import WirePlace
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _ONLY_LOOK = ("check", "display", "print")
+_FEW_STATEMENTS = 6
 _TOP_LEVEL_LINE = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
 _BINDING = re.compile(r"(?:def|class) +(\w+)|([\w, ]+?) *[-+*/]?=(?!=)")
 
@@ -57,6 +59,11 @@ class CodeMap:
     def may_differ_after(self, place: WirePlace) -> bool:
         """Whether code after the statement at `place` can change anything that was there by then."""
         start = (place.cell or 0, place.line)
+        # The next cell or two usually settle it, which spares reading the whole notebook.
+        cells = (source for source in self._cells if (source[0] or 0) > start[0])
+        later = (one for cell, text in cells for one in _statements(cell, text, set()))
+        if any(one.acts for one in islice(later, 1, _FEW_STATEMENTS)):
+            return True
         earlier = self.entry[: 1 + sum((one.cell or 0, one.line) < start for one in self.entry)]
         known = {*dir(builtins), *(name for one in earlier for name in one.binds | one.uses)}
         return any(one.acts or one.binds & known for one in self.entry[len(earlier) :])

@@ -87,6 +87,7 @@ class _Comparison:
         self._weights = {trait: rarities[len(holders)] for trait, holders in self._holders.items()}
         self._weights |= dict.fromkeys(given, 0.0)
         self._code, self._novel_parts = cache(self._code_of), cache(self._with_novelty)
+        self._weigh_whole, self._as_close = cache(self._weigh), cache(self._count_as_close)
         self._closeness: dict[frozenset[int], np.ndarray] = {}
 
     def candidates(self, most: int) -> list[tuple[int, int]]:
@@ -107,13 +108,13 @@ class _Comparison:
 
     def pair(self, first: int, second: int) -> Pair:
         ours, theirs = self._code(first), self._code(second)
-        overlap = 2 * self._weigh(ours & theirs) / (self._weigh(ours) + self._weigh(theirs) or 1)
+        overlap = 2 * self._weigh(ours & theirs) / (self._weigh_whole(ours) + self._weigh_whole(theirs) or 1)
         score, matches = 0.0, []
         for one, other in ((first, second), (second, first)):
             for part, novelty in self._novel_parts(one):
                 if not (weight := self._weigh(part.traits & self._traits[other])):
                     continue
-                share = weight / self._weigh(part.traits)
+                share = weight / self._weigh_whole(part.traits)
                 others = self._as_close(part.traits, weight) - 2
                 # One long function that was taken whole tells, even where the rest is the student's own.
                 taken_whole = share**4 * min(weight / _LONG, 1) / 2
@@ -158,7 +159,7 @@ class _Comparison:
     def _weigh(self, traits: Iterable[int]) -> float:
         return math.fsum(map(self._weights.get, traits, repeat(self._alone)))
 
-    def _as_close(self, traits: frozenset[int], weight: float) -> int:
+    def _count_as_close(self, traits: frozenset[int], weight: float) -> int:
         """How many students have nearly that weight of these traits."""
         if traits not in self._closeness:
             shared = [trait for trait in traits if trait in self._holders]

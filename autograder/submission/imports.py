@@ -8,6 +8,7 @@ _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]{0,99}(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
 )
 _IMPORTING_LINE = re.compile(r"\bimport\b|%run\b|^run |\b(?:import_module|__import__)\(")
+_NOT_IN_A_NAME = re.compile(r"\W")  # compiled here, or each runner would do it again
 
 
 def imported_packages(code: str) -> set[str]:
@@ -46,7 +47,7 @@ def module_name(paths: Collection[str], file: str, modules: Iterable[str] = ()) 
         if module_file(paths, module) == file:
             return module
     path = PurePosixPath(file)
-    parts = [] if path.stem == "__init__" else [re.sub(r"\W", "_", path.name.partition(".")[0])]
+    parts = [] if path.stem == "__init__" else [_NOT_IN_A_NAME.sub("_", path.name.partition(".")[0])]
     for folder in path.parents[:-1]:
         if f"{folder}/__init__.py" not in paths:
             break
