@@ -17,6 +17,8 @@ class SharedData(NamedTuple):
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Each with its path inside `folder`. Hidden files are not released, so they are left out."""
+        if not self.folder.is_dir():  # setting up the search would cost each runner a millisecond
+            return
         for path in self.folder.rglob("*"):
             name = path.relative_to(self.folder).as_posix()
             if path.is_file() and "/." not in f"/{name}":
