@@ -108,9 +108,12 @@ def disagreements(ours: dict[tuple[str, int], Timing], theirs: dict[str, Timing]
         for student, scores in timing.scores.items():
             if (sum(scores.values()) < best) != workload.is_wrong(int(student[1:])):
                 yield f"{student}: {side} cannot tell right from wrong: {scores}"
-            other, expected = seen.setdefault((work in ("full", "unlike"), student), (side, scores))
-            if scores != expected:
-                yield f"{student}: {side} gave {scores}, and {other} gave {expected}"
+            compared = dict(scores)
+            if scores["mse"] < max(each["mse"] for each in timing.scores.values()):
+                del compared["rmse"]  # it calls mse, and only we give follow-through
+            other, expected = seen.setdefault((work in ("full", "unlike"), student), (side, compared))
+            if compared != expected:
+                yield f"{student}: {side} gave {compared}, and {other} gave {expected}"
 
 
 def against(ratio: float, target: float | None) -> str:
