@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from autograder.course import Assignment
 from autograder.course.outline import Outline
+from autograder.course.syntax import bound_names
 from autograder.judge import given_code
 from autograder.judge.bounds import MemoryLimit
 from autograder.judge.code_map import CodeMap
@@ -15,6 +16,7 @@ from autograder.sandbox.data import SharedData
 from autograder.sandbox.process import Launcher, Process
 from autograder.submission.choice import Code, modules_to_warm, read_code
 from autograder.submission.code import code_text
+from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.wire.loading import Load
 from autograder.workers.grader import Job
 
@@ -30,6 +32,10 @@ class Opener:
     def __init__(self, assignment: Assignment, outline: Outline, launcher: Launcher, memory: MemoryLimit):
         self._assignment, self._outline, self._launcher, self._memory = assignment, outline, launcher, memory
         self._given = assignment.given_files()
+        top_level = (text for owner, text in outline.given_code if not owner)
+        nodes = (node for text in top_level for node in parse_code(text, is_cell=True))
+        bound = (bound_names(node) for node in nodes if not isinstance(node, BadSyntax))
+        self._given_names = tuple(sorted(set().union(*bound)))
 
     def read(self, job: Job) -> Code:
         """Raises `Unreadable`."""
@@ -66,6 +72,7 @@ class Opener:
             also_run=code.also_run,
             given=(*given, *job.staff_files),
             given_code=outline.given_code if packages.forbidden else (),
+            given_names=self._given_names,
         )
         session = Session(partial(self._start, limits, warm, data), load, limits)
         replaced = (*given_code.changed_files(given, job.files), *(one.name for one in changed))

@@ -3,7 +3,7 @@
 import dis
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from enum import IntEnum
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -16,7 +16,7 @@ from autograder.runner.sources import Sources
 from autograder.runner.statements import Statement
 from autograder.runner.uses import UNBOUND
 from autograder.submission.definitions import is_blank
-from autograder.wire.loading import Answer, Found
+from autograder.wire.loading import Answer, Found, Load
 from autograder.wire.messages import WirePlace
 
 _NOT_VALUES = (FunctionType, BuiltinFunctionType, ModuleType, type)
@@ -45,12 +45,12 @@ class Answers:
         self,
         namespace: dict[str, Any],
         sources: Sources,
-        names: Collection[str],
-        variables: Collection[str],
+        load: Load,
         find_module: Callable[[str], ModuleType | None] = sys.modules.get,
     ) -> None:
-        self._namespace, self._sources, self._variables = namespace, sources, variables
-        self._find_module = find_module
+        self._namespace, self._sources, self._variables = namespace, sources, load.variables
+        self._find_module, self._given_names = find_module, load.given_names
+        names = load.all_names
         self._last = dict.fromkeys(names, UNBOUND)
         self._best: dict[str, _Binding] = {}
         self._definitions: dict[str, dict[WirePlace, int]] = {name: {} for name in names}
@@ -129,7 +129,8 @@ class Answers:
     def _finding(self, name: str, value: Any) -> tuple[Found, str]:
         if value is UNBOUND:
             home = self.home(name)
-            others = {key.lower(): key for key in home if key not in self._by_short_name and key[:1] != "_"}
+            taken = {*self._by_short_name, *self._given_names}
+            others = {key.lower(): key for key in home if key not in taken and key[:1] != "_"}
             own = [key for key in others if self._rank(name, home[others[key]]) is _Rank.ANSWER]
             nearest = get_close_matches(short_name(name).lower(), own, n=1, cutoff=0.65)
             return Found.MISSING, others[nearest[0]] if nearest else ""

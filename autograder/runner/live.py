@@ -34,7 +34,7 @@ def serve_namespace(channel: Channel, namespace: dict[str, Any], name: str) -> N
             namespace.update(deepcopy(originals))
         guard.exempt_given_code(load)
         guard.watch_calls(load.forbidden, namespace)
-        answers = Answers(namespace, sources, load.all_names, load.variables)
+        answers = Answers(namespace, sources, load)
         answers.look()
         server.send(Finished(answers.findings(), []))
         return namespace

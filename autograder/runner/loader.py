@@ -64,9 +64,7 @@ class Loader:
             lambda path: self._run_file(path, self._namespace),
             self._close_figures,
         )
-        self._answers = Answers(
-            self._namespace, sources, load.all_names, load.variables, self._modules.loaded
-        )
+        self._answers = Answers(self._namespace, sources, load, self._modules.loaded)
         self._moments = MomentRecorder(load, sources, self._answers, at_moment)
         self._cells = self._parse(load.entry, load.cells)
         self._substitution = Substitution(

@@ -60,6 +60,7 @@ class Load(Message):
     given: tuple[str, ...] = ()  # the staff's own among `files`
     also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
+    given_names: tuple[str, ...] = ()  # that the starter binds, so none is an answer misspelt
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""

@@ -53,6 +53,12 @@ def test_feedback_names_what_went_wrong(out, student, words):
     assert words in html.unescape((out / "feedback" / f"{student}.html").read_text(encoding="utf-8"))
 
 
+def test_a_name_from_the_starter_is_not_taken_for_a_misspelt_answer(out):
+    page = (out / "feedback" / "stalled_sloth.html").read_text(encoding="utf-8")
+    assert "does not define train_rmse" in page
+    assert "It has train" not in page
+
+
 def test_the_twins_are_the_most_alike(out):
     with (out / "similar.csv").open(encoding="utf-8", newline="") as file:
         first = next(csv.DictReader(file))
