@@ -1,7 +1,6 @@
 """Limits the time and memory of the judge itself, where the tests and the reference run."""
 
 import signal
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +8,6 @@ from contextlib import contextmanager
 import psutil
 
 from autograder.limits import MEGABYTE, Limits
-
-if sys.platform == "linux":
-    import resource
 
 _TICK = 0.5
 _IDLE = 0.002  # CPU seconds in a tick: a process that only waits for a core still gets more
@@ -67,8 +63,8 @@ class MemoryLimit:
     def __init__(self, student_megabytes: int) -> None:
         self.allow_for(student_megabytes)
         self._process = psutil.Process()
-        self._enforced = sys.platform == "linux"
-        self._hosts = resource.getrlimit(resource.RLIMIT_DATA) if self._enforced else (0, 0)
+        self._enforced = hasattr(psutil, "RLIMIT_DATA")
+        self._hosts = self._process.rlimit(psutil.RLIMIT_DATA) if self._enforced else (0, 0)
 
     def allow_for(self, student_megabytes: int) -> None:
         """The judge may hold the reference's result, the student's, and copies made in comparing them."""
@@ -91,7 +87,7 @@ class MemoryLimit:
         if not self._enforced:
             return False
         used = self._process.memory_info()
-        limits = {self._hosts[0]: used.data, resource.getrlimit(resource.RLIMIT_AS)[0]: used.vms}
+        limits = {self._hosts[0]: used.data, self._process.rlimit(psutil.RLIMIT_AS)[0]: used.vms}
         return any(0 <= limit < size + self.megabytes * MEGABYTE for limit, size in limits.items())
 
     @contextmanager
@@ -99,13 +95,13 @@ class MemoryLimit:
         if not self._enforced:
             yield
             return
-        before = resource.getrlimit(resource.RLIMIT_DATA)
+        before = self._process.rlimit(psutil.RLIMIT_DATA)
         soft, hard = self._hosts
-        resource.setrlimit(resource.RLIMIT_DATA, (size if soft < 0 else min(size, soft), hard))
+        self._process.rlimit(psutil.RLIMIT_DATA, (size if soft < 0 else min(size, soft), hard))
         try:
             yield
         finally:
-            resource.setrlimit(resource.RLIMIT_DATA, before)
+            self._process.rlimit(psutil.RLIMIT_DATA, before)
 
 
 def describe_fault(error: BaseException, memory: MemoryLimit) -> str:
