@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
@@ -13,6 +12,7 @@ from autograder.course.outline import QuestionOutline
 from autograder.errors import AssignmentError, InputError, Unreadable
 from autograder.files import write_whole
 from autograder.submission.code import is_code, read_sources
+from autograder.submission.syntax import parse_plain
 
 _MAGIC = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
 _CHECK = re.compile(r"""^check\(["'](.*)["']\)""", re.MULTILINE)
@@ -95,12 +95,7 @@ def _statements(path: str, content: bytes) -> list[ast.stmt]:
 
 
 def _parsed(source: str) -> list[ast.stmt]:
-    with (
-        suppress(SyntaxError, ValueError, RecursionError, MemoryError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return ast.parse(_MAGIC.sub("", source)).body
-    return []
+    return parse_plain(_MAGIC.sub("", source)) or []
 
 
 def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:

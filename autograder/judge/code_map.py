@@ -6,7 +6,6 @@ Where it cannot tell, it errs towards "uses": that costs a second run of some te
 import ast
 import builtins
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -15,10 +14,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.submission.code import Source
+from autograder.submission.syntax import DEFINITIONS, parse_plain
 from autograder.text import source_text
+from autograder.wire.loading import short_name
 from autograder.wire.messages import WirePlace
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _ONLY_LOOK = ("check", "display", "print")
 _FEW_STATEMENTS = 6
@@ -46,7 +46,7 @@ class CodeMap:
 
     def used_by(self, question: str, names: Collection[str]) -> set[str]:
         """All that the names' code uses, directly or not. With no names, all that a question's cells use."""
-        found = {last_part(name) for name in names} or self._used_before_check(question)
+        found = {short_name(name) for name in names} or self._used_before_check(question)
         waiting, seen = list(found), set()
         while waiting:
             for statement in self._sources.get(waiting.pop(), ()):
@@ -69,7 +69,7 @@ class CodeMap:
         return any(one.acts or one.binds & known for one in self.entry[len(earlier) :])
 
     def bindings_of(self, name: str) -> list[CodeStatement]:
-        return [one for one in self._statements if last_part(name) in one.binds]
+        return [one for one in self._statements if short_name(name) in one.binds]
 
     @cached_property
     def entry(self) -> list[CodeStatement]:
@@ -88,7 +88,7 @@ class CodeMap:
     @cached_property
     def _sources(self) -> dict[str, list[CodeStatement]]:
         """For each name, the statements that give it its value."""
-        nodes = (*_DEFINITIONS, ast.Import, ast.ImportFrom)
+        nodes = (*DEFINITIONS, ast.Import, ast.ImportFrom)
         fixed = {name for one in self._statements if isinstance(one.node, nodes) for name in one.binds}
         fixed.update(vars(builtins))
         sources: dict[str, list[CodeStatement]] = defaultdict(list)
@@ -109,17 +109,13 @@ class CodeMap:
         return used or stretch
 
 
-def last_part(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
 def _statements(cell: int | None, text: str, modules: set[str]) -> Iterator[CodeStatement]:
-    if (body := _parse(text)) is not None:
+    if (body := parse_plain(text)) is not None:
         yield from (_describe(cell, node.lineno, node, modules) for node in body)
         return
     line = 1
     for chunk in _TOP_LEVEL_LINE.split(text):  # a magic, or a slip, spoils only its own chunk
-        if (body := _parse(chunk)) is not None:
+        if (body := parse_plain(chunk)) is not None:
             yield from (_describe(cell, line + node.lineno - 1, node, modules) for node in body)
         else:
             words = frozenset(re.findall(r"\w+", chunk))
@@ -129,19 +125,11 @@ def _statements(cell: int | None, text: str, modules: set[str]) -> Iterator[Code
         line += chunk.count("\n")
 
 
-def _parse(text: str) -> list[ast.stmt] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _describe(cell: int | None, line: int, node: ast.stmt, modules: set[str]) -> CodeStatement:
     binds: set[str] = set()
     alters: set[str] = set()
     checks: set[str] = set()
-    acts = not isinstance(node, (*_DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Expr, ast.Import))
+    acts = not isinstance(node, (*DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Expr, ast.Import))
     uses = _uses(node, modules)
     for part in _run_now(node):
         match part:
@@ -152,7 +140,7 @@ def _describe(cell: int | None, line: int, node: ast.stmt, modules: set[str]) ->
             case ast.alias(name=name, asname=alias):
                 binds.add(alias or name.partition(".")[0])
                 uses |= {name} if alias else set()
-                if alias and last_part(name) in modules:
+                if alias and short_name(name) in modules:
                     modules.add(alias)
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                 alters |= _names(part.value)

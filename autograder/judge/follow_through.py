@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from autograder.course.outline import QuestionOutline
 from autograder.course.questions import answer_statements
-from autograder.judge.code_map import CodeMap, last_part
+from autograder.judge.code_map import CodeMap
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.judge.moments import Moments
 from autograder.judge.questions import QuestionRun
@@ -18,7 +18,7 @@ from autograder.judge.stand_ins import StandIns
 from autograder.judge.tester import Tester
 from autograder.remote.session import Session
 from autograder.results import Failure, Kind, Verdict
-from autograder.wire.loading import Found
+from autograder.wire.loading import Found, short_name
 
 # The judge alone words the summaries of these.
 _OUR_WORDS = {Kind.CHANGED_ARGUMENT, Kind.FORBIDDEN, Kind.LIMIT, Kind.NON_ANSWER, Kind.NOT_RUN, Kind.PARTIAL}
@@ -59,7 +59,7 @@ def answers_used(judged: JudgedQuestion, earlier: Sequence[QuestionOutline], cod
     used = code.used_by(question.id, question.names)
     if asked := judged.own.names_used - set(question.names):
         used |= code.used_by(question.id, asked)
-    return [one.id for one in earlier if used & set(map(last_part, (*one.names, *one.also_sets)))]
+    return [one.id for one in earlier if used & set(map(short_name, (*one.names, *one.also_sets)))]
 
 
 class FollowThrough:

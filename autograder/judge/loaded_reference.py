@@ -7,12 +7,13 @@ from autograder.course import Assignment
 from autograder.course.outline import Outline, QuestionOutline
 from autograder.errors import AssignmentError
 from autograder.judge.bounds import OutOfTime, describe_fault, preparation_seconds, time_limit
-from autograder.judge.code_map import CodeMap, last_part
+from autograder.judge.code_map import CodeMap
 from autograder.judge.jobs import reference_job
 from autograder.judge.pytest_driver import Suite
 from autograder.remote.proxies import allow_operators_in
 from autograder.submission.code import read_sources
 from autograder.testing.reference import Reference, at_question, value_of
+from autograder.wire.loading import short_name
 
 
 class LoadedReference:
@@ -39,8 +40,10 @@ class LoadedReference:
         """Whether the answer is a choice that the reference does not work out from other answers."""
         if not question.names or question.names != question.variables:
             return False
-        others = {last_part(name) for one in self._outline.questions for name in (*one.names, *one.also_sets)}
-        used = self._code.used_by(question.id, question.names) - set(map(last_part, question.names))
+        others = {
+            short_name(name) for one in self._outline.questions for name in (*one.names, *one.also_sets)
+        }
+        used = self._code.used_by(question.id, question.names) - set(map(short_name, question.names))
         values = [value_of(self.at(question.id), name) for name in question.names]
         return _is_choice(values) and not used & others
 

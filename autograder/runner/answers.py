@@ -16,7 +16,7 @@ from autograder.runner.sources import Sources
 from autograder.runner.statements import Statement
 from autograder.runner.uses import UNBOUND
 from autograder.submission.definitions import is_blank
-from autograder.wire.loading import Answer, Found, Load
+from autograder.wire.loading import Answer, Found, Load, short_name
 from autograder.wire.messages import WirePlace
 
 _NOT_VALUES = (FunctionType, BuiltinFunctionType, ModuleType, type)
@@ -157,10 +157,6 @@ class Answers:
         if (wrapped := getattr(value, "__wrapped__", value)) is not value:
             return self._is_own(wrapped)
         return not isinstance(value, FunctionType)
-
-
-def short_name(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def _is_stub(value: Any) -> bool:

@@ -4,7 +4,8 @@ import ast
 import copy
 from collections.abc import Collection
 
-from autograder.runner.statements import DEFINITIONS, IMPORTS
+from autograder.runner.statements import IMPORTS
+from autograder.submission.syntax import DEFINITIONS
 from autograder.submission.walking import statements_in
 
 

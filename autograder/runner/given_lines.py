@@ -4,8 +4,7 @@ import ast
 import linecache
 from collections.abc import Collection, Iterator
 
-from autograder.runner.statements import DEFINITIONS
-from autograder.submission.syntax import BadSyntax, parse_code
+from autograder.submission.syntax import DEFINITIONS, BadSyntax, parse_code
 
 
 class GivenLines:

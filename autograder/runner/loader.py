@@ -11,7 +11,7 @@ from typing import Any
 
 from autograder.results import Place
 from autograder.runner.absent_plotting import Blank
-from autograder.runner.answers import Answers, short_name
+from autograder.runner.answers import Answers
 from autograder.runner.blocks import excuse_unused_imports
 from autograder.runner.figures import Figures
 from autograder.runner.file_run import FileRun
@@ -27,7 +27,7 @@ from autograder.runner.uses import UNBOUND, uses_of
 from autograder.submission.code import Source, code_stem, read_sources
 from autograder.submission.definitions import definitions
 from autograder.submission.imports import home_folder, module_file, module_name
-from autograder.wire.loading import Finished, Load, Problem, Starting
+from autograder.wire.loading import Finished, Load, Problem, Starting, short_name
 from autograder.wire.messages import Message
 
 _OFTEN_REUSED = ("abs", "all", "dict", "len", "list", "max", "min", "range", "set", "sorted", "str", "sum")

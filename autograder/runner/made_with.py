@@ -11,12 +11,12 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from autograder.runner.sources import Sources
+from autograder.submission.syntax import DEFINITIONS
 from autograder.wire.messages import WirePlace
 
 Namespace = dict[str, Any]
 
 _CHANGING_METHODS = {"append", "extend", "insert", "add", "update", "sort", "fill", "fit", "partial_fit"}
-_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Violation(NamedTuple):
@@ -99,7 +99,7 @@ class _Flow:
                 case ast.Try():
                     self._either([node.body + node.orelse, *(one.body for one in node.handlers)], marks)
                     self.run(node.finalbody, marks)
-                case _ if isinstance(node, _DEFINITIONS):
+                case _ if isinstance(node, DEFINITIONS):
                     bases = node.bases if isinstance(node, ast.ClassDef) else []
                     _bind(ast.Name(node.name), self._called_in(node) or self._mark(bases, marks), marks)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from autograder.runner.answers import Answers, short_name
+from autograder.runner.answers import Answers
 from autograder.runner.sources import Sources
-from autograder.runner.statements import DEFINITIONS, IMPORTS, Statement
+from autograder.runner.statements import IMPORTS, Statement
 from autograder.runner.uses import UNBOUND, Use, global_value, uses_of
-from autograder.wire.loading import AnswerHistory, Load, Moment, Rebinding
+from autograder.submission.syntax import DEFINITIONS
+from autograder.wire.loading import AnswerHistory, Load, Moment, Rebinding, short_name
 from autograder.wire.messages import WirePlace
 
 _MOST_REBINDINGS = 10  # of each question

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from autograder.runner.answers import Answers, short_name
+from autograder.runner.answers import Answers
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
-from autograder.wire.loading import ClassParts, Load, StandIn
+from autograder.wire.loading import ClassParts, Load, StandIn, short_name
 
 
 class Substitution:

@@ -8,11 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.runner.sources import Sources
-from autograder.submission.syntax import BadSyntax, parse_code
+from autograder.submission.syntax import DEFINITIONS, BadSyntax, parse_code
 from autograder.wire.loading import Depth, Problem
 from autograder.wire.messages import WirePlace
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -17,6 +16,7 @@ from autograder.results import Kind, Result
 from autograder.similarity.expressions import VARIABLE, Expressions, without_names
 from autograder.similarity.steps import Action, steps_of
 from autograder.submission.code import is_code, read_sources
+from autograder.submission.syntax import parse_plain
 
 MOST_CHARACTERS = 200_000  # of one student's code; the rest is not compared
 
@@ -134,21 +134,13 @@ def _bound(nodes: Iterable[ast.stmt]) -> set[str]:
 
 def _statements(source: str) -> list[ast.stmt]:
     """If the whole does not parse, the functions and classes that do."""
-    if (body := _parsed(source)) or (body := _parsed(source := _MAGIC.sub(r"\1pass", source))):
+    if (body := parse_plain(source)) or (body := parse_plain(source := _MAGIC.sub(r"\1pass", source))):
         return body
-    line = 0
+    body, line = [], 0
     for piece in _TOP_LEVEL.split(source):
-        body += [ast.increment_lineno(node, line) for node in _parsed(piece)]
+        body += [ast.increment_lineno(node, line) for node in parse_plain(piece) or ()]
         line += piece.count("\n")
     return body
-
-
-def _parsed(source: str) -> list[ast.stmt]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
 
 
 def _structure(steps: list[Action]) -> Iterator[str]:

@@ -10,6 +10,8 @@ from autograder.submission.lexer import tokens
 from autograder.submission.magics import to_python, with_percent, without_wrappers
 from autograder.submission.repairs import for_older_python, with_plain_spaces
 
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
 _MOST_ERRORS = 200  # past these it is not Python
 _NEW_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#\u200b\ufeff]")
 # No bracket can hold such a line, so it starts a statement whatever went wrong above it.
@@ -38,6 +40,15 @@ def parse_code(source: str, *, is_cell: bool) -> list[ast.stmt | BadSyntax]:
         whole = _parse(source, 0, to_python) if is_cell else _parse(source, 0)
         nodes = list(_one_by_one(source)) if isinstance(whole, BadSyntax) else whole
         return [part for node in nodes for part in _unwrapped(node)]
+
+
+def parse_plain(source: str) -> list[ast.stmt] | None:
+    """With no repairs and no warnings. None if it does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source).body
+    except _FAILURES:
+        return None
 
 
 def _parse(source: str, lines_above: int, *repairs: Callable[[str], str]) -> list[ast.stmt] | BadSyntax:

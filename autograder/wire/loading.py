@@ -44,6 +44,11 @@ class StandIn(NamedTuple):
     )
 
 
+def short_name(name: str) -> str:
+    """`affine`, for `layers.affine`."""
+    return name.rpartition(".")[2]
+
+
 class Load(Message):
     files: dict[str, bytes]
     entry: str

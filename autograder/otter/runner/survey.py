@@ -8,10 +8,9 @@ from traceback import walk_tb
 from autograder.otter import messages
 from autograder.otter.messages import OtterCase, TestFile
 from autograder.otter.runner.library import read_test_file, top_level
+from autograder.submission.syntax import DEFINITIONS
 from autograder.wire.loading import Problem
 from autograder.wire.messages import Message
-
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def survey(sources: Mapping[str, str]) -> Message:
@@ -68,8 +67,8 @@ def _describe(stem: str, source: str) -> TestFile:
 def _public_functions(source: str, functions: list[str]) -> str:
     """The statements that the public cases need, each on its own line numbers."""
     body = ast.parse(source).body
-    last = {node.name: node for node in body if isinstance(node, _DEFINITIONS)}
-    body = [node for node in body if not isinstance(node, _DEFINITIONS) or last[node.name] is node]
+    last = {node.name: node for node in body if isinstance(node, DEFINITIONS)}
+    body = [node for node in body if not isinstance(node, DEFINITIONS) or last[node.name] is node]
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     imported = {(alias.asname or alias.name).partition(".")[0] for node in imports for alias in node.names}
     kept: set[ast.stmt] = {*imports}
@@ -89,7 +88,7 @@ def _public_functions(source: str, functions: list[str]) -> str:
 
 
 def _affects(node: ast.stmt) -> set[str]:
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, DEFINITIONS):
         return {node.name}
     if isinstance(node, ast.Assign):
         return {name for target in node.targets for name in _names(target)}
