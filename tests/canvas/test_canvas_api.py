@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from canvas_stand_in import TOKEN, running_canvas
@@ -226,3 +227,12 @@ def test_a_wrong_setting_is_named(canvas, tmp_path, variable, value, message):
     course.environment[variable] = value
     assert message in course.pull(expect=2)
     assert len(canvas.requests) == (value == "old")
+
+
+@pytest.mark.parametrize("words", [["pull", "assignments/tiny", "--out", "out"], ["push", "out"]])
+def test_a_plain_install_is_told_of_the_extra(words, tmp_path):
+    script = "import sys; sys.modules['httpx'] = None; from autograder.__main__ import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "canvas", *words], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 2 and "needs the `course` extra" in done.stderr
