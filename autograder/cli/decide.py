@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from autograder.errors import AutograderError
+
 if TYPE_CHECKING:
     from autograder.grading.deciding import TypedDecisions
 
@@ -22,8 +24,18 @@ def _run(out: Path, decision: Callable[["TypedDecisions"], int]) -> None:
     from autograder.grading.deciding import record_and_publish
     from autograder.reports.progress import print_plain
 
-    for line in record_and_publish(out, decision):
-        print_plain(line)
+    is_recorded = False
+    try:
+        for line in record_and_publish(out, decision):
+            is_recorded = True
+            print_plain(line)
+    except AutograderError as error:
+        if not is_recorded:
+            raise
+        # Whoever reads only of an error repeats the command, and `points +2` would then add 4.
+        raise type(error)(
+            f"{error} The decision is recorded, so do not repeat it: put this right, and run `grade`."
+        ) from None
 
 
 @decide.command()

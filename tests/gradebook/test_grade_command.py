@@ -148,6 +148,12 @@ def test_reveal_regrades_nothing_and_a_fixed_test_lists_who_moved(tmp_path):
     assert "bob: 2 -> 1.5" in autograder("decide", "points", "bob", "-0.5", cwd=tmp_path / "out").stdout
     assert "bob: total -0.5" in autograder("decide", "log", cwd=tmp_path / "out").stdout
 
+    (tmp_path / "out/marks.csv").write_text("student,question,points\nnobody,mean,2\n")
+    said = autograder("decide", "points", "bob", "+1", cwd=tmp_path / "out", expect=2).stderr
+    assert "marks.csv, line 2" in said and "is recorded, so do not repeat it" in said
+    said = autograder("decide", "points", "nobody", "+1", cwd=tmp_path / "out", expect=2).stderr
+    assert "is recorded" not in said
+
 
 @pytest.mark.parametrize(
     ("path", "complaint"),
