@@ -25,6 +25,17 @@ class Joined:
     possibly: dict[str, list[str]] = field(default_factory=dict)
     is_unlisted: bool = False  # the term has a roster, and they are not on it
 
+    @property
+    def ids(self) -> list[str]:
+        """Those to show. The key of a roster's row is only its number."""
+        found = (
+            id
+            for folder, student in self.students.items()
+            for id in term_ids(student)
+            if folder != ROSTER or id != student.key
+        )
+        return list(dict.fromkeys(found))
+
 
 def join(classes: Mapping[str, Sequence[Student]]) -> list[Joined]:
     """The surest kinds of evidence go first. What two students of one folder share is no evidence."""

@@ -43,15 +43,14 @@ def term_csv(standings: Sequence[TermStanding], names: Sequence[str], rules: Rul
     titles = roster_columns((title for found in roster_ids for title in found), header)
     rows = [list(map(inert_cell, [*header, *titles.values()]))]
     for standing, headed in zip(standings, roster_ids, strict=True):
-        students, scores = standing.person.students.values(), standing.scores
-        ids = dict.fromkeys(id for student in students for id in term_ids(student))
+        scores = standing.scores
         has_budget = rules and rules.slip_days
         rows.append(
             [
                 inert_cell(standing.name),
                 *(scores[name].state or points(scores[name].points) for name in names),
                 *map(points, [standing.total, standing.possible, standing.so_far]),
-                inert_cell(" ".join(ids)),
+                inert_cell(" ".join(standing.person.ids)),
                 inert_cell(" ".join(name for name in names if scores[name].dropped)),
                 *(
                     [str(standing.slip_days), str(rules.slip_days - standing.slip_days)]

@@ -12,7 +12,7 @@ from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import ZERO, Grade, Scope, instant
 from autograder.gradebook.terms import latest_terms
 from autograder.term.choice import Candidate, best_choice
-from autograder.term.joining import Joined, term_ids
+from autograder.term.joining import Joined
 from autograder.term.rules import Rules
 
 MISSING, EXCUSED, UNMARKED, IN_DOUBT = "missing", "excused", "unmarked", "in doubt"
@@ -52,7 +52,7 @@ class TermStanding:
     @property
     def id(self) -> str:
         """One that tells them from a namesake."""
-        return next((id for each in self.person.students.values() for id in term_ids(each)), "")
+        return next(iter(self.person.ids), "")
 
     @property
     def total(self) -> Fraction | None:

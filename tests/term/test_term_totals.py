@@ -79,6 +79,10 @@ def test_with_no_course_file_the_points_are_added_and_states_stay_distinct(cours
     assert "Handed in nothing for two, three." in (course / "term/term.html").read_text()
 
 
+def test_the_ids_are_those_that_a_student_has(course):
+    assert term(course)["Dee Doe"]["ids"] == "dee d@x.edu"
+
+
 def test_slip_days_go_where_they_gain_most_and_reach_each_assignment(course):
     def with_rules(text):
         write_files(course, {"rules.toml": text})
