@@ -22,13 +22,15 @@ from autograder.exports.upload import FOLDER
 from autograder.grading.run import publish
 from autograder.reports.folder import GRADES, REPORT
 
-_EXPORT_SWITCHES = ("missing-zero", "scale", "individually")
+_EXPORT_SWITCHES = ("missing-zero", "individually")
+_SCALES = ("--scale", "--no-scale")
 
 
 def show(visit: Visit) -> Response:
     folder, ledger = visit.folder, visit.folder.graded()
     shared = {
         "task": folder.task,
+        "scale": next((word for word in _SCALES if folder.task and word in folder.task.arguments), ""),
         "most": MOST_UPLOAD,
         "too_large": too_large(MOST_UPLOAD),
         "has_token": TOKEN in os.environ,
@@ -70,7 +72,8 @@ def export(visit: Visit) -> Response:
     def arguments(scratch: Path) -> list[object]:
         switches = [f"--{name}" for name in _EXPORT_SWITCHES if visit.text(name)]
         sheet = visit.uploads("gradebook", scratch)[:1]
-        return ["export", visit.folder.out, *sheet, *switches, *_options(visit, "column")]
+        options = [*_scale(visit), *_options(visit, "column"), *_options(visit, "encoding")]
+        return ["export", visit.folder.out, *sheet, *switches, *options]
 
     return _start(visit, "Exporting", arguments)
 
@@ -81,9 +84,10 @@ def canvas(visit: Visit) -> Response:
     if step == "pull":
         words = ["canvas", "pull", visit.assignment.folder, "--out", out, *_options(visit, "url"), "--grade"]
         return _start(visit, "Pulling from Canvas", lambda _: words)
+    push = ["canvas", "push", out, *_scale(visit)]
     if step == "push":
-        return _start(visit, "Pushing to Canvas", lambda _: ["canvas", "push", out, *_options(visit, "plan")])
-    return _start(visit, "What a push would change", lambda _: ["canvas", "push", out, "--dry-run"])
+        return _start(visit, "Pushing to Canvas", lambda _: [*push, *_options(visit, "plan")])
+    return _start(visit, "What a push would change", lambda _: [*push, "--dry-run"])
 
 
 def exported_file(visit: Visit) -> Response:
@@ -99,6 +103,10 @@ def present_file(name: str, request: Request) -> Response:
 
 def _options(visit: Visit, name: str) -> list[str]:
     return [f"--{name}={value}"] if (value := visit.text(name).replace("\0", "")) else []
+
+
+def _scale(visit: Visit) -> list[str]:
+    return [option for option in _SCALES if option == visit.text("scale")]
 
 
 def _start(visit: Visit, title: str, arguments: Callable[[Path], list[object]]) -> Response:

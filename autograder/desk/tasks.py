@@ -29,7 +29,7 @@ class Task:
         author: str,
         after: Callable[[], None] = lambda: None,
     ) -> None:
-        self.title, self.author = title, author
+        self.title, self.arguments, self.author = title, arguments, author
         self.done = self.total = 0
         self.lines: list[str] = []
         self.exit_code: int | None = None
