@@ -15,7 +15,7 @@ from autograder.judge import explain, hypothesis_driver
 from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest
-from autograder.judge.tester import Tester
+from autograder.judge.tester import CalledTooFar, Tester
 from autograder.remote.calls import Call
 from autograder.remote.connection import Stop
 from autograder.remote.errors import StudentError, clean
@@ -29,6 +29,7 @@ _SHRINK_CALLS = 120
 _SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (Limit: `question_seconds`.)")
 _LARGE_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too much memory. (Limit: `memory_mb`.)")
 _HOSTS_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
+_ABOUT_REPLIES = (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
 _UNEXPLAINED = Failure(Kind.WRONG, explain.WRONG)
 
 # Given a case's calls, and what failed it or None.
@@ -83,18 +84,31 @@ class TestRun:
         self._lowest_credit: tuple[int, CaseFailure] | None = None
 
     def run(
-        self, cases: Iterable[tuple[int, Case]], *, to_the_end: bool = False, shrink: bool = False
+        self,
+        cases: Iterable[tuple[int, Case]],
+        *,
+        to_the_end: bool = False,
+        shrink: bool = False,
+        in_batches: bool = False,
     ) -> None:
-        """Stops at the first miss, unless `to_the_end`."""
-        self._to_the_end, self._shrink = to_the_end, shrink
+        """Stops at the first miss, unless `to_the_end`. `in_batches` pays only if it is unlikely to stop."""
+        self._to_the_end, self._shrink, self._in_batches = to_the_end, shrink, in_batches
         cases, calls_before = list(cases), self._conversation.call_count
         try:
             self._run(cases)
         except _Unsteady:
+            self._require_no_extra_calls()
             self._tester.known_cases.give_up_on(self._collected.test.id)
             self._conversation.end_runner()  # it has had calls that the test does not make
             self.misses, self._lowest_credit, self._conversation.call_count = {}, None, calls_before
             self._run(cases)
+        self._require_no_extra_calls()
+
+    def _require_no_extra_calls(self) -> None:
+        """A limit counts as one: a batch holds all its replies at once."""
+        is_over = any(miss.failure.kind is Kind.LIMIT for miss in self.misses.values())
+        if self._conversation.is_ahead or (is_over and self._skipper and self._skipper.has_batched):
+            raise CalledTooFar(self._collected.question)
 
     def _run(self, cases: list[tuple[int, Case]]) -> None:
         self._student = self._tester.begin_test(self._session, self._collected)
@@ -103,8 +117,15 @@ class TestRun:
             self._seconds_left, may_change_arguments=self._collected.may_change_arguments
         )
         self.evidence = self._conversation.evidence
-        is_plain_run = not (self._watch or self._shrink)
-        self._skipper = self._tester.skipper(self._session, self._collected) if is_plain_run else None
+        self._skipper = None
+        if not (self._watch or self._shrink):
+            self._skipper = self._tester.skipper(
+                self._session,
+                self._collected,
+                [case for _, case in cases],
+                to_the_end=self._to_the_end,
+                in_batches=self._in_batches,
+            )
         self._has_run_pytest = False
         self.names_used = self._session.names_used = set[str]()
         try:
@@ -141,11 +162,12 @@ class TestRun:
             )
 
     def _cases_to_run(self, cases: Iterable[tuple[int, Case]]) -> Iterator[Case]:
-        """Begins each case in turn, and leaves out those that pass on known replies."""
+        """Begins each case in turn, and leaves out those whose replies are known."""
         for self._number, case in cases:
             self._conversation.begin_case()
-            if self._skipper and (passed := self._skipper.try_to_pass(case)):
-                self.names_used |= passed.names
+            if self._skipper and (end := self._skipper.skip_next()):
+                self.names_used |= end.names
+                self._note(end.miss)
             else:
                 yield case
 
@@ -187,8 +209,9 @@ class TestRun:
             self._session.names_used = self.names_used
         if self._conversation.made_ahead and not (miss and miss.failure.kind is Kind.LIMIT):
             raise _Unsteady
-        if self._skipper and not miss and not self._gave_credit:
-            self._skipper.note_pass(case, names)
+        is_repeatable = not miss or (self._to_the_end and miss.failure.kind in _ABOUT_REPLIES)
+        if self._skipper and is_repeatable and not self._gave_credit:
+            self._skipper.note_end(case, names, miss)
         self._note(miss)
 
     def _go_live(self, function: Any, fixtures: dict[str, Any], case: Case) -> None:

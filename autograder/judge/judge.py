@@ -116,7 +116,7 @@ class Judge:
         except Unreadable as error:
             return self._without_code(job, str(error))
         try:
-            return self.grade_code(job, code)
+            return self._tester.with_batches(lambda: self.grade_code(job, code))
         except Unreadable as error:
             flags = (*code.flags, str(error))
             unread = Result(Status.UNREADABLE, code.entry, str(error), notes=code.notes, flags=flags)

@@ -8,11 +8,11 @@ from autograder.course import Assignment
 from autograder.course.outline import Outline
 from autograder.course.syntax import bound_names
 from autograder.judge import given_code
-from autograder.judge.bounds import MemoryLimit
 from autograder.judge.code_map import CodeMap
 from autograder.limits import Limits
 from autograder.remote.session import Session
 from autograder.sandbox.data import SharedData
+from autograder.sandbox.own_memory import MemoryLimit
 from autograder.sandbox.process import Launcher, Process
 from autograder.submission.choice import Code, modules_to_warm, read_code
 from autograder.submission.code import code_text

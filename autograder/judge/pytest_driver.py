@@ -17,11 +17,12 @@ from autograder.course import Assignment
 from autograder.course.assignment import HIDDEN_TESTS, PUBLIC_TESTS
 from autograder.course.variants import split_docstring
 from autograder.errors import AssignmentError
-from autograder.judge.bounds import MemoryLimit, describe_fault, preparation_seconds, time_limit
+from autograder.judge.bounds import describe_fault, preparation_seconds, time_limit
 from autograder.judge.fixtures import Fixtures
 from autograder.judge.saved_state import SavedState
 from autograder.remote.connection import Stop
 from autograder.results import Test
+from autograder.sandbox.own_memory import MemoryLimit
 
 Body = Callable[[Any, dict[str, Any]], None]  # given the test function and its fixtures
 

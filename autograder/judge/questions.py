@@ -43,11 +43,19 @@ class Score(NamedTuple):
 class QuestionRun:
     """The public and the hidden tests run apart, so that a caller can finish all public ones first."""
 
-    def __init__(self, tester: Tester, question: str, session: Session, *, stop_early: bool = False) -> None:
+    def __init__(
+        self,
+        tester: Tester,
+        question: str,
+        session: Session,
+        *,
+        stop_early: bool = False,
+        may_pass: bool = True,
+    ) -> None:
         self.question, self.session = question, session
         self.outcomes: list[TestOutcome] = []
         self.names_used: set[str] = set()  # what the tests asked `student` for
-        self._tester, self._stop_early = tester, stop_early
+        self._tester, self._stop_early, self._may_pass = tester, stop_early, may_pass
         self._seconds_left = tester.seconds
         self._why_not_run: Failure | None = None
         self._notice_changes = True
@@ -113,7 +121,8 @@ class QuestionRun:
         test_run = TestRun(
             self._tester, collected, self.session, self._seconds_left, notice_changes=self._notice_changes
         )
-        test_run.run(enumerate(self._tester.cases[collected.test.id]))
+        cases = self._tester.cases[collected.test.id]
+        test_run.run(enumerate(cases), in_batches=self._may_pass and not self.has_failed)
         self._seconds_left -= test_run.seconds
         self.names_used |= test_run.names_used
         case, miss = next(iter(test_run.misses.items()), (0, None))

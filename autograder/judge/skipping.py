@@ -1,4 +1,4 @@
-"""Decides when a case may pass without its body being run, and learns from the cases that do run.
+"""Decides when a case's body need not run, and learns from the cases that do run.
 
 What one submission teaches changes how fast the next is graded, and nothing else. That holds because a case
 is learnt and skipped only where its body is a function of the replies: it uses no fixture or clock, it leaves
@@ -7,22 +7,23 @@ the tests' data and the global random generators alone, and only plain data cros
 
 import random
 import sys
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
-from autograder.remote.connection import Stop
-from autograder.remote.known_replies import Exchange, KnownPass, KnownRequest, Transcript, add_pass
+from autograder.remote.batches import next_batch
+from autograder.remote.known_replies import Exchange, KnownEnd, KnownRequest, Transcript, add_path
 from autograder.remote.session import Session
 from autograder.runner.randomness import reseed
 from autograder.wire.changes import unchanged
 
 _MOST_BYTES = 64 * 2**20  # in one judge
 _MOST_BYTES_OF_A_CASE = 2**20
-_MOST_PASSES = 24  # of one case: right answers differ in their last bits, and in the words of their errors
+# Passes of one case, and as many misses. Answers differ in their last bits, and in the words of their errors.
+_MOST_ENDS = 24
 _BYTES_OF_A_STEP = 500  # beside its request and its reply
 
 
@@ -31,6 +32,7 @@ class _KnownCase:
     first: KnownRequest
     functions: dict[str, str]  # those that it may ask `student` for, each with its kind
     passes: int = 0
+    misses: int = 0
 
 
 @dataclass
@@ -49,60 +51,84 @@ class KnownCases:
 class Skipper:
     """For one run of one test, which must begin with the tests' data as it was saved."""
 
-    def __init__(self, known: KnownCases, suite: Suite, collected: CollectedTest, session: Session) -> None:
+    def __init__(
+        self,
+        known: KnownCases,
+        suite: Suite,
+        collected: CollectedTest,
+        session: Session,
+        cases: Sequence[Case],
+        *,
+        to_the_end: bool,
+        in_batches: bool,
+    ) -> None:
+        """Misses are skipped only in a run `to_the_end`, where they are compared and never shown."""
+        self.has_batched = False
         self._known, self._suite, self._collected = known, suite, collected
-        self._session, self._conversation = session, session.conversation
+        self._conversation, self._to_the_end = session.conversation, to_the_end
         self._cases = known.by_test.setdefault(collected.test.id, {})
-        self._passed: list[tuple[Case, list[Exchange], KnownPass]] = []
+        self._waiting = [self._cases.get(case) for case in reversed(cases)]
+        self._batcher = self._next_batch if in_batches else None
+        self._ended: list[tuple[Case, list[Exchange], KnownEnd]] = []
         self._room = known.bytes_left
 
-    def try_to_pass(self, case: Case) -> KnownPass | None:
-        """With None the body must run. It gets the replies to the calls that were made here."""
-        conversation, known = self._conversation, self._cases.get(case)
-        if known and self._has_functions(known) and (passed := conversation.call_ahead(known.first)):
-            return passed
-        is_wanted = self._room > 0 and (known is None or known.passes < _MOST_PASSES)
-        conversation.transcript = Transcript(_MOST_BYTES_OF_A_CASE) if is_wanted else None
+    def skip_next(self) -> KnownEnd | None:
+        """Call for each case. With None its body must run, and gets the replies to the calls made here."""
+        conversation, known = self._conversation, self._waiting.pop()
+        if known and self._has_functions(known):
+            end = conversation.call_ahead(known.first, self._batcher, may_miss=self._to_the_end)
+            if end:
+                return end
+        is_full = known and (known.misses if self._to_the_end else known.passes) >= _MOST_ENDS
+        conversation.transcript = (
+            Transcript(_MOST_BYTES_OF_A_CASE) if self._room > 0 and not is_full else None
+        )
         return None
 
     def _has_functions(self, known: _KnownCase) -> bool:
-        kinds = self._conversation.function_kinds
-        if known.functions.items() <= kinds.items():
-            return True
-        # The first look at a function can fail, and so must not come before the calls of another.
-        if len(known.functions) == 1 and self._session.has_function(name := next(iter(known.functions))):
-            with suppress(Stop):  # it stands as the case's verdict, which the body's own look will raise
-                self._conversation.global_handle(name)
-        return known.functions.items() <= kinds.items()
+        return known.functions.items() <= self._conversation.function_kinds.items()
 
-    def note_pass(self, case: Case, names: set[str]) -> None:
-        """The body has just run, and earned all that it could."""
+    def _next_batch(self, first: KnownRequest, call_seconds: float) -> list[bytes]:
+        batch = next_batch(first, self._later_cases(), call_seconds, despite_misses=self._to_the_end)
+        self.has_batched |= len(batch) > 1
+        return batch
+
+    def _later_cases(self) -> Iterator[KnownRequest]:
+        for known in reversed(self._waiting):
+            if not (known and self._has_functions(known)):
+                return
+            yield known.first
+
+    def note_end(self, case: Case, names: set[str], miss: object) -> None:
+        """The body has just run, and gave no partial credit."""
         transcript = self._conversation.transcript
         if transcript and transcript.exchanges and names <= self._conversation.function_kinds.keys():
-            passed = KnownPass(transcript.evidence, frozenset(names))
-            self._passed.append((case, transcript.exchanges, passed))
+            end = KnownEnd(transcript.evidence, frozenset(names), miss)
+            self._ended.append((case, transcript.exchanges, end))
             self._room -= _MOST_BYTES_OF_A_CASE - transcript.bytes_left
 
     def learn(self) -> None:
         """Call at the end of the test."""
-        if not (self._passed and _drew_no_random_number() and self._suite.is_as_saved()):
+        if not (self._ended and _drew_no_random_number() and self._suite.is_as_saved()):
             return
         kinds = self._conversation.function_kinds
-        for case, exchanges, passed in self._passed:
+        for case, exchanges, end in self._ended:
             if self._known.bytes_left <= 0 or not self._suite.stands_alone(self._collected.items[case.item]):
                 continue
-            functions = {name: kinds[name] for name in passed.names}
-            if case not in self._cases:
+            functions = {name: kinds[name] for name in end.names}
+            if case not in self._cases and not end.miss:
                 self._cases[case] = _KnownCase(KnownRequest(exchanges[0].request, {}), functions)
                 self._known.bytes_left -= len(exchanges[0].request)
-            known = self._cases[case]
-            if known.functions != functions:
+            known = self._cases.get(case)
+            if not known or known.functions != functions:
                 continue
-            if (added := add_pass(known.first, exchanges, passed)) is None:
+            if (added := add_path(known.first, exchanges, end)) is None:
                 self._known.give_up_on(self._collected.test.id)
                 return
-            known.passes += bool(added)
-            self._known.bytes_left -= added and added + _BYTES_OF_A_STEP * len(exchanges)
+            if added:
+                known.passes, known.misses = known.passes + (not end.miss), known.misses + bool(end.miss)
+                size = added * (2 if end.miss else 1)  # a miss holds the results once more
+                self._known.bytes_left -= size + _BYTES_OF_A_STEP * len(exchanges)
 
 
 def _drew_no_random_number() -> bool:

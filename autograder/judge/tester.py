@@ -1,7 +1,8 @@
 """What every run of a test needs: the collected tests, their inputs, and the `student` fixture."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
@@ -9,6 +10,17 @@ from autograder.judge.skipping import KnownCases, Skipper
 from autograder.remote.evidence import Evidence
 from autograder.remote.proxies import StudentModule
 from autograder.remote.session import Session
+
+T = TypeVar("T")
+
+_SECONDS_OF_BATCHES = 1.0  # of each submission, and so the most that starting it again can waste
+
+
+class CalledTooFar(BaseException):
+    """A batch made calls that a question's test would not have made, so the judging must start again."""
+
+    def __init__(self, question: str) -> None:
+        self.question = question
 
 
 class Tester:
@@ -20,6 +32,8 @@ class Tester:
         self.cases = {one.test.id: [Case(item) for item in range(len(one.items))] for one in suite.tests}
         self.staff_functions: Mapping[str, Any] = {}  # tests get these in place of the student's edited ones
         self.known_cases = KnownCases()
+        self._batches_until = 0.0
+        self._unbatched: set[str] = set()
         self._reference_for = reference_for
         self._current: StudentInUse | None = None
 
@@ -37,13 +51,42 @@ class Tester:
         self.suite.fixtures.reference = self._reference_for(collected.question)
         return self._current
 
-    def skipper(self, session: Session, collected: CollectedTest) -> Skipper | None:
+    def with_batches(self, judge: Callable[[], T]) -> T:
+        """Gives what `judge` would if each call waited for the one before. It may be called again."""
+        self._batches_until, self._unbatched = time.monotonic() + _SECONDS_OF_BATCHES, set()
+        try:
+            while True:
+                try:
+                    return judge()
+                except CalledTooFar as error:
+                    self._unbatched.add(error.question)
+        finally:
+            self._batches_until = 0.0
+
+    def skipper(
+        self,
+        session: Session,
+        collected: CollectedTest,
+        cases: Sequence[Case],
+        *,
+        to_the_end: bool,
+        in_batches: bool,
+    ) -> Skipper | None:
         """Call after `begin_test`. None if every case of this run must run its body."""
         if self.staff_functions or collected.test.id in self.known_cases.unsteady:
             return None
         if self.suite.reads_clock or not self.suite.is_as_saved():
             return None
-        return Skipper(self.known_cases, self.suite, collected, session)
+        in_batches &= time.monotonic() < self._batches_until and collected.question not in self._unbatched
+        return Skipper(
+            self.known_cases,
+            self.suite,
+            collected,
+            session,
+            cases,
+            to_the_end=to_the_end,
+            in_batches=in_batches,
+        )
 
     def release(self) -> None:
         """Let go of a submission."""

@@ -1,17 +1,24 @@
 """The judge's end of the wire to one runner. Time and output are limited here, from outside."""
 
 import time
+from collections import deque
+from typing import Annotated
+
+from msgspec import Meta, MsgspecError, msgpack
 
 from autograder.limits import MEGABYTE, Limits, Needs
 from autograder.results import Failure, Kind
 from autograder.sandbox.process import ForkingProcess, FrozenFork, Process, Usage
+from autograder.wire import requests
 from autograder.wire.decode import decode
 from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
-from autograder.wire.messages import Message, from_runner
+from autograder.wire.messages import MOST_IN_BATCH, Batch, Message, from_runner
 
 _TICK = 0.05
 _FULL_PIPE = 4096  # the least that one holds
 _KEPT_OUTPUT = MEGABYTE
+_BATCH_SECONDS = 0.5  # after which a batch is given up
+_unpack_replies = msgpack.Decoder(Annotated[list[bytes], Meta(max_length=MOST_IN_BATCH)]).decode
 
 _LIMIT_TEXTS = {
     "call_seconds": "ran for more than {:g} seconds of CPU time. Is there a loop that never ends?",
@@ -51,11 +58,14 @@ class Connection:
         self.passed: str | None = None  # the limit that ended the runner
         self.seconds_left = float("inf")  # of the question's time, counted from the last `settle`
         self.slowest_reply = 0.0  # seconds on the wall clock
+        self.pace: float | None = None  # seconds for the latest call, if it did nothing but reply
+        self.ahead: deque[tuple[bytes, bytes]] = deque()  # a batch's requests and replies, until asked for
         self._process, self._limits = process, limits
         self._forking = process if isinstance(process, ForkingProcess) else None
         self._needs = needs or Needs()
         self._closed = False
         self._buffer = bytearray()
+        self._held = b""
         self._last_tick = time.monotonic()
         self._used = self._settled = self._slept = 0.0
         self.begin("load_seconds")
@@ -80,18 +90,43 @@ class Connection:
         self._asleep = 0.0
         self._printed = self._received = 0
 
-    def send(self, payload: bytes) -> None:
-        self._process.send(frame(payload))
+    def send(self, payload: bytes, *, with_next: bool = False) -> None:
+        """`with_next` holds it back until there is another, so that the runner is woken once."""
+        if self.ahead:
+            raise self.stop(GARBLED)
+        self.pace, self._held = None, self._held + frame(payload)
+        if not with_next:
+            data, self._held = self._held, b""
+            self._process.send(data)
 
     def ask(self, request: bytes, *, is_nested: bool = False) -> bytes:
         """Send a request, and give the first message after it. A nested one runs on its caller's clocks."""
+        if self.ahead and self.ahead[0][0] == request:
+            return self.ahead.popleft()[1]
         if not is_nested:
             self.begin("call_seconds")
         self.send(request)
-        return self.receive()
+        reply = self.receive()
+        self.pace = None if is_nested or self.output else time.monotonic() - self._began
+        return reply
+
+    def ask_ahead(self, batch: list[bytes]) -> None:
+        """Get the replies that `ask` will give. If anything else happens, `ahead` never empties."""
+        seconds_left, slowest = self.seconds_left, self.slowest_reply
+        self.seconds_left = min(seconds_left, self._used - self._settled + _BATCH_SECONDS)
+        try:
+            replies = _unpack_replies(self.ask(requests.dumps(Batch(batch).flat(), repr)))
+        except (Stop, MsgspecError):
+            replies = []
+        self.seconds_left, self.slowest_reply = seconds_left, slowest
+        if self.pace is None or self._buffer or len(replies) != len(batch):
+            self.ahead.append((b"", b""))
+            raise self.stop(GARBLED)
+        self.ahead.extend(zip(batch, replies, strict=True))
+        self.pace /= len(batch)
 
     def receive(self) -> bytes:
-        ended = False
+        ended, self.pace = False, None
         while True:
             now = time.monotonic()
             idle = self._tick() if now - self._last_tick >= _TICK else 0.0
@@ -133,7 +168,7 @@ class Connection:
 
     def settle(self) -> float:
         """Check the limits once more, and give the seconds used since the last time."""
-        if self.alive:
+        if self.alive and not (self._forking and self._forking.is_as_measured()):
             usage = self._usage()
             if usage.exceeded:
                 raise self._over(usage.exceeded)

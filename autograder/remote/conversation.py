@@ -13,7 +13,7 @@ from autograder.remote.calls import MOST_PRINTED, Call, as_the_test_wrote_it, va
 from autograder.remote.connection import GARBLED, Connection, Stop
 from autograder.remote.errors import passed_limit, rebuild_error, refusal
 from autograder.remote.evidence import Evidence
-from autograder.remote.known_replies import Exchange, KnownPass, KnownRequest, Transcript, call_ahead
+from autograder.remote.known_replies import Batcher, Exchange, KnownEnd, KnownRequest, Transcript, call_ahead
 from autograder.remote.proxies import Handle, name_handle
 from autograder.remote.translator import Translator
 from autograder.wire import messages, requests
@@ -36,7 +36,7 @@ class Conversation:
         self._connect, self.limits, self._forbidden = connect, limits, forbidden
         self.call_count = 0
         self.slowest_call = 0.0
-        self.function_kinds: dict[str, str] = {}  # of the functions and classes that tests have asked for
+        self.function_kinds: dict[str, str] = {}  # of the functions and classes whose class is known
         self._translator = Translator(self)
         self._callbacks, self._links = self._translator.callbacks, self._translator.links
         self._globals: dict[str, Handle] = {}
@@ -46,6 +46,11 @@ class Conversation:
     def runner_lost(self) -> bool:
         """Whether the handles made so far are dead."""
         return hasattr(self, "_connection") and not self._connection.alive
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the runner has had calls, in a batch, that the test has not made."""
+        return self._started and bool(self._connection.ahead)
 
     @property
     def callback_count(self) -> int:
@@ -124,11 +129,12 @@ class Conversation:
         """For a function or class of the submission. It goes by name, and so outlives its runner."""
         if name not in self._globals:
             token = messages.GLOBAL, name
-            transcript = self.transcript  # this is asked once, and so is no part of any case
-            found = self.operate("keep", Handle(self, token, name, "function"))
-            self.transcript = transcript
-            kind = self.function_kinds[name] = found._kind if isinstance(found, Handle) else "|call"
-            self._globals[name] = Handle(self, token, name, "function", kind)
+            if name not in self.function_kinds:
+                transcript = self.transcript  # this is asked once, and so is no part of any case
+                found = self.operate("keep", Handle(self, token, name, "function"))
+                self.transcript = transcript
+                self.function_kinds[name] = found._kind if isinstance(found, Handle) else "|call"
+            self._globals[name] = Handle(self, token, name, "function", self.function_kinds[name])
         return self._globals[name]
 
     def call(self, function: Handle, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -153,19 +159,19 @@ class Conversation:
         """Do one of `runner.operations`. Without a `label` it is our own affair, and leaves no record."""
         return self._read_value(messages.Operate(name, args), label)
 
-    def call_ahead(self, first: KnownRequest) -> KnownPass | None:
+    def call_ahead(self, first: KnownRequest, batcher: Batcher | None, *, may_miss: bool) -> KnownEnd | None:
         """Make a case's calls for as long as the replies are known ones. With None, see `made_ahead`."""
         try:
             self._start_test()
         except Stop:
             return None  # the body will meet it too
-        made, passed = call_ahead(self._connection, first)
-        if passed:
-            self.call_count += len(made)
-            self.evidence.include(passed.evidence)
-        else:
+        made, end = call_ahead(self._connection, first, batcher)
+        if end is None or (end.miss and not may_miss):
             self.made_ahead.extend(map(Exchange._make, made))
-        return passed
+            return None
+        self.call_count += len(made)
+        self.evidence.include(end.evidence)
+        return end
 
     def _read_value(self, request: Message, label: str) -> Any:
         call = Call(label)
@@ -236,7 +242,7 @@ class Conversation:
             self._use(self._connect())
             self._started = True
             self._connection.seconds_left = self._seconds_left
-            self._connection.send(self._translator.pack_new_test())
+            self._connection.send(self._translator.pack_new_test(), with_next=True)
 
     def _use(self, connection: Connection) -> None:
         if connection is not getattr(self, "_connection", None):

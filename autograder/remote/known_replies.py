@@ -1,11 +1,11 @@
-"""Remembers the replies on which a test's case has passed, so that its body need not run for them again.
+"""Remembers how a test's case ended after the replies that it got, so that its body need not run again.
 
 A case's next request, and in the end its verdict, follow from the replies so far. So what has been seen of it
-is a tree, and a runner can be led down that tree with no pickling, decoding or comparing. The requests go one
-at a time and the known replies stay here: the runner sees exactly what the body would have sent it.
+is a tree, and a runner can be led down that tree with no pickling, decoding or comparing. The known replies
+never leave the judge.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -38,25 +38,34 @@ class Transcript:
         return self.bytes_left >= 0
 
 
-class KnownPass(NamedTuple):
+class KnownEnd(NamedTuple):
     """What a run of the body would have left behind."""
 
     evidence: Evidence
     names: frozenset[str]  # that it asked `student` for
+    miss: Any = None  # if it failed
 
 
 class KnownRequest(NamedTuple):
     request: bytes
-    after: dict[bytes, "KnownRequest | KnownPass"]  # by the reply
+    after: dict[bytes, "KnownRequest | KnownEnd"]  # by the reply
 
 
-def call_ahead(connection: Connection, first: KnownRequest) -> tuple[list[tuple[Any, ...]], KnownPass | None]:
-    """Go down the tree until a reply is new. Gives the fields of each `Exchange`, and the pass if any."""
+Batcher = Callable[[KnownRequest, float], list[bytes]]  # given the next request, and the seconds of a call
+
+
+def call_ahead(
+    connection: Connection, first: KnownRequest, batcher: Batcher | None
+) -> tuple[list[tuple[Any, ...]], KnownEnd | None]:
+    """Go down the tree until a reply is new. Gives the fields of each `Exchange`, and the end if any."""
     made: list[tuple[Any, ...]] = []
-    node: KnownRequest | KnownPass | None = first
+    node: KnownRequest | KnownEnd | None = first
     while isinstance(node, KnownRequest):
         request, after = node
         try:
+            pace = None if connection.ahead else connection.pace
+            if pace is not None and batcher and len(batch := batcher(node, pace)) > 1:
+                connection.ask_ahead(batch)
             reply = connection.ask(request)
         except Stop as stop:
             return [*made, (request, stop, b"")], None
@@ -65,9 +74,9 @@ def call_ahead(connection: Connection, first: KnownRequest) -> tuple[list[tuple[
     return made, node
 
 
-def add_pass(first: KnownRequest, exchanges: Sequence[Exchange], end: KnownPass) -> int | None:
+def add_path(first: KnownRequest, exchanges: Sequence[Exchange], end: KnownEnd) -> int | None:
     """Gives the bytes that it added, or None if the same replies have led to other requests before."""
-    node: KnownRequest | KnownPass = first
+    node: KnownRequest | KnownEnd = first
     added = 0
     for index, (request, reply, _) in enumerate(exchanges, 1):
         if not isinstance(node, KnownRequest) or node.request != request or isinstance(reply, Stop):
@@ -77,4 +86,4 @@ def add_pass(first: KnownRequest, exchanges: Sequence[Exchange], end: KnownPass)
             node.after[reply] = end if following is None else KnownRequest(following, {})
             added += len(reply) + len(following or b"")
         node = node.after[reply]
-    return added if isinstance(node, KnownPass) else None
+    return added if isinstance(node, KnownEnd) else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from autograder.remote.loading import AnswersLoading, Loaded
 from autograder.remote.proxies import StudentModule
 from autograder.results import Failure, Kind, Place
 from autograder.sandbox.process import FrozenFork, Process
+from autograder.wire.classes import describe_class
 from autograder.wire.loading import Answer, Depth, Found, Load, StandIn
 
 # Endless loops come in numbers when answers call each other, and each would cost all of `call_seconds`.
@@ -59,6 +61,11 @@ class Session:
         # An object that a stand-in returned while loading may have stayed in this conversation.
         self._can_lend_forks = self.conversation.callback_count == stand_ins
         self._connection = self.loaded.connection
+        self.conversation.function_kinds |= {
+            name: describe_class(FunctionType)
+            for name, answer in self.loaded.answers.items()
+            if answer.found is Found.FUNCTION and answer.is_plain and name not in load.stand_ins
+        }
         self.student = StudentModule(self._look_up)
 
     @property
@@ -103,13 +110,6 @@ class Session:
     def place_of(self, name: str) -> Place | None:
         answer = self.loaded.answers.get(name)
         return to_place(answer.place) if answer else None
-
-    def has_function(self, name: str) -> bool:
-        """Whether `student` gives a function or class of the student's own under that name."""
-        answer = self.loaded.answers.get(name)
-        return (
-            answer is not None and answer.found is Found.FUNCTION and name not in self.loaded.load.stand_ins
-        )
 
     def _with(self, load: Load, forks: Mapping[str | None, FrozenFork] | None = None) -> "Session":
         return Session(self._start, load, self._limits, state=self._state, forks=forks)

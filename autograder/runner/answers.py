@@ -104,6 +104,7 @@ class Answers:
             name: Answer(
                 *self._finding(name, answers.get(name, UNBOUND)),
                 self._sources.place_of_def(answers.get(name)),
+                type(answers.get(name)) is FunctionType,
             )
             for name in self._last
         }

@@ -71,7 +71,8 @@ class Guard:
         if not self.banned.names or namespace.get("__file__") in self._given:
             yield
             return
-        self._attributes |= {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
+        if any("." in name for name in self.banned.names):  # or else none is a method
+            self._attributes |= {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
         self._wrap_builtins(namespace)
         before, profiler = dict(namespace), sys.getprofile()
         self._statements.append((namespace, {}))
@@ -106,7 +107,8 @@ class Guard:
         self._depth -= 1
         if self._depth or not self.banned.names:
             return
-        sys.setprofile(None)
+        if sys.getprofile():
+            sys.setprofile(None)
         while self._live is not None and self._replaced:
             name, value = self._replaced.popitem()
             self._live[name] = value

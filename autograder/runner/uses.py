@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from autograder.runner.sources import Sources
 
 UNBOUND: Any = object()
+_MADE_AT_RUN_TIME = 1 << 9  # a flag of types, which the built-in ones lack
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 
@@ -59,7 +60,8 @@ def _parts(value: Any) -> Iterator[Any]:
             except ValueError:
                 continue
     elif issubclass(kind, type):
-        members = [member for base in value.__mro__ for member in vars(base).values()]
+        written = [base for base in value.__mro__ if base.__flags__ & _MADE_AT_RUN_TIME]
+        members = [member for base in written for member in vars(base).values()]
         yield from (member for member in members if type(member) in _METHODS)
     elif kind in (staticmethod, classmethod, MethodType):
         yield value.__func__

@@ -17,12 +17,11 @@ class SharedData(NamedTuple):
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Each with its path inside `folder`. Hidden files are not released, so they are left out."""
-        if not self.folder.is_dir():  # setting up the search would cost each runner a millisecond
-            return
-        for path in self.folder.rglob("*"):
-            name = path.relative_to(self.folder).as_posix()
-            if path.is_file() and "/." not in f"/{name}":
-                yield name, path
+        for parent, folders, names in os.walk(self.folder):  # `rglob` would cost each runner a millisecond
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for path in (Path(parent, name) for name in names if not name.startswith(".")):
+                if path.is_file():
+                    yield path.relative_to(self.folder).as_posix(), path
 
     def without_own(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
         """A submission's files, less its own versions of the data."""

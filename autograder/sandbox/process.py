@@ -81,6 +81,9 @@ class ForkingProcess(Protocol):
     def adopt(self, pid: int, *, no_new_files: bool) -> FrozenFork | None:
         """Take charge of the fork that the process says it has just made. None if it cannot serve."""
 
+    def is_as_measured(self) -> bool:
+        """Whether it has run too little since the last `usage` to have passed a limit. Quicker than that."""
+
     def was_dropped(self) -> bool:
         """Whether it was ended while it waited, for something that another fork did."""
 

@@ -57,6 +57,8 @@ def is_full(folder: Path) -> bool:
 
 
 def delete(folder: Path) -> None:
+    with suppress(OSError):
+        return folder.rmdir()  # most are empty
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):

@@ -96,7 +96,9 @@ def read_code(
 
     module_names = sorted({answer.rpartition(".")[0] for answer in answers} - {""})
     modules = {module_file(files, module) for module in module_names}
-    chosen, also_run, rivals = _choose(readable, defined, name, modules)
+    chosen, also_run, rivals = (
+        _choose(readable, defined, name, modules) if has_rivals else (next(iter(readable)), [], [])
+    )
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
     if also_run:
         split = f"{chosen} was graded, and the answers that it lacks were taken from {', '.join(also_run)}."
@@ -142,7 +144,7 @@ def read_cells(path: str, content: bytes) -> list[Source]:
 def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[str]) -> list[str]:
     """The slow imports that this code will make, itself or through a magic or a frame's `plot`."""
     sources = [source for _, source in code.cells]
-    used = possibly_imported("\n".join(sources))
+    used = possibly_imported("\n".join(sources)) if len(files) > 1 else set()
     sources += [
         code_text(path, content)
         for path, content in files.items()

@@ -21,12 +21,13 @@ def has_magics(source: str) -> bool:
 
 def with_percent(source: str) -> str:
     """`%cd src` for a cell that is just `cd src`."""
-    return _AUTOMAGIC.sub(r"\1%\2", source)
+    found = _AUTOMAGIC.match(source)
+    return f"{found[1]}%{source[found.end(1) :]}" if found else source
 
 
 def without_wrappers(source: str) -> str:
     """A cell less `%%time` and the like."""
-    for _ in range(3):  # they may be stacked
+    for _ in range(min(source.count("%%"), 3)):  # they may be stacked
         source = _WRAPPER.sub(r"\1", source)
     return source
 

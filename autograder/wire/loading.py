@@ -104,6 +104,7 @@ class Answer(NamedTuple):
     found: Found
     lookalike: str = ""  # for a missing answer, a name that is spelt nearly the same
     place: WirePlace | None = None
+    is_plain: bool = False  # a function, and no other kind of callable
 
 
 class Moment(NamedTuple):

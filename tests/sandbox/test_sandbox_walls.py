@@ -218,6 +218,10 @@ def test_the_filter_means_the_same_on_each_machine(machine):
                     word = words.get(value, 0)
                 case 0x54:
                     word &= value
+                case 0x05:
+                    at += value
+                case 0x35:
+                    at += if_true if word >= value else if_false
                 case 0x15:
                     at += if_true if word == value else if_false
                 case 0x06:
@@ -228,5 +232,9 @@ def test_the_filter_means_the_same_on_each_machine(machine):
     assert verdict("clone", 0x10000000) == verdict("clone", 0x10000) == seccomp.fail(1)
     assert verdict("fchmodat") == seccomp.PRETEND
     assert verdict("mount") == verdict("read", flag=0x40000000) == syscalls.UNKNOWN
+    ruled = {name: rule for names, rule in syscalls.RULES.items() for name in names.split()}
+    for name in kernel.call_numbers(machine):
+        if isinstance(rule := ruled.get(name, syscalls.UNKNOWN), int):
+            assert verdict(name) == rule, name
     stranger = ({"x86_64", "aarch64"} - {machine}).pop()
     assert verdict("read", architecture=stranger) == syscalls.UNKNOWN

@@ -63,7 +63,7 @@ class KnownMistakes:
     def _starts_alike(self, mistake: Variant, student: Misses) -> bool:
         if mistake.id not in self._misses:
             with self._load_variant(mistake) as session:
-                run = QuestionRun(self._tester, mistake.question, session)
+                run = QuestionRun(self._tester, mistake.question, session, may_pass=False)
                 run.run_public()
                 run.run_hidden()
             self._misses[mistake.id] = _misses(run.outcomes)
@@ -97,7 +97,7 @@ class KnownMistakes:
         test_run = TestRun(
             self._tester, outcome.collected, session, self._tester.seconds, notice_changes=False
         )
-        test_run.run(later, to_the_end=True)
+        test_run.run(later, to_the_end=True, in_batches=True)
         return test_run.misses
 
 

@@ -16,6 +16,7 @@ _SOCKET_BUFFER = 2**18
 _SUM_PATIENCE = 1.0
 # Nothing tells the size of a deleted file that only a mapping keeps. Ordinary code has one for a moment.
 _UNMEASURED_FILES = 2
+_ROOM_IN_MEMORY, _ROOM_ON_DISK = 256 * MEGABYTE, 32 * MEGABYTE
 
 
 class Meter:
@@ -28,10 +29,19 @@ class Meter:
         data_files = started.data_size // SMALLEST_FILE
         self._folder_interval = _INTERVAL_PER_DATA_FILE * data_files if data_files > 100 else 0
         self._folder_read = time.monotonic()
+        self._has_unnamed = False
+
+    def has_room(self) -> bool:
+        """Whether a lone runner is far from its limits. A file can grow in no time, so it looks again."""
+        if self._has_unnamed or self.peak_memory + _ROOM_IN_MEMORY > self._limits.memory_mb * MEGABYTE:
+            return False
+        room = self._limits.disk_mb * MEGABYTE + self._started.data_size - _ROOM_ON_DISK
+        return not self._folder_interval and disk_used(self._scratch, room) <= room
 
     def exceeded(self, members: list[Member]) -> str | None:
         """For the runner whose turn it is, and all that it has started."""
         files, sockets = processes.unnamed_files(members)
+        self._has_unnamed = bool(files or sockets)
         if tasks(members) > self._limits.processes:
             return "processes"
         if self._passes_memory(members, sockets * _SOCKET_BUFFER):

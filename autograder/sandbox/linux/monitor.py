@@ -26,6 +26,7 @@ from autograder.sandbox.scratch import is_full
 _INTERVAL = 0.025
 # Measuring the runners that wait takes milliseconds for each, so it gets about a fiftieth of the time.
 _WAITING_INTERVALS = 0.25, 2.0
+_UNMEASURED_SECONDS = 0.01  # too few to use up what `Meter.has_room` leaves
 
 
 class Watch:
@@ -47,6 +48,7 @@ class Watch:
         self._due = time.monotonic() + _INTERVAL
         self._frozen_count = 0
         self._seconds = 0.0
+        self._measured_at = 0.0  # on the first runner's CPU clock
         self._seconds_seen: dict[tuple[int, int], float] = {}
         self._memory_kills = host_limits.memory_kills()
         self._fault: Exception | None = None
@@ -72,6 +74,14 @@ class Watch:
                 self._turn_to(runner)
                 self._measure(search=self._may_have_strangers)
             return self._usages[runner]
+
+    def is_as_measured(self) -> bool:
+        with self._lock:
+            if self._gate is None or self._births or self._fault or self.has_ended(self._current):
+                return False
+            seconds = processes.exact_seconds(self._current)
+            is_soon = seconds is not None and seconds - self._measured_at < _UNMEASURED_SECONDS
+            return is_soon and self._meter.has_room()
 
     def has_ended(self, runner: int) -> bool:
         return self._all_ended or runner in self._ended
@@ -208,6 +218,7 @@ class Watch:
     def _measure(self, *, search: bool) -> None:
         if search or self._gate is not None:
             self._due = time.monotonic() + _INTERVAL
+        self._measured_at = processes.exact_seconds(self._started.pid) or 0.0
         members = self._members(search=search)
         self._count_seconds(members)
         itself = next((member for member in members if member.pid == self._current), None)

@@ -3,6 +3,7 @@
 import os
 import signal
 import stat
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -102,6 +103,14 @@ def look_at(pid: int) -> Member | None:
         runnable=not {b"R", b"D"}.isdisjoint(states.values()),
         folder=next((path for path, state in states.items() if state not in b"ZX"), None),
     )
+
+
+def exact_seconds(pid: int) -> float | None:
+    """Of CPU time, for one system call. None if the process has gone, or the kernel does not say."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # the clock that `clock_getcpuclockid` names
+    except OSError:
+        return None
 
 
 def was_killed(pid: int) -> bool:

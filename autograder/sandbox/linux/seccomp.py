@@ -6,6 +6,7 @@ import fcntl
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from autograder.sandbox.linux import kernel
@@ -13,7 +14,7 @@ from autograder.sandbox.linux import kernel
 ALLOW = 0x7FFF0000
 ASK = 0x7FC00000  # waits for whoever holds the filter's listener
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x05, 0x15, 0x35, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
 _SET_FILTER, _ACTION_AVAILABLE = 1, 2
 LISTEN = 1 << 3  # makes `install` return the descriptor on which the filter asks
@@ -62,6 +63,17 @@ def _steps(rule: Rule) -> list[bytes]:
     return [*load, *_branch(rule.among, _steps(rule.then)), *_steps(rule.otherwise)]
 
 
+def _search(ranges: Sequence[tuple[int, Rule]]) -> list[bytes]:
+    """Each range is its first call's number, and its rule. Installing a filter runs it on every number."""
+    if len(ranges) == 1:
+        return _steps(ranges[0][1])
+    middle = len(ranges) // 2
+    below, above = _search(ranges[:middle]), _search(ranges[middle:])
+    if len(below) < 256:  # as far as a conditional jump reaches
+        return [_step(_JUMP_IF_AT_LEAST, ranges[middle][0], if_true=len(below)), *below, *above]
+    return [_step(_JUMP_IF_AT_LEAST, ranges[middle][0], if_false=1), _step(_JUMP, len(below)), *below, *above]
+
+
 def assemble(rules: Mapping[str, Rule], default: int, machine: str = kernel.MACHINE) -> bytes:
     """Each key of `rules` is names of calls, apart by spaces. Those that the machine lacks are left out."""
     numbers = kernel.call_numbers(machine)
@@ -72,10 +84,11 @@ def assemble(rules: Mapping[str, Rule], default: int, machine: str = kernel.MACH
         _step(_RETURN, fail(errno.ENOSYS)),
         _step(_LOAD, _NUMBER_AT),
     ]
-    for names, rule in rules.items():
-        if calls := [numbers[name] for name in names.split() if name in numbers]:
-            steps += _branch(calls, _steps(rule))
-    return b"".join([*steps, _step(_RETURN, default)])
+    known = {
+        numbers[name]: rule for names, rule in rules.items() for name in names.split() if name in numbers
+    }
+    runs = groupby(range(max(known, default=0) + 2), lambda number: known.get(number, default))
+    return b"".join([*steps, *_search([(next(run), rule) for rule, run in runs])])
 
 
 def install(program: bytes, flags: int = 0) -> int:

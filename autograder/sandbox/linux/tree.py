@@ -108,6 +108,9 @@ class ForkedProcess:
             return None
         return FrozenProcess(self._tree, pid, no_new_files)
 
+    def is_as_measured(self) -> bool:
+        return self._watch.is_as_measured()
+
     def was_dropped(self) -> bool:
         return self._watch.was_dropped(self._pid)
 
