@@ -64,12 +64,15 @@ def fails_at_120(action):
     return half_with(f"if xs[0] == 120: wrong.append(120); {action}")
 
 
-# It answers wrongly once the runner holds the input that it names, ahead of time.
-PEEKS = """import pickle, sys
+def peeker(at, other, if_seen, otherwise):
+    """Its answer on one input depends on whether another is in the same batch."""
+    return half_with(f"""import pickle, sys
     frame = sys._getframe()
-    while frame := frame.f_back:
-        for request in getattr(frame.f_locals.get("request"), "requests", ()):
-            if xs[0] == {at} and pickle.dumps({later}, 2)[2:-1] in request: return -1"""
+    while xs[0] == {at} and (frame := frame.f_back):
+        batch = getattr(frame.f_locals.get("request"), "requests", ())
+        if any(pickle.dumps({other}, 2)[2:-1] in request for request in batch): return {if_seen}
+    if xs[0] == {at}: return {otherwise}""")
+
 
 CLASS = {
     "right": SOLUTION,
@@ -84,7 +87,7 @@ CLASS = {
     "prints_too": half_with("xs[0] == 120 and print('at 120')"),
     "forks": half_with("xs[0] == 120 and __import__('os').fork() and __import__('os').wait()"),
     "hangs_after_wrong": half_with("if xs[0] == 120: return 0.5\n    while xs[0] == 125: pass"),
-    "peeks_in_chain": half_with(PEEKS.format(at=1024, later=512.0)),
+    "peeks_in_chain": peeker(at=1024, other=512.0, if_seen=512.0, otherwise=-1),
 }
 MISTAKES = {"off": '"""Off at 120."""\ndef half(xs):\n    return 0.5 if xs[0] == 120 else xs[0] / 2'}
 
@@ -123,7 +126,7 @@ def one_by_one(tmp_path_factory):
 @pytest.mark.parametrize("student", CLASS)
 def test_the_result_is_that_of_calling_one_by_one(batching, one_by_one, student):
     expected = grade(one_by_one, CLASS[student])
-    is_right = student in ("right", "last_bits", "prints_too", "forks", "peeks_in_chain")
+    is_right = student in ("right", "last_bits", "prints_too", "forks")
     assert (scores(expected)["half"] == 3, scores(expected)["third"]) == (is_right, 2)
     assert [grade(batching, CLASS[student]) for _ in range(2)] == [expected] * 2
 
@@ -136,6 +139,6 @@ def test_a_mistake_is_named_from_remembered_misses(batching):
 
 def test_the_inputs_of_other_cases_do_go_ahead(batching, one_by_one):
     """A busy machine sends no batch, so it gets some tries. The last case can fail and leave no call over."""
-    code = half_with(PEEKS.format(at=139, later=138))
+    code = peeker(at=139, other=138, if_seen=-1, otherwise=69.5)
     assert scores(grade(one_by_one, code))["half"] == 3
     assert any(scores(grade(batching, code))["half"] == 2 for _ in range(20))
