@@ -139,7 +139,7 @@ class TestRun:
         except OutOfTime as error:
             self.misses[self._number] = self._miss(error)
         if self._skipper:
-            self._skipper.learn()
+            self._skipper.learn(has_passed=not self.misses)
         try:
             self.seconds = self._conversation.end_test()
         except Stop as stop:

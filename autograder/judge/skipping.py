@@ -7,6 +7,7 @@ the tests' data and the global random generators alone, and only plain data cros
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,7 @@ _MOST_BYTES = 64 * 2**20  # in one judge
 _MOST_BYTES_OF_A_CASE = 2**20
 # Passes of one case, and as many misses. Answers differ in their last bits, and in the words of their errors.
 _MOST_ENDS = 24
+_MOST_TRIES = 3
 _BYTES_OF_A_STEP = 500  # beside its request and its reply
 
 
@@ -41,7 +43,13 @@ class KnownCases:
 
     by_test: dict[str, dict[Case, _KnownCase]] = field(default_factory=dict)
     unsteady: set[str] = field(default_factory=set)  # tests that made other requests after the same replies
+    fruitless: Counter[str] = field(default_factory=Counter)  # passes of each test while none was known
     bytes_left: int = _MOST_BYTES
+
+    def is_worth_trying(self, test: str) -> bool:
+        return test not in self.unsteady and (
+            bool(self.by_test.get(test)) or self.fruitless[test] < _MOST_TRIES
+        )
 
     def give_up_on(self, test: str) -> None:
         self.unsteady.add(test)
@@ -107,8 +115,9 @@ class Skipper:
             self._ended.append((case, transcript.exchanges, end))
             self._room -= _MOST_BYTES_OF_A_CASE - transcript.bytes_left
 
-    def learn(self) -> None:
+    def learn(self, *, has_passed: bool) -> None:
         """Call at the end of the test."""
+        self._known.fruitless[self._collected.test.id] += has_passed and not self._cases
         if not (self._ended and _drew_no_random_number() and self._suite.is_as_saved()):
             return
         kinds = self._conversation.function_kinds

@@ -73,7 +73,7 @@ class Tester:
         in_batches: bool,
     ) -> Skipper | None:
         """Call after `begin_test`. None if every case of this run must run its body."""
-        if self.staff_functions or collected.test.id in self.known_cases.unsteady:
+        if self.staff_functions or not self.known_cases.is_worth_trying(collected.test.id):
             return None
         if self.suite.reads_clock or not self.suite.is_as_saved():
             return None

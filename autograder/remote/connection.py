@@ -15,6 +15,7 @@ from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
 from autograder.wire.messages import MOST_IN_BATCH, Batch, Message, from_runner
 
 _TICK = 0.05
+_SLOW_TICK = 0.2  # for a busy runner with much time left
 _FULL_PIPE = 4096  # the least that one holds
 _KEPT_OUTPUT = MEGABYTE
 _BATCH_SECONDS = 0.5  # after which a batch is given up
@@ -87,6 +88,7 @@ class Connection:
         self._limit = "first_try_seconds" if cut_short else limit
         self._began = time.monotonic()
         self._cpu_at_start: float | None = None
+        self._interval = _TICK
         self._asleep = 0.0
         self._printed = self._received = 0
 
@@ -129,7 +131,7 @@ class Connection:
         ended, self.pace = False, None
         while True:
             now = time.monotonic()
-            idle = self._tick() if now - self._last_tick >= _TICK else 0.0
+            idle = self._tick() if now - self._last_tick >= self._interval else 0.0
             try:
                 if self._buffer and (payload := take_frame(self._buffer)) is not None:
                     if now - self._began > self.slowest_reply and not self._loading:
@@ -140,7 +142,7 @@ class Connection:
             if ended:
                 exceeded = self._process.usage().exceeded
                 raise self._over(exceeded) if exceeded else self.stop(_ENDED)
-            reply, output, ended = self._process.receive(0 if idle else _TICK)
+            reply, output, ended = self._process.receive(0 if idle else self._interval)
             if idle and not reply and len(output) < _FULL_PIPE:  # or else it was waiting for the judge
                 self._asleep += idle
                 self._slept += idle
@@ -222,4 +224,7 @@ class Connection:
             raise self._over("wall_seconds")
         if self._used - self._settled > self.seconds_left:
             raise self._over("question_seconds")
+        left = min(allowed - seconds, self.seconds_left - self._used + self._settled)
+        is_calm = usage.runnable and left > 10 * _SLOW_TICK and seconds > 5 * _TICK
+        self._interval = _SLOW_TICK if is_calm else _TICK
         return idle

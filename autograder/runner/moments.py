@@ -53,7 +53,8 @@ class MomentRecorder:
                 is_threat = any(self._threatens(statement, namespace, use) for use in question.uses)
                 if question.is_new and (is_threat or not self._is_harmless(statement)):
                     question.defined, question.is_new = self._last, False
-                    self._offer()
+                    if all(map(self._answers.is_answered, question.names)):  # or else it will move on
+                        self._offer()
                 elif is_threat and not question.disturbed:
                     self._offer()
         self._is_at_last = False

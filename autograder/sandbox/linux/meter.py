@@ -16,12 +16,14 @@ _SOCKET_BUFFER = 2**18
 _SUM_PATIENCE = 1.0
 # Nothing tells the size of a deleted file that only a mapping keeps. Ordinary code has one for a moment.
 _UNMEASURED_FILES = 2
-_ROOM_IN_MEMORY, _ROOM_ON_DISK = 256 * MEGABYTE, 32 * MEGABYTE
+_ROOM_IN_MEMORY, _ROOM_ON_DISK = 512 * MEGABYTE, 256 * MEGABYTE
 
 
 class Meter:
     def __init__(self, started: Started, limits: Limits, scratch: Path) -> None:
         self.peak_memory = 0  # beyond what the warm process had
+        self.had_room = False  # at the last look, memory and disk were far from their limits
+        self._disk_used = 0  # beside the data
         self._started, self._limits, self._scratch = started, limits, scratch
         self._memory = started.warm_memory + limits.memory_mb * MEGABYTE
         self._sum_too_high_since: float | None = None
@@ -29,11 +31,11 @@ class Meter:
         data_files = started.data_size // SMALLEST_FILE
         self._folder_interval = _INTERVAL_PER_DATA_FILE * data_files if data_files > 100 else 0
         self._folder_read = time.monotonic()
-        self._has_unnamed = False
+        self._mapped_nothing: dict[int, tuple[int, float | None]] = {}  # by pid: its birth, and its CPU time
 
     def has_room(self) -> bool:
         """Whether a lone runner is far from its limits. A file can grow in no time, so it looks again."""
-        if self._has_unnamed or self.peak_memory + _ROOM_IN_MEMORY > self._limits.memory_mb * MEGABYTE:
+        if not self.had_room:
             return False
         room = self._limits.disk_mb * MEGABYTE + self._started.data_size - _ROOM_ON_DISK
         return not self._folder_interval and disk_used(self._scratch, room) <= room
@@ -41,12 +43,19 @@ class Meter:
     def exceeded(self, members: list[Member]) -> str | None:
         """For the runner whose turn it is, and all that it has started."""
         files, sockets = processes.unnamed_files(members)
-        self._has_unnamed = bool(files or sockets)
+        self.had_room = False
         if tasks(members) > self._limits.processes:
             return "processes"
         if self._passes_memory(members, sockets * _SOCKET_BUFFER):
             return "memory_mb"
-        return "disk_mb" if self._passes_disk(members, files) else None
+        if self._passes_disk(members, files):
+            return "disk_mb"
+        self.had_room = (
+            not (files or sockets)
+            and self.peak_memory + _ROOM_IN_MEMORY <= self._limits.memory_mb * MEGABYTE
+            and self._disk_used + _ROOM_ON_DISK <= self._limits.disk_mb * MEGABYTE
+        )
+        return None
 
     def surplus(self, waiting: list[Member], working: list[Member]) -> list[Member]:
         """The runners that must go, oldest first. Those that wait get only the memory that is left over."""
@@ -89,7 +98,9 @@ class Meter:
         room = self._limits.disk_mb * MEGABYTE + self._started.data_size - _size_of(deleted)
         if now - self._folder_read >= self._folder_interval:
             self._folder_read = now
-            if disk_used(self._scratch, room) > room:
+            used = disk_used(self._scratch, room)
+            self._disk_used = used - self._started.data_size
+            if used > room:
                 return True
         if now - self._mappings_read < _MAPPINGS_INTERVAL:
             return False
@@ -97,12 +108,22 @@ class Meter:
         return self._hides_files(members, deleted)
 
     def _hides_files(self, members: list[Member], deleted: dict[int, int]) -> bool:
-        mapped = {inode for member in members for inode in member.deleted_mappings(bytes(self._scratch))}
+        lines = [line for member in members for line in self._mappings_of(member)]
+        mapped = {int(line.split()[4]) for line in lines if line.endswith(b" (deleted)")}
         if len(mapped) <= _UNMEASURED_FILES:
             return False
         # Open files are listed again, for those made since the first time.
         still_open, _ = processes.unnamed_files(members)
         return len(mapped - deleted.keys() - still_open.keys()) > _UNMEASURED_FILES
+
+    def _mappings_of(self, member: Member) -> list[bytes]:
+        """A process that had no file of the scratch folder mapped, and has not run since, still has none."""
+        now = member.born, processes.exact_seconds(member.pid)
+        if now[1] is not None and self._mapped_nothing.get(member.pid) == now:
+            return []
+        if not (lines := member.mappings_below(bytes(self._scratch))):
+            self._mapped_nothing[member.pid] = now
+        return lines
 
 
 def tasks(members: list[Member]) -> int:

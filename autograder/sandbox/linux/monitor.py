@@ -24,6 +24,7 @@ from autograder.sandbox.process import Usage
 from autograder.sandbox.scratch import is_full
 
 _INTERVAL = 0.025
+_CALM_INTERVAL = 0.1  # for one process that is far from its limits: each look costs it a millisecond
 # Measuring the runners that wait takes milliseconds for each, so it gets about a fiftieth of the time.
 _WAITING_INTERVALS = 0.25, 2.0
 _UNMEASURED_SECONDS = 0.01  # too few to use up what `Meter.has_room` leaves
@@ -45,7 +46,7 @@ class Watch:
         self._waiting: dict[int, Member] = {}  # as last seen, the dead included until they are waited for
         self._waiting_due = 0.0
         self._was_crowded = False  # at the last look, the current runner left too little for those that wait
-        self._due = time.monotonic() + _INTERVAL
+        self._due = time.monotonic() + (_INTERVAL if gate is None else _CALM_INTERVAL)
         self._frozen_count = 0
         self._seconds = 0.0
         self._measured_at = 0.0  # on the first runner's CPU clock
@@ -163,6 +164,7 @@ class Watch:
             if _is_among(call, syscalls.MOVES):
                 return 0
             self._births += 1
+            self._due = min(self._due, time.monotonic() + _INTERVAL)
             if not self._all_ended and tasks(self._members(search=True)) >= self._limits.processes:
                 self._end_current("processes")
             elif self._meter.has_too_many_threads(self._look_at_waiting()):
@@ -231,6 +233,8 @@ class Watch:
             seconds = itself.seconds if itself else 0
             host_limits.require_not_killed_by_host(self._current, seconds, self._memory_kills)
             self._end_current()
+        elif self._gate is not None and tasks(members) == 1 and self._meter.had_room:
+            self._due = time.monotonic() + _CALM_INTERVAL
         self._check_room()
 
     def _count_seconds(self, members: list[Member]) -> None:

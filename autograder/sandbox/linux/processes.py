@@ -75,11 +75,10 @@ class Member(NamedTuple):
         shares = read(f"{self.folder}/smaps_rollup") if self.folder else b""
         return _size(shares, b"Pss") - _size(shares, b"Pss_File") if shares else self.memory().now
 
-    def deleted_mappings(self, folder: bytes) -> set[int]:
-        """The inodes of mapped files that were deleted from below `folder`."""
+    def mappings_below(self, folder: bytes) -> list[bytes]:
+        """The lines of its `maps` for the files that are, or were, below `folder`."""
         maps = read(f"{self.folder}/maps") if self.folder else b""
-        lines = maps.splitlines() if folder in maps else ()
-        return {int(line.split()[4]) for line in lines if line.endswith(b" (deleted)") and folder in line}
+        return [line for line in maps.splitlines() if folder in line] if folder in maps else []
 
 
 def look_at(pid: int) -> Member | None:
