@@ -29,7 +29,7 @@ def main() -> None:
 def _check(words: list[str]) -> NoReturn:
     """Students run this all the time. With no option to parse, it is spared Typer: a fifth of its time."""
     gc.disable()  # it makes little garbage
-    from autograder.workers.pool import start_worker_ahead
+    from autograder.workers.starting import start_worker_ahead
 
     start_worker_ahead()
     from autograder.student.check_command import run_check

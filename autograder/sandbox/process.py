@@ -1,6 +1,6 @@
 """What the judge needs of a process that runs student code, however it was started and confined."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -99,15 +99,3 @@ class Launcher(Protocol):
         """Several may be alive at once. Raises `HostError` if the process cannot be confined."""
 
     def close(self) -> None: ...
-
-
-# The same for every student on every machine, so that a grade depends on the file alone.
-STEADY_ENVIRONMENT: Mapping[str, str] = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "MPLBACKEND": "Agg",
-}

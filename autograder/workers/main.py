@@ -6,6 +6,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -85,7 +86,6 @@ def _work(connection: PoolConnection, setup: WorkerSetup) -> None:
         gc.enable()
         connection.serve(judge)
 
-    gc.disable()  # importing makes much that stays, and little garbage
     if not setup.runner:
         import_module(setup.judge).open_judge(connection, serve, *setup.arguments)
         return
@@ -98,6 +98,9 @@ def _main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has it ignored
     with suppress(KeyboardInterrupt, BrokenPipeError):
         connection = PoolConnection()
+        gc.disable()  # importing makes much that stays, and little garbage
+        while sys.argv[1:]:
+            import_module(sys.argv.pop())
         error = _result_of(_work, connection, connection.read())
         while True:  # it could not start, which is the answer to every call
             connection.write(error)

@@ -7,27 +7,23 @@ methods by name. Both ends are ours, so they exchange pickles.
 import os
 import pickle
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from queue import SimpleQueue
-from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any, BinaryIO, NamedTuple, TypeVar, cast
 
 import psutil
 
 from autograder.errors import AutograderError, WorkerFault
-from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement
+from autograder.sandbox.process import Confinement
 from autograder.wire.frames import Channel
 from autograder.workers.deaths import Overrun, explain_death
+from autograder.workers.starting import start_interpreter
 
 Key = TypeVar("Key")
-
-# These would change which tests run, how, or on which inputs.
-_IGNORED_VARIABLES = ("CI", "PYTEST_", "HYPOTHESIS_", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
 
 
 class WorkerSetup(NamedTuple):
@@ -55,14 +51,6 @@ class _Worker(NamedTuple):
     log: IO[bytes]  # what Python says as the process dies
 
 
-_started_ahead: list[_Worker] = []
-
-
-def start_worker_ahead() -> None:
-    """Start the next worker's interpreter now, so that it imports while this process does."""
-    _started_ahead.append(_start_interpreter())
-
-
 def start_worker(setup: WorkerSetup) -> tuple["subprocess.Popen[bytes]", Channel]:
     """For a caller that talks to one worker itself, without a pool."""
     worker = _open_worker(setup)
@@ -71,23 +59,11 @@ def start_worker(setup: WorkerSetup) -> tuple["subprocess.Popen[bytes]", Channel
 
 
 def _open_worker(setup: WorkerSetup) -> _Worker:
-    worker = _started_ahead.pop() if _started_ahead else _start_interpreter()
+    process, log = start_interpreter()
+    worker = _Worker(process, Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin)), log)
     with suppress(OSError):  # the first call will find it dead
         worker.channel.write(pickle.dumps(setup))
     return worker
-
-
-def _start_interpreter() -> _Worker:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
-    log = TemporaryFile()  # noqa: SIM115 (it lives as long as the worker)
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "autograder.workers.main"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=log,
-        env=environment | dict(STEADY_ENVIRONMENT),
-    )
-    return _Worker(process, Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin)), log)
 
 
 def end_workers(processes: Iterable["subprocess.Popen[bytes]"]) -> None:

@@ -22,8 +22,9 @@ from autograder.sandbox.linux.monitor import Watch
 from autograder.sandbox.linux.pipes import Pipes
 from autograder.sandbox.linux.tree import ForkedProcess, ProcessTree
 from autograder.sandbox.linux.warm_processes import WarmProcesses
-from autograder.sandbox.process import STEADY_ENVIRONMENT, Confinement, Mode
+from autograder.sandbox.process import Confinement, Mode
 from autograder.sandbox.scratch import delete, scratch_environment
+from autograder.steady import STEADY_ENVIRONMENT
 
 
 def _environment(home: Path) -> dict[str, str]:

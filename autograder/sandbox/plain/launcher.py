@@ -20,8 +20,9 @@ from autograder.errors import HostError
 from autograder.limits import MEGABYTE, Limits
 from autograder.sandbox.data import SharedData
 from autograder.sandbox.plain.main import Order
-from autograder.sandbox.process import STEADY_ENVIRONMENT, ProcessOutput, Usage
+from autograder.sandbox.process import ProcessOutput, Usage
 from autograder.sandbox.scratch import delete, disk_used, scratch_environment
+from autograder.steady import STEADY_ENVIRONMENT
 
 _CHUNK = 2**16
 _MOST_OUTPUT = 16 * MEGABYTE  # on disk, after which the file starts again
