@@ -22,6 +22,9 @@ class Status(StrEnum):
     FAULT = "grader fault"  # ours or the assignment's: there is no grade, and never a zero
 
 
+NO_ANSWER_CELL = "No answer cell was found for"  # begins a flag that marking those questions settles
+
+
 class Kind(StrEnum):
     """Why a test did not earn all its points."""
 

@@ -19,7 +19,7 @@ from autograder.gradebook.store import NOT_GRADED
 from autograder.gradebook.summaries import Summary
 from autograder.gradebook.teams import Team
 from autograder.gradebook.terms import own_terms
-from autograder.results import Status
+from autograder.results import NO_ANSWER_CELL, Status
 
 
 @dataclass(frozen=True)
@@ -137,12 +137,14 @@ class Scorer:
                 grade, points=points, late_penalty=penalty, total=raw - penalty if penalty else raw
             )
         marked = run.total(points)
+        is_sought = any(question not in grade.answers for question in unmarked)
+        flags = [flag for flag in grade.flags if is_sought or not flag.startswith(NO_ANSWER_CELL)]
         grade = replace(
             grade,
             points=points,
             by_hand=marked - raw,
             doubts=(*grade.doubts, *doubts.doubts_of_marks(grade)),
-            flags=(*grade.flags, *doubts.flags_of_marks(grade, run)),
+            flags=(*flags, *doubts.flags_of_marks(grade, run)),
         )
         on_total = [mark for mark in grade.marks if mark.question == TOTAL]
         if set_totals := [mark.points for mark in on_total if mark.points is not None]:

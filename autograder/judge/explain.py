@@ -192,7 +192,10 @@ def _describe(error: BaseException, culprit: Call | None, comparison: tuple[str,
         return error.failure
     if isinstance(error, StudentError):
         name = type(error).__name__
-        return Failure(Kind.RAISED, f"Your code raised {name}.", f"{name}: {error}", place=error.place)
+        summary = f"Your code raised {name}."
+        if error.place and error.place.source.startswith("raise NotImplementedError"):
+            summary += " That line stands for a part that is not written yet: put your code in its place."
+        return Failure(Kind.RAISED, summary, f"{name}: {error}", place=error.place)
     if isinstance(error, Mismatch):
         expected = error.wanted or show(error.expected)
         expected += " (in any order)" if isinstance(error.expected, AnyOrder) else ""

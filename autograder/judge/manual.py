@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from autograder.course import Assignment
 from autograder.remote.pictures import pictures_of
 from autograder.remote.session import Session
-from autograder.results import ManualAnswer
+from autograder.results import NO_ANSWER_CELL, ManualAnswer
 from autograder.submission.manual import find_manual_answers
 
 
@@ -25,7 +25,7 @@ class ManualAnswerFinder:
         """A question that the settings give only points for may well be answered on paper."""
         missing = [answer.question for answer in answers if not answer.cells]
         if missing := [name for name in missing if self._has_master or self._questions[name].prompt]:
-            yield f"No answer cell was found for {', '.join(missing)}. Look in the whole submission."
+            yield f"{NO_ANSWER_CELL} {', '.join(missing)}. Look in the whole submission."
 
 
 def with_figures(answers: Sequence[ManualAnswer], session: Session) -> tuple[ManualAnswer, ...]:

@@ -67,7 +67,7 @@ class OutputFolder:
             if (published := before.get(key)) != encoded:
                 changed[key] = encoded
                 old = self._store.decode(published, Grade) if published else grade
-                moved += [(old, grade)] if (old.total, old.points) != (grade.total, grade.points) else []
+                moved += [(old, grade)] if _score(old) != _score(grade) else []
         gone = (before.keys() | self._stamps.keys()) - {grade.student.key for grade in book.grades}
         for key in gone:
             if key.casefold() not in self._keys or not self._shares_page(key, self._keys[key.casefold()]):
@@ -135,6 +135,11 @@ class OutputFolder:
         self._store.set_state("spreadsheets", [sha256(content).hexdigest(), _file_digest(path)])
         write_whole(path, content)
         return moved
+
+
+def _score(grade: Grade) -> object:
+    """A question that is new, and has brought no points, changes nothing."""
+    return grade.total, {question: points for question, points in grade.points.items() if points}
 
 
 def is_edited(store: Store, out: Path) -> bool:

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, chdir, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, chdir, nullcontext, suppress
 from copy import deepcopy
 from difflib import get_close_matches
 from functools import cached_property, reduce, wraps
@@ -60,9 +60,12 @@ class ReferenceRun:
         use_modules_of(assignment)
         os.environ.setdefault("MPLBACKEND", "Agg")
         reseed()
-        with chdir(self.folder):
-            self._run_main()
-            self._modules = {name: import_module(name) for name in self._outline.modules}
+        with ExitStack() as unless_run:
+            unless_run.callback(self.close)
+            with chdir(self.folder):
+                self._run_main()
+                self._modules = {name: import_module(name) for name in self._outline.modules}
+            unless_run.pop_all()
 
     def close(self) -> None:
         self._scratch.cleanup()

@@ -96,6 +96,9 @@ def _work(connection: PoolConnection, setup: WorkerSetup) -> None:
 
 def _main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has it ignored
+    for name in ("SIGTERM", "SIGHUP"):  # so that it clears up when its terminal is closed, unless under nohup
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt, BrokenPipeError):
         connection = PoolConnection()
         gc.disable()  # importing makes much that stays, and little garbage

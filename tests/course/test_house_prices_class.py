@@ -2,9 +2,10 @@
 
 import csv
 import html
+import shutil
 
 import pytest
-from support import ROOT, autograder, read_grades
+from support import ROOT, autograder, read_grades, write_files
 
 QUESTIONS = ["clean", "pipeline", "penalty", "errors", "curve"]
 
@@ -63,3 +64,12 @@ def test_the_twins_are_the_most_alike(out):
     with (out / "similar.csv").open(encoding="utf-8", newline="") as file:
         first = next(csv.DictReader(file))
     assert {first["student_a"], first["student_b"]} == {"twin_tern", "twin_toucan"}
+
+
+def test_the_flag_for_a_missing_answer_cell_ends_with_its_mark(out, tmp_path):
+    copy = shutil.copytree(out, tmp_path / "out")
+    assert "No answer cell" in read_grades(copy)["stalled_sloth"]["notes"]
+    marks = "student,question,points\nstalled_sloth,curve_style,0\nstalled_sloth,explain,0\n"
+    write_files(copy, {"marks.csv": marks})
+    autograder("grade", "assignments/house_prices", "--out", copy, cwd=ROOT)
+    assert "No answer cell" not in read_grades(copy)["stalled_sloth"]["notes"]

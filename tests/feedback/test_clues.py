@@ -212,6 +212,14 @@ def test_clues_change_no_verdict(grader, results):
         assert only(plain[name]) == replace(only(results[name]), clues=())
 
 
+def test_a_gap_left_in_given_code_is_named_and_gets_no_clue(grader):
+    code = "def mean(xs):\n    n = len(xs)\n    raise NotImplementedError\n"
+    [(_, result)] = grader[1].grade([(None, job("mean", code))])
+    question = only(result)
+    assert question.clues == ()
+    assert "not written yet" in question.verdicts[0].failure.summary
+
+
 def test_a_right_answer_that_chooses_otherwise_is_told_nothing(grader):
     source = SOLUTION.replace("part < n % k", "k - part <= n % k")
     [(_, result)] = grader[1].grade([(None, Job({"hw.py": source.encode()}))])

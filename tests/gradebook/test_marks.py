@@ -207,3 +207,9 @@ def test_due_dates_from_an_lms_and_slip_days_add_up(tmp_path, out):
     assert [(grade.total, grade.excused) for grade in publish(out).book.grades] == [(4, False), (0, True)]
     assert "1 slip day left." in (out / "feedback/ann.html").read_text()
     assert read_gradebook(out).grades[0].days_late == 1
+
+
+def test_a_new_question_moves_only_the_scores_that_it_changes(folder, out, tmp_path):
+    roster = write_files(tmp_path, {"roster.csv": "id,name\nann,Ann\nbob,Bob\ncy,Cy\n"}) / "roster.csv"
+    run(folder, out, roster=roster)
+    assert [new.student.key for _, new in run(folder, out, manual=ESSAY).moved] == ["ann", "bob"]

@@ -261,7 +261,7 @@ def test_a_run_leaves_no_scratch_folder(run):
     assert not list((run.top / "tmp").iterdir())
 
 
-@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGHUP", "SIGTERM", "kill"])
 def test_nothing_runs_on_after_the_grader_is_stopped(how):
     with course_on_disk() as top:
         shutil.rmtree(top / "class")
@@ -275,9 +275,18 @@ def test_nothing_runs_on_after_the_grader_is_stopped(how):
             if how == "kill":
                 grader.kill()
             else:
-                os.killpg(grader.pid, signal.SIGINT)
+                os.killpg(grader.pid, signal.Signals[how])
             assert soon(lambda: all(is_gone(process.pid) for process in family))
-        assert not list(top.glob("tmp/*/*/started"))
+        assert not list(top.glob("tmp/*"))
+
+
+def test_a_reference_that_fails_leaves_no_folder():
+    with course_on_disk() as top:
+        solution = top / "home/course/reference/walls/solution.py"
+        solution.write_text(f"{solution.read_text()}\n1 / 0\n")
+        with start_grading(top) as grader:
+            assert "ZeroDivisionError" in grader.communicate()[0]
+        assert not list(top.glob("tmp/*"))
 
 
 def test_grading_is_refused_where_it_cannot_be_confined():

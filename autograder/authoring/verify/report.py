@@ -9,6 +9,7 @@ from textwrap import indent
 from autograder.authoring.verify.equivalents import marking
 from autograder.authoring.verify.mutation import Mutation
 from autograder.authoring.verify.verify import LEAST_SCORE, Verification
+from autograder.reports.wording import count
 from autograder.results import format_points
 from autograder.text import printable
 
@@ -26,7 +27,9 @@ def _lines(verification: Verification, strict: bool) -> Iterator[str]:
     total = sum((test.points for test in tests), Fraction(0))
     name = verification.assignment.name
     by_hand = sum(verification.assignment.config.manual.values())
-    summary = f"{len(tests)} tests, {format_points(total)} points, {format_points(hidden)} of them hidden"
+    summary = (
+        f"{count(len(tests), 'test')}, {format_points(total)} points, {format_points(hidden)} of them hidden"
+    )
     yield f"{name}: {summary}" + (f"; {by_hand:g} more marked by hand" if by_hand else "")
     for finding in verification.findings:
         label = "ok  " if not finding.problems else "FAIL" if verification.stops_release(finding) else "warn"

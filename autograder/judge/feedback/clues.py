@@ -98,7 +98,7 @@ def _about_function(answer: SampledAnswer) -> Iterator[str]:
         others = [one for one in returned if one.standing is not SampleState.FAILED]
         if text := _wrong_results(wrong, others, is_only_fault=len(wrong) == len(failed)):
             yield text
-    if crashes:
+    if any(one.got.name != "NotImplementedError" for one in crashes):  # that is a gap, and no pattern
         yield _with_condition(_crash(crashes), crashes, returned, is_error=True)
     if should_raise and (text := _missing_error(should_raise)):
         others = [one for one in answer.samples if one.is_healthy or not isinstance(one.right, RaisedError)]
