@@ -33,11 +33,16 @@ def require_sandbox() -> None:
 
 def reference_limits(limits: Limits) -> Limits:
     """Roomy limits for the reference solution, from whose needs the students' limits then follow."""
-    memory_mb = 8192
+    memory_mb, seconds = 8192, 1800
     if sys.platform == "linux":
-        from autograder.sandbox.linux.host_limits import memory_left_mb
+        from autograder.sandbox.linux.host_limits import memory_left_mb, most_seconds
 
         memory_mb = min(memory_mb, memory_left_mb() // 2)
+        seconds = min(seconds, most_seconds())
     return limits.with_defaults_raised(
-        call_seconds=300, question_seconds=1800, load_seconds=600, first_try_seconds=600, memory_mb=memory_mb
+        call_seconds=min(seconds, 300),
+        question_seconds=seconds,
+        load_seconds=min(seconds, 600),
+        first_try_seconds=min(seconds, 600),
+        memory_mb=memory_mb,
     )

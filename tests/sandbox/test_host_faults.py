@@ -77,6 +77,13 @@ def test_other_limits_of_the_host_are_named(kind, value, option, tmp_path):
     assert "HostError" in output and f"`ulimit {option}`" in output
 
 
+def test_a_cpu_limit_that_leaves_students_their_time_is_enough(tmp_path):
+    write_files(tmp_path, COURSE)
+    limit = ulimit(resource.RLIMIT_CPU, 300, 300)
+    autograder("grade", "assignments/hw", "class", "--out", "out", cwd=tmp_path, **limit)
+    assert read_grades(tmp_path / "out")["saver"]["total"] == "1"
+
+
 def test_a_soft_limit_is_lifted(tmp_path):
     source = 'print(attempt(launcher, \'open("a", "wb").write(bytes(2**21))\', Limits()).word)'
     assert python(source, cwd=tmp_path, **ulimit(resource.RLIMIT_FSIZE, 2**20, -1)) == "done\n"

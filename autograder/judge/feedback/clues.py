@@ -83,6 +83,8 @@ def _about_function(answer: SampledAnswer) -> Iterator[str]:
         yield "Called twice with the same arguments, your code gave two different results."
         return
     failed = answer.failed
+    if all(isinstance(one.call.error, NotImplementedError) for one in failed):  # a gap, and no pattern
+        return
     should_raise = [one for one in failed if isinstance(one.right, RaisedError)]
     crashes = [
         one for one in failed if isinstance(one.got, RaisedError) and not isinstance(one.right, RaisedError)
@@ -98,7 +100,7 @@ def _about_function(answer: SampledAnswer) -> Iterator[str]:
         others = [one for one in returned if one.standing is not SampleState.FAILED]
         if text := _wrong_results(wrong, others, is_only_fault=len(wrong) == len(failed)):
             yield text
-    if any(one.got.name != "NotImplementedError" for one in crashes):  # that is a gap, and no pattern
+    if crashes:
         yield _with_condition(_crash(crashes), crashes, returned, is_error=True)
     if should_raise and (text := _missing_error(should_raise)):
         others = [one for one in answer.samples if one.is_healthy or not isinstance(one.right, RaisedError)]

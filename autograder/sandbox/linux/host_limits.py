@@ -22,6 +22,11 @@ def memory_left_mb() -> int:
     return min(_hard(kind) - processes.own_size(used) for kind, (_, used) in _MEMORY.items()) // MEGABYTE
 
 
+def most_seconds() -> int:
+    """The CPU time that `ulimit` allows a process."""
+    return _hard(resource.RLIMIT_CPU)
+
+
 def require_room(limits: Limits) -> None:
     """In a new runner: lift the soft limits, and raise `HostError` if a hard one is below `limits`."""
     for kind in (*_MEMORY, resource.RLIMIT_CPU, resource.RLIMIT_NPROC):
