@@ -52,7 +52,8 @@ class ForkingLauncher:
     def __init__(self, entry: str, confinement: Confinement) -> None:
         # On a shared core, this process then reads a runner's messages together, and is not woken for each.
         with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         self._folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         self._numbers = count()
         self._mode = confinement.mode
