@@ -105,7 +105,7 @@ class TestRun:
         self._require_no_extra_calls()
 
     def _require_no_extra_calls(self) -> None:
-        """A limit counts as one: a batch holds all its replies at once."""
+        """A limit counts as one, since a batch is measured as a whole."""
         is_over = any(miss.failure.kind is Kind.LIMIT for miss in self.misses.values())
         if self._conversation.is_ahead or (is_over and self._skipper and self._skipper.has_batched):
             raise CalledTooFar(self._collected.question)

@@ -98,7 +98,7 @@ class Skipper:
 
     def _next_batch(self, first: KnownRequest, call_seconds: float) -> list[bytes]:
         batch = next_batch(first, self._later_cases(), call_seconds, despite_misses=self._to_the_end)
-        self.has_batched |= len(batch) > 1
+        self.has_batched |= bool(batch)
         return batch
 
     def _later_cases(self) -> Iterator[KnownRequest]:

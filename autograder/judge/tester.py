@@ -13,7 +13,7 @@ from autograder.remote.session import Session
 
 T = TypeVar("T")
 
-_SECONDS_OF_BATCHES = 1.0  # of each submission, and so the most that starting it again can waste
+_SECONDS_OF_BATCHES = 1.0  # of each submission: a slower one gains little, and would cost more to start again
 
 
 class CalledTooFar(BaseException):
@@ -60,6 +60,8 @@ class Tester:
                     return judge()
                 except CalledTooFar as error:
                     self._unbatched.add(error.question)
+                    if len(self._unbatched) > 1:
+                        self._batches_until = 0.0
         finally:
             self._batches_until = 0.0
 

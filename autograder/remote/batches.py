@@ -8,20 +8,20 @@ from collections.abc import Iterator
 
 from autograder.remote.known_replies import KnownRequest
 from autograder.wire.encode import RECORD
-from autograder.wire.messages import MOST_IN_BATCH
 
 _SECONDS = 0.02  # that a batch should take
+_FEWEST, _MOST = 4, 256
 _MOST_BYTES = 2**18  # of the requests and their known replies
 
 
 def next_batch(
     first: KnownRequest, later_cases: Iterator[KnownRequest], call_seconds: float, *, despite_misses: bool
 ) -> list[bytes]:
-    """`first` and what follows it. With `despite_misses`, only calls that are made after any reply."""
+    """Empty if too short to pay. With `despite_misses`, only calls that are made after any reply."""
     batch: list[bytes] = []
     node: KnownRequest | None = first
     seconds, size, has_value = 0.0, 0, False
-    while node and seconds < _SECONDS and size < _MOST_BYTES and len(batch) < MOST_IN_BATCH:
+    while node and seconds < _SECONDS and size < _MOST_BYTES and len(batch) < _MOST:
         request, after = node
         batch.append(request)
         reply = next(iter(after))  # the first that passed
@@ -33,4 +33,4 @@ def next_batch(
             break
         else:
             node, has_value = next(later_cases, None), False
-    return batch
+    return batch if len(batch) >= _FEWEST else []

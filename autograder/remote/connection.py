@@ -2,24 +2,20 @@
 
 import time
 from collections import deque
-from typing import Annotated
-
-from msgspec import Meta, MsgspecError, msgpack
+from contextlib import suppress
 
 from autograder.limits import MEGABYTE, Limits, Needs
 from autograder.results import Failure, Kind
 from autograder.sandbox.process import ForkingProcess, FrozenFork, Process, Usage
-from autograder.wire import requests
 from autograder.wire.decode import decode
 from autograder.wire.frames import MAX_REPLY_BYTES, Garbled, frame, take_frame
-from autograder.wire.messages import MOST_IN_BATCH, Batch, Message, from_runner
+from autograder.wire.messages import Message, from_runner
 
 _TICK = 0.05
 _SLOW_TICK = 0.2  # for a busy runner with much time left
 _FULL_PIPE = 4096  # the least that one holds
 _KEPT_OUTPUT = MEGABYTE
 _BATCH_SECONDS = 0.5  # after which a batch is given up
-_unpack_replies = msgpack.Decoder(Annotated[list[bytes], Meta(max_length=MOST_IN_BATCH)]).decode
 
 _LIMIT_TEXTS = {
     "call_seconds": "ran for more than {:g} seconds of CPU time. Is there a loop that never ends?",
@@ -113,21 +109,28 @@ class Connection:
         return reply
 
     def ask_ahead(self, batch: list[bytes]) -> None:
-        """Get the replies that `ask` will give. If anything else happens, `ahead` never empties."""
-        seconds_left, slowest = self.seconds_left, self.slowest_reply
+        """Get the replies that `ask` will give. If anything else happens, `ahead` never empties.
+
+        The runner finds each request waiting, and does just what it would have done. A path of its own there
+        would change its stack and its heap, and so the grade of code that reads `np.empty` or uses `id`.
+        """
+        seconds_left, slowest, replies = self.seconds_left, self.slowest_reply, []
         self.seconds_left = min(seconds_left, self._used - self._settled + _BATCH_SECONDS)
-        try:
-            replies = _unpack_replies(self.ask(requests.dumps(Batch(batch).flat(), repr)))
-        except (Stop, MsgspecError):
-            replies = []
+        self.begin("call_seconds")
+        self._process.send(b"".join([self._held, *map(frame, batch)]))
+        self._held = b""
+        with suppress(Stop):
+            replies = [self.receive() for _ in batch]
         self.seconds_left, self.slowest_reply = seconds_left, slowest
-        if self.pace is None or self._buffer or len(replies) != len(batch):
+        if not replies or self.output or self._buffer:
             self.ahead.append((b"", b""))
             raise self.stop(GARBLED)
         self.ahead.extend(zip(batch, replies, strict=True))
-        self.pace /= len(batch)
+        self.pace = (time.monotonic() - self._began) / len(batch)
 
     def receive(self) -> bytes:
+        if self.ahead:  # one call had several messages, so the later replies are not those of their requests
+            raise self.stop(GARBLED)
         ended, self.pace = False, None
         while True:
             now = time.monotonic()

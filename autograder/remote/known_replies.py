@@ -64,7 +64,7 @@ def call_ahead(
         request, after = node
         try:
             pace = None if connection.ahead else connection.pace
-            if pace is not None and batcher and len(batch := batcher(node, pace)) > 1:
+            if pace is not None and batcher and (batch := batcher(node, pace)):
                 connection.ask_ahead(batch)
             reply = connection.ask(request)
         except Stop as stop:

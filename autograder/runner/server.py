@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from msgspec import msgpack
 
 from autograder.runner import figures
 from autograder.runner.forbidden import Guard
@@ -50,8 +49,6 @@ class Server:
             request, data = self._read()
             if type(request) in (Invoke, Get, Operate):
                 self._write(self._answer(request, data))
-            elif type(request) is messages.Batch:
-                self._write(msgpack.encode([self._answer_in_batch(one) for one in request.requests]))
             elif isinstance(request, Load):
                 self._objects.namespace = load(request)
                 figures.current().end_cell(None)  # loading may have stopped in the middle of one
@@ -82,17 +79,9 @@ class Server:
             return encode_record(message.flat())
         return encode(message.flat(), self._objects.token_of, keep)
 
-    def _answer_in_batch(self, data: bytes) -> bytes:
-        self._end_if_copy()
-        self._objects.named.clear()
-        return self._answer(self._decode(data), data)
-
-    def _end_if_copy(self) -> None:
+    def _write(self, payload: bytes) -> None:
         if os.getpid() != self._pid:
             os._exit(0)  # the student forked, and the copy has come back here
-
-    def _write(self, payload: bytes) -> None:
-        self._end_if_copy()
         for stream in self._streams:
             try:  # `suppress` would be a tenth of a call's cost
                 stream.flush()

@@ -4,7 +4,6 @@
     NewTest                 nothing
     Get, Invoke or Operate  any number of Callback, then Value, Linked, Raised or Refused;
                             Changed may precede Value
-    Batch                   the answer to each of its requests, as one MessagePack array
     Value or CallbackRaised, in answer to a Callback
 
 An object that is not data crosses as a token: `(GLOBAL, name)`,
@@ -21,7 +20,6 @@ from autograder.wire.frames import Garbled
 
 GLOBAL, RUNNERS, JUDGES = "global", "runner's", "judge's"
 OUTPUTS = "_autograder_outputs"  # the name under which a submission has its `runner.outputs.Outputs`
-MOST_IN_BATCH = 256
 
 _KINDS: dict[str, type["Message"]] = {}
 
@@ -79,10 +77,6 @@ class Invoke(Message):
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     send_back: bool  # the arguments, if the call changes them
-
-
-class Batch(Message):
-    requests: list[bytes]  # each a packed `Invoke`
 
 
 class Value(Message):

@@ -65,14 +65,24 @@ def fails_at_120(action):
 
 
 def peeker(at, other, if_seen, otherwise):
-    """Its answer on one input depends on whether another is in the same batch."""
-    return half_with(f"""import pickle, sys
+    """Its answer on one input depends on whether the request for another has already arrived."""
+    return half_with(f"""import os, pickle, sys
     frame = sys._getframe()
     while xs[0] == {at} and (frame := frame.f_back):
-        batch = getattr(frame.f_locals.get("request"), "requests", ())
-        if any(pickle.dumps({other}, 2)[2:-1] in request for request in batch): return {if_seen}
-    if xs[0] == {at}: return {otherwise}""")
+        if reader := getattr(getattr(frame.f_locals.get("self"), "_channel", None), "_reader", None):
+            os.set_blocking(reader.fileno(), False)
+            waiting = reader.peek()
+            os.set_blocking(reader.fileno(), True)
+            return {if_seen} if pickle.dumps({other}, 2)[2:-1] in waiting else {otherwise}""")
 
+
+# The last input of a batch shows, in its error, what the runner's stack and heap were like.
+FRAGILE = """import sys, numpy as np
+    ids.append(id(xs))
+    left_over.append(np.empty(3).tolist() == [xs[0] - 1] * 3)
+    np.full(3, float(xs[0]))
+    if xs[0] == 139:
+        raise ValueError([len(__import__("inspect").stack(0)), list(map(ids.index, ids)), left_over])"""
 
 CLASS = {
     "right": SOLUTION,
@@ -87,6 +97,7 @@ CLASS = {
     "prints_too": half_with("xs[0] == 120 and print('at 120')"),
     "forks": half_with("xs[0] == 120 and __import__('os').fork() and __import__('os').wait()"),
     "hangs_after_wrong": half_with("if xs[0] == 120: return 0.5\n    while xs[0] == 125: pass"),
+    "fragile": half_with(FRAGILE) + "ids, left_over = [], []\n",
     "peeks_in_chain": peeker(at=1024, other=512.0, if_seen=512.0, otherwise=-1),
 }
 MISTAKES = {"off": '"""Off at 120."""\ndef half(xs):\n    return 0.5 if xs[0] == 120 else xs[0] / 2'}
@@ -138,7 +149,7 @@ def test_a_mistake_is_named_from_remembered_misses(batching):
 
 
 def test_the_inputs_of_other_cases_do_go_ahead(batching, one_by_one):
-    """A busy machine sends no batch, so it gets some tries. The last case can fail and leave no call over."""
-    code = peeker(at=139, other=138, if_seen=-1, otherwise=69.5)
-    assert scores(grade(one_by_one, code))["half"] == 3
-    assert any(scores(grade(batching, code))["half"] == 2 for _ in range(20))
+    """A busy machine sends no batch, so it gets some tries."""
+    code = peeker(at=120, other=121, if_seen=60, otherwise=-1)
+    assert scores(grade(one_by_one, code))["half"] == 2
+    assert any(scores(grade(batching, code))["half"] == 3 for _ in range(20))
