@@ -54,10 +54,17 @@ def grading_seconds(folder: Path, students: int) -> float:
     return run(command, work, cores=1).seconds
 
 
-def rows(folder: Path) -> list[list[str]]:
-    own = own_seconds(folder)
+def one_round(folder: Path) -> tuple[float, float, float]:
+    """Seconds of the notebook itself, taken before and after, of grading it, and of a class of one."""
+    before = own_seconds(folder)
     one, more = grading_seconds(folder, 1), grading_seconds(folder, 1 + STUDENTS)
-    each, target = (more - one) / STUDENTS, TARGET_TIMES * own + TARGET_EXTRA_SECONDS
+    return (before + own_seconds(folder)) / 2, (more - one) / STUDENTS, one
+
+
+def rows(folder: Path, rounds: int) -> list[list[str]]:
+    found = sorted((one_round(folder) for _ in range(rounds)), key=lambda times: times[1] / times[0])
+    own, each, one = found[rounds // 2]
+    target = TARGET_TIMES * own + TARGET_EXTRA_SECONDS
     verdict = f"target {1000 * target:,.0f}: {'met' if each <= target else 'MISSED'}"
     return [
         ["house_prices, one core", "ms"],

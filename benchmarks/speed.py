@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--students 200] [--sample 5] [--rounds 3] [--ours-only]
 
-With `--rounds 1` it takes under five minutes, once the peers are installed.
+It takes about ten minutes, once the peers are installed.
 It needs Linux, an idle machine and the `dev` extra. A time is the wall clock of the whole command, start-up
 included, held to the cores stated and divided by the submissions. We run with the sandbox on and an empty
 output folder. Memory is the peak of the process tree's summed proportional set size.
@@ -189,7 +189,7 @@ def benchmark(options: argparse.Namespace, folder: Path) -> None:
     report(ours, theirs)
     if HOUSE_PRICES in options.work:
         say(f"Timing {HOUSE_PRICES} ...")
-        print_table(notebook_overhead.rows(folder))
+        print_table(notebook_overhead.rows(folder, options.rounds))
     if options.students != CLASS_SIZE:
         print(f"\nThe targets are for a class of {CLASS_SIZE}, over which start-up is shared.")
     if problems := list(disagreements(ours, theirs)):
