@@ -112,7 +112,9 @@ class _NotebookProcess:
         return self
 
     def send(self, data: bytes) -> None:
-        self._line.write(take_frame(bytearray(data)))
+        frames = bytearray(data)
+        while frames:
+            self._line.write(take_frame(frames))
 
     def receive(self, timeout: float) -> ProcessOutput:
         payload, printed = self._line.read()

@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import psutil
 
 from autograder.limits import MEGABYTE
 
-if sys.platform == "linux":
+_IS_ENFORCED = sys.platform == "linux" and find_spec("resource") is not None
+if _IS_ENFORCED:
     import resource
 
 
@@ -18,8 +20,7 @@ class MemoryLimit:
     def __init__(self, student_megabytes: int) -> None:
         self.allow_for(student_megabytes)
         self._process = psutil.Process()
-        self._enforced = sys.platform == "linux"
-        self._hosts = resource.getrlimit(resource.RLIMIT_DATA) if self._enforced else (0, 0)
+        self._hosts = resource.getrlimit(resource.RLIMIT_DATA) if _IS_ENFORCED else (0, 0)
 
     def allow_for(self, student_megabytes: int) -> None:
         """The judge may hold the reference's result, the student's, and copies made in comparing them."""
@@ -28,7 +29,7 @@ class MemoryLimit:
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Allow `megabytes` more than the judge holds now."""
-        with self._set(self._process.memory_info().data + self.megabytes * MEGABYTE if self._enforced else 0):
+        with self._set(self._process.memory_info().data + self.megabytes * MEGABYTE if _IS_ENFORCED else 0):
             yield
 
     @contextmanager
@@ -39,7 +40,7 @@ class MemoryLimit:
 
     def hosts_is_lower(self) -> bool:
         """Whether `ulimit -v` or `ulimit -d` leaves the judge less than its limit."""
-        if not self._enforced:
+        if not _IS_ENFORCED:
             return False
         used = self._process.memory_info()
         limits = {self._hosts[0]: used.data, resource.getrlimit(resource.RLIMIT_AS)[0]: used.vms}
@@ -47,7 +48,7 @@ class MemoryLimit:
 
     @contextmanager
     def _set(self, size: int) -> Iterator[None]:
-        if not self._enforced:
+        if not _IS_ENFORCED:
             yield
             return
         before = resource.getrlimit(resource.RLIMIT_DATA)

@@ -45,9 +45,9 @@ class PoolConnection:
     def read(self) -> Any:
         self._busy = False
         data = self._inbox.get()
-        self._busy = True
         if data is None:
             raise KeyboardInterrupt
+        self._busy = True
         return pickle.loads(data)
 
     def write(self, message: object) -> None:
@@ -94,11 +94,17 @@ def _work(connection: PoolConnection, setup: WorkerSetup) -> None:
         import_module(setup.judge).open_judge(launcher, serve, *setup.arguments)
 
 
+def _interrupt(*_: object) -> None:
+    """A signal and the end of the input often come together, and the second must not stop the clearing up."""
+    if not isinstance(sys.exception(), KeyboardInterrupt):
+        raise KeyboardInterrupt
+
+
 def _main() -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has it ignored
+    signal.signal(signal.SIGINT, _interrupt)  # a shell's background job has it ignored
     for name in ("SIGTERM", "SIGHUP"):  # so that it clears up when its terminal is closed, unless under nohup
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, _interrupt)
     with suppress(KeyboardInterrupt, BrokenPipeError):
         connection = PoolConnection()
         gc.disable()  # importing makes much that stays, and little garbage
