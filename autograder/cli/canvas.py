@@ -1,26 +1,21 @@
 """`autograder canvas`."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from autograder.cli.extra import require_extra
 from autograder.cli.grade import grade
-from autograder.errors import HostError, InputError
+from autograder.errors import InputError
 from autograder.text import printable
 
 canvas = typer.Typer(
     help="Pull work from Canvas and push grades back. Set CANVAS_URL and CANVAS_TOKEN first.",
     no_args_is_help=True,
 )
-
-
-def _require_extra() -> None:
-    if not find_spec("httpx"):
-        raise HostError('Canvas needs the `course` extra. In the project\'s folder: pip install ".[course]"')
 
 
 @canvas.command()
@@ -31,7 +26,7 @@ def pull(
     then_grade: Annotated[bool, Option("--grade", help="Then grade what is new.")] = False,
 ) -> None:
     """Fetch the roster, groups, each student's due date and every attempt."""
-    _require_extra()
+    require_extra("Canvas", "httpx")
     from autograder.canvas import pull
     from autograder.grading.gradable import open_gradable
 
@@ -55,7 +50,7 @@ def push(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace grades that were set in Canvas.")] = False,
 ) -> None:
     """Show what would change in Canvas, and on a yes send the grades and feedback pages."""
-    _require_extra()
+    require_extra("Canvas", "httpx")
     from autograder.canvas import push
 
     def agree(code: str) -> bool:

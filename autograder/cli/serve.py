@@ -1,12 +1,11 @@
 """`autograder serve`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from autograder.errors import HostError
+from autograder.cli.extra import require_extra
 
 
 def serve(
@@ -16,10 +15,7 @@ def serve(
     out: Annotated[Path, Option(help="The folder that holds each assignment's grades.")] = Path("out"),
 ) -> None:
     """Open the marking desk for the course in this folder: grade, mark and export in a browser."""
-    if not all(map(find_spec, ["starlette", "uvicorn", "python_multipart", "nh3", "httpx"])):
-        raise HostError(
-            'The desk needs the `course` extra. In the project\'s folder: pip install ".[course]"'
-        )
+    require_extra("The desk", "starlette", "uvicorn", "python_multipart", "nh3", "httpx")
     from autograder.desk import server
 
     server.serve(Path.cwd(), out.resolve(), host, port, url)

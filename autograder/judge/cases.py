@@ -25,11 +25,12 @@ from autograder.runner.randomness import reseed
 from autograder.testing.credit import Credit, collecting_credit
 from autograder.testing.values import AnyOrder, Mismatch
 
+ABOUT_VALUES = (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
+
 _SHRINK_CALLS = 120
 _SLOW_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too long. (Limit: `question_seconds`.)")
 _LARGE_TO_CHECK = Failure(Kind.LIMIT, "Checking your result took too much memory. (Limit: `memory_mb`.)")
 _HOSTS_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EIO)
-_ABOUT_REPLIES = (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
 _UNEXPLAINED = Failure(Kind.WRONG, explain.WRONG)
 
 # Given a case's calls, and what failed it or None.
@@ -209,7 +210,7 @@ class TestRun:
             self._session.names_used = self.names_used
         if self._conversation.made_ahead and not (miss and miss.failure.kind is Kind.LIMIT):
             raise _Unsteady
-        is_repeatable = not miss or (self._to_the_end and miss.failure.kind in _ABOUT_REPLIES)
+        is_repeatable = not miss or (self._to_the_end and miss.failure.kind in ABOUT_VALUES)
         if self._skipper and is_repeatable and not self._gave_credit:
             self._skipper.note_end(case, names, miss)
         self._note(miss)

@@ -116,7 +116,7 @@ class Judge:
         except Unreadable as error:
             return self._without_code(job, str(error))
         try:
-            if self._public_only:  # the code may live in a notebook's kernel, where nothing can start again
+            if self._public_only:  # `check` spawns each runner, so starting again would cost it most
                 return self.grade_code(job, code)
             return self._tester.with_batches(lambda: self.grade_code(job, code))
         except Unreadable as error:

@@ -88,14 +88,15 @@ class Connection:
         self._asleep = 0.0
         self._printed = self._received = 0
 
-    def send(self, payload: bytes, *, with_next: bool = False) -> None:
-        """`with_next` holds it back until there is another, so that the runner is woken once."""
+    def send(self, payload: bytes) -> None:
+        self.send_with_next(payload)
+        self._send_held()
+
+    def send_with_next(self, payload: bytes) -> None:
+        """Hold it back until there is another, so that the runner is woken once."""
         if self.ahead:
             raise self.stop(GARBLED)
         self.pace, self._held = None, self._held + frame(payload)
-        if not with_next:
-            data, self._held = self._held, b""
-            self._process.send(data)
 
     def ask(self, request: bytes, *, is_nested: bool = False) -> bytes:
         """Send a request, and give the first message after it. A nested one runs on its caller's clocks."""
@@ -117,8 +118,8 @@ class Connection:
         seconds_left, slowest, replies = self.seconds_left, self.slowest_reply, []
         self.seconds_left = min(seconds_left, self._used - self._settled + _BATCH_SECONDS)
         self.begin("call_seconds")
-        self._process.send(b"".join([self._held, *map(frame, batch)]))
-        self._held = b""
+        self._held += b"".join(map(frame, batch))
+        self._send_held()
         with suppress(Stop):
             replies = [self.receive() for _ in batch]
         self.seconds_left, self.slowest_reply = seconds_left, slowest
@@ -190,6 +191,10 @@ class Connection:
     def close(self) -> None:
         self._closed = True
         self._process.close()
+
+    def _send_held(self) -> None:
+        data, self._held = self._held, b""
+        self._process.send(data)
 
     def _over(self, name: str) -> Stop:
         self.passed = name

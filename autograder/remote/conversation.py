@@ -242,7 +242,7 @@ class Conversation:
             self._use(self._connect())
             self._started = True
             self._connection.seconds_left = self._seconds_left
-            self._connection.send(self._translator.pack_new_test(), with_next=True)
+            self._connection.send_with_next(self._translator.pack_new_test())
 
     def _use(self, connection: Connection) -> None:
         if connection is not getattr(self, "_connection", None):

@@ -4,13 +4,12 @@ It reads the statements, and so errs in the student's favour where only running 
 """
 
 import ast
-import dis
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from autograder.runner.sources import Sources
+from autograder.runner.uses import names_in
 from autograder.submission.syntax import DEFINITIONS
 from autograder.wire.messages import WirePlace
 
@@ -59,7 +58,7 @@ class MadeWith:
         for function in _functions(value):
             if id(function) not in seen and self._sources.owns_code(function.__code__.co_filename):
                 seen.add(id(function))
-                for name in _globals_read(function.__code__):
+                for name in names_in(function.__code__)[0]:
                     if mark := self.of_name(function.__globals__, name, seen):
                         return mark
         return None
@@ -159,10 +158,3 @@ def _functions(value: Any) -> list[FunctionType]:
         return _functions(value.__self__)
     kinds = (value if isinstance(value, type) else type(value)).__mro__[:-1]
     return [member for kind in kinds for member in vars(kind).values() if isinstance(member, FunctionType)]
-
-
-@lru_cache(maxsize=1024)
-def _globals_read(code: CodeType) -> tuple[str, ...]:
-    own = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
-    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _globals_read(part)]
-    return tuple(dict.fromkeys(own + inner))

@@ -38,7 +38,7 @@ def uses_of(answers: Iterable[Any], sources: Sources) -> list[Use]:
         values.extend(_parts(value))
         if type(value) is not FunctionType or not sources.owns_code(value.__code__.co_filename):
             continue
-        names, attributes = _names(value.__code__)
+        names, attributes = names_in(value.__code__)
         found = [Use(value.__globals__, name, global_value(value.__globals__, name)) for name in names]
         for module in [use.value for use in found if type(use.value) is ModuleType]:
             if sources.owns_code(str(vars(module).get("__file__"))):
@@ -69,7 +69,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield value.fget
     elif kind is partial:
         yield value.func
-    elif kind is type(_names):  # cached with functools
+    elif kind is type(names_in):  # cached with functools
         yield value.__wrapped__
     elif kind.__module__ == "__main__" or callable(value):
         yield kind
@@ -88,12 +88,12 @@ def _globals_loaded(code: CodeType) -> Iterator[str]:
 
 
 @cache
-def _names(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def names_in(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The globals that some code reads, and all its names, which include those of attributes."""
     names = list(_globals_loaded(code))
     everything = list(code.co_names)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            names += _names(inner)[0]
-            everything += _names(inner)[1]
+            names += names_in(inner)[0]
+            everything += names_in(inner)[1]
     return tuple(dict.fromkeys(names)), tuple(everything)

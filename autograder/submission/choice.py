@@ -96,9 +96,7 @@ def read_code(
 
     module_names = sorted({answer.rpartition(".")[0] for answer in answers} - {""})
     modules = {module_file(files, module) for module in module_names}
-    chosen, also_run, rivals = (
-        _choose(readable, defined, name, modules) if has_rivals else (next(iter(readable)), [], [])
-    )
+    chosen, also_run, rivals = _choose(readable, defined, name, modules)
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
     if also_run:
         split = f"{chosen} was graded, and the answers that it lacks were taken from {', '.join(also_run)}."

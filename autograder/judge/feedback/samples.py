@@ -17,6 +17,7 @@ from autograder.judge.plain_data import Opaque, Unordered, leaves, plain_data, u
 from autograder.remote.calls import NOTHING, Call
 from autograder.remote.proxies import Handle
 from autograder.testing.values import same
+from autograder.wire.loading import short_name
 
 UNKNOWN: Any = Opaque()
 
@@ -91,7 +92,7 @@ class Sample:
 
     @property
     def _is_only_call(self) -> bool:
-        return sum(_last_part(call) == _last_part(self.call) for call in self.case.calls) == 1
+        return sum(short_name(call.name) == short_name(self.call.name) for call in self.case.calls) == 1
 
     @cached_property
     def differs(self) -> bool:
@@ -202,7 +203,7 @@ def answers_in(
     for case in cases:
         samples = []
         for call in case.calls:
-            name = call.name if call.name in names else f".{_last_part(call)}"
+            name = call.name if call.name in names else f".{short_name(call.name)}"
             if name not in answers:
                 answers[name] = SampledAnswer(name, parameters.get(name, ()), reference.get(name))
             samples.append(
@@ -229,10 +230,6 @@ def agree(got: Any, right: Any) -> bool:
     if isinstance(got, list) and isinstance(right, list) and Unordered in (type(got), type(right)):
         got, right = unordered(got), unordered(right)
     return same(got, right) and not isinstance(right, Opaque)
-
-
-def _last_part(call: Call) -> str:
-    return call.name.rpartition(".")[2]
 
 
 def _blame(case: ObservedCase, samples: Sequence[Sample]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from autograder.judge import hypothesis_driver
-from autograder.judge.cases import TestRun
+from autograder.judge.cases import ABOUT_VALUES, TestRun
 from autograder.judge.jobs import Case
 from autograder.judge.questions import QuestionRun, TestOutcome
 from autograder.judge.tester import Tester
@@ -12,7 +12,6 @@ from autograder.remote.session import Session
 from autograder.results import Kind
 
 _SMALL_CALL = 240  # characters
-_ABOUT_VALUES = (Kind.WRONG, Kind.RAISED, Kind.NO_ERROR)
 _SECONDS = 10  # behind the bound on the number of calls
 
 
@@ -33,7 +32,7 @@ def _shrunk(tester: Tester, outcome: TestOutcome, session: Session) -> TestOutco
     test_run = TestRun(tester, outcome.collected, session, _SECONDS, notice_changes=False)
     test_run.run([(0, tester.cases[outcome.collected.test.id][outcome.case])], shrink=True)
     old, new = outcome.miss, test_run.misses.get(0)
-    if not old or not new or new.failure.kind not in _ABOUT_VALUES:
+    if not old or not new or new.failure.kind not in ABOUT_VALUES:
         return outcome
     is_smaller = len(new.failure.call) <= max(len(old.failure.call), _SMALL_CALL)
     return outcome._replace(miss=old._replace(failure=new.failure)) if is_smaller else outcome
@@ -43,7 +42,7 @@ def _worth_shrinking(outcomes: Sequence[TestOutcome], cases: Mapping[str, list[C
     """A question's first failed property, unless replay or a fixed case has found a small input."""
     failed = [(one, one.miss.failure) for one in outcomes if one.miss]
     failed = [pair for pair in failed if pair[0].collected.test.hidden == failed[0][0].collected.test.hidden]
-    wrong = (one for one, failure in failed if failure.kind in _ABOUT_VALUES)
+    wrong = (one for one, failure in failed if failure.kind in ABOUT_VALUES)
     first = next((one for one in wrong if hypothesis_driver.is_property(one.collected.items[0].obj)), None)
     if first is None or any(failure.kind is Kind.LIMIT for _, failure in failed):
         return None

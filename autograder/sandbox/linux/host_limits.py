@@ -40,7 +40,7 @@ def require_room(limits: Limits) -> None:
         ):
             raise _too_low(option, f"{left // MEGABYTE} MB beyond what Python needs", limits, "memory_mb")
     for name in ("question_seconds", "load_seconds"):
-        if (most := _hard(resource.RLIMIT_CPU)) < getattr(limits, name):
+        if (most := most_seconds()) < getattr(limits, name):
             raise _too_low("-t", f"{most} seconds of CPU time", limits, name)
     if (most := _hard(resource.RLIMIT_NOFILE)) < _LEAST_OPEN_FILES:
         raise HostError(
@@ -72,7 +72,7 @@ def memory_kills() -> int:
 
 def require_not_killed_by_host(pid: int, seconds: float, memory_kills_before: int) -> None:
     """For a runner that has died by itself, after `seconds` of CPU time."""
-    if seconds >= _hard(resource.RLIMIT_CPU) - 1:
+    if seconds >= most_seconds() - 1:
         raise HostError("`ulimit -t` on this machine ended a student's code. Raise it, and grade again.")
     if processes.was_killed(pid) and memory_kills() > memory_kills_before:
         raise HostError(

@@ -9,7 +9,6 @@ import stat
 import struct
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +39,6 @@ class Grant(NamedTuple):
     access: int
 
 
-@cache
 def version() -> int:
     """The kernel's ABI, or 0."""
     with suppress(OSError):

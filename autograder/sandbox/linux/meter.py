@@ -23,9 +23,10 @@ class Meter:
     def __init__(self, started: Started, limits: Limits, scratch: Path) -> None:
         self.peak_memory = 0  # beyond what the warm process had
         self.had_room = False  # at the last look, memory and disk were far from their limits
-        self._disk_used = 0  # beside the data
         self._started, self._limits, self._scratch = started, limits, scratch
         self._memory = started.warm_memory + limits.memory_mb * MEGABYTE
+        self._disk = started.data_size + limits.disk_mb * MEGABYTE
+        self._disk_used = started.data_size  # at the last look
         self._sum_too_high_since: float | None = None
         self._mappings_read = time.monotonic()
         data_files = started.data_size // SMALLEST_FILE
@@ -37,7 +38,7 @@ class Meter:
         """Whether a lone runner is far from its limits. A file can grow in no time, so it looks again."""
         if not self.had_room:
             return False
-        room = self._limits.disk_mb * MEGABYTE + self._started.data_size - _ROOM_ON_DISK
+        room = self._disk - _ROOM_ON_DISK
         return not self._folder_interval and disk_used(self._scratch, room) <= room
 
     def exceeded(self, members: list[Member]) -> str | None:
@@ -53,7 +54,7 @@ class Meter:
         self.had_room = (
             not (files or sockets)
             and self.peak_memory + _ROOM_IN_MEMORY <= self._limits.memory_mb * MEGABYTE
-            and self._disk_used + _ROOM_ON_DISK <= self._limits.disk_mb * MEGABYTE
+            and self._disk_used + _ROOM_ON_DISK <= self._disk
         )
         return None
 
@@ -95,12 +96,11 @@ class Meter:
 
     def _passes_disk(self, members: list[Member], deleted: dict[int, int]) -> bool:
         now = time.monotonic()
-        room = self._limits.disk_mb * MEGABYTE + self._started.data_size - _size_of(deleted)
+        room = self._disk - _size_of(deleted)
         if now - self._folder_read >= self._folder_interval:
             self._folder_read = now
-            used = disk_used(self._scratch, room)
-            self._disk_used = used - self._started.data_size
-            if used > room:
+            self._disk_used = disk_used(self._scratch, room)
+            if self._disk_used > room:
                 return True
         if now - self._mappings_read < _MAPPINGS_INTERVAL:
             return False
