@@ -67,7 +67,7 @@ class OutputFolder:
             if (published := before.get(key)) != encoded:
                 changed[key] = encoded
                 old = self._store.decode(published, Grade) if published else grade
-                moved += [(old, grade)] if _score(old) != _score(grade) else []
+                moved += [(old, grade)] if _has_moved(old, grade) else []
         gone = (before.keys() | self._stamps.keys()) - {grade.student.key for grade in book.grades}
         for key in gone:
             if key.casefold() not in self._keys or not self._shares_page(key, self._keys[key.casefold()]):
@@ -137,9 +137,15 @@ class OutputFolder:
         return moved
 
 
-def _score(grade: Grade) -> object:
-    """A question that is new, and has brought no points, changes nothing."""
-    return grade.total, {question: points for question, points in grade.points.items() if points}
+def _has_moved(old: Grade, new: Grade) -> bool:
+    """A question that has come or gone changes nothing, unless it has points."""
+    if old.total != new.total:
+        return True
+    shared = old.points.keys() & new.points.keys()
+    return any(
+        old.points[question] != new.points[question] if question in shared else points
+        for question, points in (old.points | new.points).items()
+    )
 
 
 def is_edited(store: Store, out: Path) -> bool:

@@ -19,6 +19,7 @@ from autograder.gradebook.store import open_store
 from autograder.grading.present import present_gradebook
 from autograder.grading.run import publish
 from autograder.reports.grade_text import show_student
+from autograder.reports.scores import move_lines
 
 HEADER = "student,question,points,comment\n"
 ESSAY = {"essay": 4}
@@ -213,3 +214,10 @@ def test_a_new_question_moves_only_the_scores_that_it_changes(folder, out, tmp_p
     roster = write_files(tmp_path, {"roster.csv": "id,name\nann,Ann\nbob,Bob\ncy,Cy\n"}) / "roster.csv"
     run(folder, out, roster=roster)
     assert [new.student.key for _, new in run(folder, out, manual=ESSAY).moved] == ["ann", "bob"]
+
+
+def test_a_mark_of_zero_moves_a_score_that_has_no_total_yet(folder, out):
+    manual = {"essay": 4, "plot": 2}
+    run(folder, out, manual=manual)
+    write_files(out, {"marks.csv": HEADER + "bob,essay,0,"})
+    assert list(move_lines(run(folder, out, manual=manual).moved))[1:] == ["  bob: still no total (essay)"]
