@@ -1,8 +1,9 @@
 """The `autograder` command. Its modules only parse and call. They import late, to start fast."""
 
-from typing import Annotated
+import sys
+from typing import Any
 
-import typer
+import click
 
 from autograder.cli.canvas import canvas
 from autograder.cli.check import check
@@ -19,44 +20,37 @@ from autograder.cli.submit import submit
 from autograder.cli.term import term
 from autograder.cli.verify import verify
 
-app = typer.Typer(
-    help="Grade machine-learning homework.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of a term's work
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)  # Click would give 1, which says that a test has failed
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        new,
+        import_,
+        verify,
+        release,
+        check,
+        submit,
+        grade,
+        show,
+        decide,
+        export,
+        serve,
+        canvas,
+        term,
+        doctor,
+    ],
 )
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        from autograder.environment import DISTRIBUTION
-
-        print(f"autograder {version(DISTRIBUTION)}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
-    pass
-
-
-app.command()(new)
-app.command("import")(import_)
-app.command()(verify)
-app.command()(release)
-app.command()(check)
-app.command()(submit)
-app.command()(grade)
-app.command()(show)
-app.add_typer(decide, name="decide")
-app.command()(export)
-app.command()(serve)
-app.add_typer(canvas, name="canvas")
-app.command()(term)
-app.command()(doctor)
+@click.version_option(package_name="ml-autograder", message="autograder %(version)s")
+def app() -> None:
+    """Grade machine-learning homework."""

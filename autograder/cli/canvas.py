@@ -2,29 +2,27 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
 from autograder.cli.extra import require_extra
 from autograder.cli.grade import grade
+from autograder.cli.parameters import PATH
 from autograder.errors import InputError
 from autograder.text import printable
 
-canvas = typer.Typer(
-    help="Pull work from Canvas and push grades back. Set CANVAS_URL and CANVAS_TOKEN first.",
-    no_args_is_help=True,
-)
+
+@click.group()
+def canvas() -> None:
+    """Pull work from Canvas and push grades back. Set CANVAS_URL and CANVAS_TOKEN first."""
 
 
 @canvas.command()
-def pull(
-    assignment: Annotated[Path, Argument(help="A folder such as assignments/NAME, or an otter zip.")],
-    out: Annotated[Path, Option(help="The folder for this assignment's grades.")],
-    url: Annotated[str, Option(help="The assignment's address in Canvas. Later runs remember it.")] = "",
-    then_grade: Annotated[bool, Option("--grade", help="Then grade what is new.")] = False,
-) -> None:
+@click.argument("assignment", type=PATH, help="A folder such as assignments/NAME, or an otter zip.")
+@click.option("--out", type=PATH, required=True, help="The folder for this assignment's grades.")
+@click.option("--url", default="", help="The assignment's address in Canvas. Later runs remember it.")
+@click.option("--grade", "then_grade", is_flag=True, help="Then grade what is new.")
+def pull(assignment: Path, out: Path, url: str, then_grade: bool) -> None:
     """Fetch the roster, groups, each student's due date and every attempt."""
     require_extra("Canvas", "httpx")
     from autograder.canvas import pull
@@ -33,22 +31,19 @@ def pull(
     line, has_work = pull.pull(out, url, open_gradable(assignment).policy, "Canvas")
     print(printable(line))
     if has_work and then_grade:
-        grade(assignment, out)
+        click.get_current_context().invoke(grade, assignment=assignment, out=out)
     elif has_work:
         print(printable(f"Next: autograder grade {assignment} --out {out}"))
 
 
 @canvas.command()
-def push(
-    out: Annotated[Path, Argument(help="The folder that was pulled into and graded.")],
-    yes: Annotated[bool, Option("--yes", help="Do not ask, as in a scheduled run.")] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
-    plan: Annotated[str, Option(metavar="CODE", help="Say yes to just what a --dry-run showed.")] = "",
-    scale: Annotated[
-        bool | None, Option("--scale/--no-scale", help="Whether to convert to Canvas's total.")
-    ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace grades that were set in Canvas.")] = False,
-) -> None:
+@click.argument("out", type=PATH, help="The folder that was pulled into and graded.")
+@click.option("--yes", is_flag=True, help="Do not ask, as in a scheduled run.")
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("--plan", default="", metavar="CODE", help="Say yes to just what a --dry-run showed.")
+@click.option("--scale/--no-scale", default=None, help="Whether to convert to Canvas's total.")
+@click.option("--overwrite", is_flag=True, help="Replace grades that were set in Canvas.")
+def push(out: Path, yes: bool, dry_run: bool, plan: str, scale: bool | None, overwrite: bool) -> None:
     """Show what would change in Canvas, and on a yes send the grades and feedback pages."""
     require_extra("Canvas", "httpx")
     from autograder.canvas import push
@@ -61,6 +56,6 @@ def push(
             raise InputError("Nothing was sent, as this is no longer what was shown. Look again.")
         if not (yes or plan or sys.stdin.isatty()):
             raise InputError("Nothing was sent. There is no terminal to ask in, so give --yes.")
-        return bool(yes or plan) or typer.confirm("Send this to Canvas?", abort=True)
+        return bool(yes or plan) or click.confirm("Send this to Canvas?", abort=True)
 
     push.push(out, lambda text: print(printable(text), flush=True), agree, scale=scale, overwrite=overwrite)

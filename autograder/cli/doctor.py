@@ -1,9 +1,12 @@
 """`autograder doctor`."""
 
+import click
+
 from autograder.errors import HostError
 from autograder.text import printable
 
 
+@click.command()
 def doctor() -> None:
     """Try the sandbox, and say which protections this machine gives."""
     from autograder.sandbox.process import WAY_OUT

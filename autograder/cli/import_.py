@@ -1,15 +1,16 @@
 """`autograder import`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from autograder.cli.parameters import PATH
 
 
-def import_(
-    notebook: Annotated[Path, typer.Argument(help="An otter master, or a notebook in nbgrader's source/.")],
-    name: Annotated[str, typer.Option(help="A short name for the assignment, such as hw1.")],
-) -> None:
+@click.command("import")
+@click.argument("notebook", type=PATH, help="An otter master, or a notebook in nbgrader's source/.")
+@click.option("--name", required=True, help="A short name for the assignment, such as hw1.")
+def import_(notebook: Path, name: str) -> None:
     """Convert an otter or nbgrader assignment, in this folder. This runs the notebook's code."""
     from autograder.importing.run import import_notebook
     from autograder.reports.terminal import print_line

@@ -1,15 +1,14 @@
 """`autograder new`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 
-def new(
-    name: Annotated[str, typer.Argument(help="A short name, such as nearest_neighbours.")],
-    notebook: Annotated[bool, typer.Option("--notebook", help="Write it as a master notebook.")] = False,
-) -> None:
+@click.command()
+@click.argument("name", help="A short name, such as nearest_neighbours.")
+@click.option("--notebook", is_flag=True, help="Write it as a master notebook.")
+def new(name: str, notebook: bool) -> None:
     """Start an assignment in this folder, from a small one that already verifies."""
     from autograder.authoring.new import create_assignment
 

@@ -1,25 +1,24 @@
 """`autograder release`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.verify import Jobs, Strict, refuse_both
+from autograder.cli.parameters import PATH, jobs
+from autograder.cli.verify import refuse_both, strict
 
 
+@click.command()
+@click.argument("assignment", type=PATH, help="A folder such as assignments/NAME.")
+@click.option("--out", type=PATH, required=True, help="Where to write the folder NAME and NAME.zip.")
+@click.option("--quick", is_flag=True, help="Skip the mutants.")
+@strict
+@jobs
+@click.option("--gradescope", is_flag=True, help="Write Gradescope's autograder zip instead. Staff only.")
+@click.option("--draft", is_flag=True, help="Only write the starters to NAME-draft, unverified, to look at.")
 def release(
-    assignment: Annotated[Path, typer.Argument(help="A folder such as assignments/NAME.")],
-    out: Annotated[Path, typer.Option(help="Where to write the folder NAME and NAME.zip.")],
-    quick: Annotated[bool, typer.Option("--quick", help="Skip the mutants.")] = False,
-    strict: Strict = False,
-    jobs: Jobs = None,
-    gradescope: Annotated[
-        bool, typer.Option("--gradescope", help="Write Gradescope's autograder zip instead. Staff only.")
-    ] = False,
-    draft: Annotated[
-        bool, typer.Option("--draft", help="Only write the starters to NAME-draft, unverified, to look at.")
-    ] = False,
+    assignment: Path, out: Path, quick: bool, strict: bool, jobs: int | None, gradescope: bool, draft: bool
 ) -> None:
     """Verify an assignment, then write what students get."""
     from autograder.authoring.draft import write_draft
@@ -42,7 +41,7 @@ def release(
     print_line(render_verification(verification, strict=strict))
     if not verification.is_fit(strict=strict):
         print_line("Nothing was written. To look at the starters all the same, add --draft.")
-        raise typer.Exit(1)
+        sys.exit(1)
     if gradescope:
         print_line(bundle.advice(loaded, bundle.write_bundle(loaded, out)))
         return

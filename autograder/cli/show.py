@@ -1,20 +1,17 @@
 """`autograder show`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from autograder.cli.parameters import PATH, graded_folder
 
 
-def show(
-    student: Annotated[
-        str, typer.Argument(help="Their name in grades.csv, or their id, email or full name.")
-    ],
-    out: Annotated[Path, typer.Option(help="The folder that `grade` wrote.")] = Path(),
-    files: Annotated[
-        Path | None, typer.Option(help="Also copy all that they ever handed in to this new folder.")
-    ] = None,
-) -> None:
+@click.command()
+@click.argument("student", help="Their name in grades.csv, or their id, email or full name.")
+@graded_folder
+@click.option("--files", type=PATH, help="Also copy all that they ever handed in to this new folder.")
+def show(student: str, out: Path, files: Path | None) -> None:
     """Explain one student's grade, hidden tests included, with each failing call ready to paste."""
     from autograder.reports.grade_text import show_student
 

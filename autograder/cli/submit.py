@@ -1,20 +1,21 @@
 """`autograder submit`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from autograder.cli.parameters import PATH
 
 
-def submit(
-    file: Annotated[
-        Path | None,
-        typer.Argument(help="Your .py or .ipynb file.", show_default="the one that you have edited"),
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(help="The zip to make.", show_default="NAME-submission.zip")
-    ] = None,
-) -> None:
+@click.command()
+@click.argument(
+    "file",
+    type=PATH,
+    required=False,
+    help="Your .py or .ipynb file. By default, the one that you have edited.",
+)
+@click.option("--out", type=PATH, help="The zip to make. By default, NAME-submission.zip.")
+def submit(file: Path | None, out: Path | None) -> None:
     """Check your saved work, and pack it into a zip to hand in."""
     from autograder.course.released import find_released
     from autograder.student.saved_work import find_work

@@ -1,26 +1,24 @@
 """`autograder verify`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from autograder.cli.parameters import PATH, jobs
 from autograder.errors import AssignmentError
 
-Strict = Annotated[
-    bool, typer.Option("--strict", help="Fail on any surviving mutant or stale entry in equivalent.toml.")
-]
-Jobs = Annotated[int | None, typer.Option(min=1, show_default="all cores", help="Gradings to run at once.")]
+strict = click.option(
+    "--strict", is_flag=True, help="Fail on any surviving mutant or stale entry in equivalent.toml."
+)
 
 
-def verify(
-    assignments: Annotated[list[Path], typer.Argument(help="Folders such as assignments/NAME.")],
-    quick: Annotated[
-        bool, typer.Option("--quick", help="While you edit: try only the reference and non-answers.")
-    ] = False,
-    strict: Strict = False,
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@click.argument("assignments", type=PATH, nargs=-1, required=True, help="Folders such as assignments/NAME.")
+@click.option("--quick", is_flag=True, help="While you edit: try only the reference and non-answers.")
+@strict
+@jobs
+def verify(assignments: tuple[Path, ...], quick: bool, strict: bool, jobs: int | None) -> None:
     """Prove that assignments are fair and strong enough to release."""
     from autograder.authoring.verify.report import render_verification
     from autograder.authoring.verify.verify import verify, verify_quickly
@@ -44,9 +42,9 @@ def verify(
         print_line(f"Not fit to release: {', '.join(map(str, unfit))}")
     if unfit:
         print_line(f"To look at a starter: autograder release {unfit[0]} --draft --out DIR")
-    raise typer.Exit(1 if unfit else 0)
+    sys.exit(1 if unfit else 0)
 
 
 def refuse_both(quick: bool, strict: bool) -> None:
     if quick and strict:
-        raise typer.BadParameter("--strict judges the mutants, which --quick skips.")
+        raise click.UsageError("--strict judges the mutants, which --quick skips.")
