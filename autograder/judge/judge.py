@@ -141,6 +141,11 @@ class Judge:
                     if roomier := run.session.with_more_room():
                         second = self._test(job, code, opened, roomier, stack)
                         run, manual = second if second[0].earned >= run.earned else (run, manual)
+            if run.has_failed:
+                with suppress(Unreadable):
+                    if usual := run.session.with_usual_settings():
+                        second = self._test(job, code, opened, usual, stack)
+                        run, manual = second if second[0].earned > run.earned else (run, manual)
             self._needs, self._failed_lines = run.session.needs, run.failed_lines()
             result = self._result(job, code, opened, run)
         return replace(result, manual=manual, flags=(*result.flags, *self._manual.flags(manual)))

@@ -95,8 +95,13 @@ class Session:
         """Loaded anew with all of `load_seconds` for each statement, if one was left out for want of that."""
         if not self.loaded.was_hurried:
             return None
-        load = replace(self.loaded.load, skip=frozenset(), depth=Depth.ALL)
-        return Session(self._start, load, self._limits, state=_SubmissionState(self.needs))
+        return self._afresh(replace(self.loaded.load, skip=frozenset(), depth=Depth.ALL))
+
+    def with_usual_settings(self) -> "Session | None":
+        """Loaded anew, and then the libraries' settings put back, if the code has changed any."""
+        if not self.loaded.finished.settings:
+            return None
+        return self._afresh(replace(self.loaded.load, usual_settings=True))
 
     def expose(self) -> None:
         """Call this before a hidden input goes to this session, or to any that is related to it."""
@@ -113,6 +118,9 @@ class Session:
 
     def _with(self, load: Load, forks: Mapping[str | None, FrozenFork] | None = None) -> "Session":
         return Session(self._start, load, self._limits, state=self._state, forks=forks)
+
+    def _afresh(self, load: Load) -> "Session":
+        return Session(self._start, load, self._limits, state=_SubmissionState(self.needs))
 
     def _load(self, load: Load, *, first_try: bool = False) -> Loaded:
         loading = partial(

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.results import Place
+from autograder.runner import settings
 from autograder.runner.absent_plotting import Blank
 from autograder.runner.answers import Answers
 from autograder.runner.blocks import excuse_unused_imports
@@ -47,7 +48,7 @@ class Loader:
         self._home = sources.folder / home_folder({*load.files, load.entry}, load.entry, load.all_modules)
         self._modules = OwnModules(sources, load.files, self._run_file)
         self.missed = self._modules.missed
-        self._paths = Paths(sources.folder, self._home)
+        self._paths = Paths(sources.folder, self._home, [source for _, source in load.cells])
         self._figures = Figures(load.questions)
         self._runs: list[FileRun] = []
         self._running: list[Statement] = []
@@ -245,7 +246,14 @@ class Loader:
         flags = [f"{_where(error)} does not parse, so that statement was left out." for error in errors[:3]]
         histories, steps = self._moments.histories(), self._moments.steps
         doubts = [*self._doubts(), *notes]
-        self._send(Finished(findings, self._answers.notes() + notes, histories, flags, doubts, steps))
+        changed = [setting.name for setting in settings.changed(settings.ALL)]
+        if self.load.usual_settings:
+            settings.put_back(settings.ALL)
+            notes += [f"Your code changes {name}. That was put back for the tests." for name in changed]
+        else:
+            doubts += [f"The code changes {name}, and leaves it so." for name in changed]
+        notes[:0] = self._answers.notes()
+        self._send(Finished(findings, notes, histories, flags, doubts, steps, changed))
 
     def _doubts(self) -> Iterator[str]:
         """What went otherwise than on the student's machine, though no statement failed."""

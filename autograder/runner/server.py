@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.runner import figures
+from autograder.runner import figures, settings
 from autograder.runner.forbidden import Guard
 from autograder.runner.objects import Objects
 from autograder.runner.operations import OPERATIONS
@@ -36,6 +36,7 @@ class Server:
         self._turn = threading.RLock()  # the student's threads may all call back at once
         self._pid = os.getpid()
         self._streams = sys.stdout, sys.stderr
+        self._usual_settings: list[settings.Setting] = []
 
     def switch_to(self, channel: Channel) -> None:
         """Serve on another channel, in a fork of this process."""
@@ -51,11 +52,13 @@ class Server:
                 self._write(self._answer(request, data))
             elif isinstance(request, Load):
                 self._objects.namespace = load(request)
+                self._usual_settings = [one for one in settings.PASSING if not settings.changed([one])]
                 figures.current().end_cell(None)  # loading may have stopped in the middle of one
             elif isinstance(request, messages.NewTest):
                 self._objects.forget(request)
                 figures.current().take_new()
                 restore_names()
+                settings.put_back(self._usual_settings)
                 reseed()
             elif other:
                 other(request)

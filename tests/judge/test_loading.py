@@ -143,6 +143,13 @@ CLEAN = {
     "backslashes": "ONE = int(open('data\\\\one.txt').read())\n" + TIMES_ONE,
     "backslashes in parts": "name = 'one'\nONE = int(open(f'.\\\\Data\\\\{name}.txt').read())\n" + TIMES_ONE,
     "path on Drive": "ONE = int(open('/content/drive/MyDrive/hw/one.txt').read())\n" + TIMES_ONE,
+    "data beside the code": "ONE = int(open('one.txt').read())\n" + TIMES_ONE,
+    "data seen from above": "import numpy as np\nPATH = 'tiny/data/one.txt'\nONE = int(np.loadtxt(PATH))\n"
+    + TIMES_ONE,
+    "a result named like the data": "OUT = 'one.txt'\nwith open(OUT, 'w') as file:\n    file.write('2')\n"
+    "ONE = int(open(OUT).read()) - int(open('data/one.txt').read())\n" + TIMES_ONE,
+    "a fallback for Colab": "try:\n    from google.colab import files\n    files.upload()\n    PATH = 'x'\n"
+    "except ImportError:\n    PATH = 'data/one.txt'\nONE = int(open(PATH).read())\n" + TIMES_ONE,
     "folder on a laptop": "HERE = 'C:/Users/me/hw 1/'\nONE = int(open(HERE + 'data/one.txt').read())\n"
     + TIMES_ONE,
     "parts of a path": "import os\nONE = int(open(os.getcwd() + '/data' + '/one.txt').read())\n"
@@ -185,7 +192,10 @@ CLEAN = {
     "a file for each answer": {"q1.py": TOTAL, "q2.py": MEAN, "q3.py": SPREAD},
 }
 
+UPLOAD = "from google.colab import files\nuploaded = files.upload()"
 PARTLY = {
+    "upload by name": notebook(UPLOAD, "ONE = int(uploaded['one.txt'])", TIMES_ONE),
+    "upload of the only file": notebook(UPLOAD, "ONE = int(open(next(iter(uploaded))).read())", TIMES_ONE),
     "Python 2 print": RIGHT + 'print "done"\n',
     "bracket left open": "print(1, (2\nONE = 1\n" + TIMES_ONE,
     "docstring left open": 'def draft():\n    """Oh\n' + RIGHT.replace(":\n", ':\n    """Do it."""\n', 1),
