@@ -20,6 +20,7 @@ _AFTER = {
     Kind.FORBIDDEN: Failure(Kind.NOT_RUN, "Not run, because this answer uses something that is forbidden."),
 }
 _AFTER_FAILURE = Failure(Kind.NOT_RUN, "Not run, because an earlier test failed.")
+_SAME_FOR_ALL = Failure(Kind.NON_ANSWER, "Your result is the same in every row, which earns no share.")
 _NON_ANSWER = (
     "Your code got through this test, but so could code that works nothing out. "
     "It counts once `{}` gets a value right."
@@ -97,13 +98,15 @@ class QuestionRun:
             [one.evidence for one in outcomes if one.miss and one.miss.failure is not _AFTER_FAILURE],
         )
         results = []
-        for collected, _, miss, _ in outcomes:
+        for collected, evidence, miss, _ in outcomes:
             test = collected.test
             earns = not miss or miss.share > 0
             if earns and forbidden:
                 results.append(Verdict(test, Failure(Kind.FORBIDDEN, forbidden.summary)))
             elif earns and lucky and test.points:
                 results.append(Verdict(test, Failure(Kind.NON_ANSWER, _NON_ANSWER.format(self.question))))
+            elif earns and miss and evidence.repeats:
+                results.append(Verdict(test, _SAME_FOR_ALL))
             elif miss and miss.failure.kind is Kind.PRINTED and _returns_values(outcomes, test.hidden):
                 results.append(Verdict(test, replace(miss.failure, kind=Kind.WRONG, summary=WRONG)))
             else:

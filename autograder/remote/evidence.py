@@ -10,6 +10,9 @@ from autograder.remote.proxies import Handle
 from autograder.wire.sparse_arrays import is_sparse
 from autograder.wire.tensors import is_tensor, to_array
 
+_MANY = 10
+_SCALARS = {int, float, bool, str}
+
 
 @dataclass(slots=True)
 class Evidence:
@@ -19,11 +22,14 @@ class Evidence:
     real: bool = False  # something came back that is not None, zero or empty
     returned: bool = False  # something came back that is not None
     varies: bool = False
+    repeats: bool | None = None  # each result was one value many times over; None until there is one
     requests: set[bytes] = field(default_factory=set)  # two of each are enough to tell
     replies: set[bytes] = field(default_factory=set)
 
     def add(self, request: bytes | None, reply: bytes, value: Any) -> None:
         """A `request` of None is the reading of a variable, whose answer may well be 0."""
+        if self.repeats is not False and value is not None:
+            self.repeats = _repeats(value)
         if request is None:
             self.add_effect()
             return
@@ -40,12 +46,29 @@ class Evidence:
         self.real |= other.real
         self.returned |= other.returned
         self.varies |= other.varies
+        if self.repeats is not False and other.repeats is not None:
+            self.repeats = other.repeats
         self.requests |= other.requests
         self.replies |= other.replies
 
     def add_effect(self) -> None:
         """The code did something that its result does not show."""
         self.real = self.varies = True
+
+
+def _repeats(value: Any) -> bool:
+    """Whether it is a column of labels or predictions, say, that are all the same."""
+    if type(value) is list or type(value) is tuple:
+        is_flat = len(value) >= _MANY and _SCALARS.issuperset(map(type, value))
+        return is_flat and len(set(value)) == 1
+    if not getattr(type(value), "__array__", None) or isinstance(value, Handle):
+        return False
+    rows = to_array(value) if is_tensor(value) else np.asarray(value)
+    if not rows.ndim or len(rows) < _MANY:
+        return False
+    if rows.dtype.hasobject:
+        return _repeats(rows.ravel().tolist())
+    return bool(rows.size and (rows == rows[0]).all())
 
 
 def _is_real(value: Any) -> bool:

@@ -21,7 +21,7 @@ def partial_credit(fraction: SupportsFloat, message: str = "") -> None:
 
         @question("fit", points=10)
         def test_accuracy(student):
-            accuracy = np.mean(student.fit(X, y).predict(X_test) == y_test)
+            accuracy = accuracy_score(y_test, student.fit(X, y).predict(X_test))
             partial_credit((accuracy - 0.5) / 0.4, f"Accuracy {accuracy:.1%}; 90% earns full marks.")
 
     A fraction above 1 counts as 1, and one below 0, or NaN, as 0. The test goes on, and earns nothing if it

@@ -250,3 +250,22 @@ def test_an_assignment_may_be_marked_wholly_by_hand(tmp_path):
     assert "overfits" in found["prose"].manual[0].text
     assert found["plot"].manual[1].figures[0].startswith(b"\x89PNG")
     assert found["plot"].flags == ("No answer cell was found for why. Look in the whole submission.",)
+
+
+def test_one_label_for_every_row_earns_no_share(tmp_path):
+    public = """
+    import numpy as np
+    from autograder import as_array, partial_credit, question
+
+    @question("classify", points=10)
+    def test_accuracy(student):
+        x = np.arange(20)
+        partial_credit(np.mean(as_array(student.classify(x), x.shape) == (x >= 4)))
+    """
+    answers = {"np.ones(len(x))": 0, "[1] * len(x)": 0, "pd.Series(1, index=x)": 0, "1": 0, "1 * (x >= 2)": 9}
+    folder = write_course(
+        tmp_path, config=CONFIG, solution="def classify(x): return 1 * (x >= 4)", public=public, hidden=""
+    )
+    start = "import numpy as np, pandas as pd\ndef classify(x): return "
+    results = grade_all(folder, {body: start + body for body in answers})
+    assert {body: result.earned for body, result in results.items()} == answers
