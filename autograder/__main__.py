@@ -9,7 +9,7 @@ from autograder.errors import AutograderError
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on import
     try:
-        if sys.argv[1:2] == ["check"]:  # students run this all the time
+        if sys.argv[1:2] in (["check"], ["verify"]):  # these are run after every edit
             from autograder.workers.starting import start_worker_ahead
 
             start_worker_ahead()

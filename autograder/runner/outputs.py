@@ -55,6 +55,9 @@ class Outputs:
             with suppress(Exception):  # a title with broken mathematics, say
                 picture = io.BytesIO()
                 dpi = min(100, _LONGEST_SIDE / max(figure.get_size_inches()))
-                figure.savefig(picture, format="png", dpi=dpi, bbox_inches="tight")
+                # "tight" draws it twice, which only a figure that lays itself out needs.
+                is_laid_out = figure.get_layout_engine() is None and dpi == figure.dpi
+                box = figure.get_tightbbox().padded(0.1) if is_laid_out else "tight"
+                figure.savefig(picture, format="png", dpi=dpi, bbox_inches=box)
                 pictures.append(picture.getvalue())
         return pictures

@@ -9,9 +9,10 @@ from functools import cache
 from importlib import metadata
 
 from autograder.authoring.new import TEMPLATE
-from autograder.environment import DISTRIBUTION, PACKAGE, providers
+from autograder.environment import DISTRIBUTION, PACKAGE, versions
 from autograder.files import zip_tree
 from autograder.submission.imports import imported_packages
+from autograder.submission.versions import distribution_of
 from autograder.text import source_text
 
 _BROUGHT = {"autograder", "hypothesis", "numpy", "pytest"}
@@ -49,13 +50,13 @@ def packages_to_install(allowed: Sequence[str], sources: Iterable[bytes | str]) 
     """The allowed ones, and any other that the released code imports and our wheel does not bring."""
     texts = (source if isinstance(source, str) else source_text(source) for source in sources)
     others = imported_packages("\n".join(texts)) - {*allowed, *_BROUGHT, *sys.stdlib_module_names}
-    return [*allowed, *sorted(name for name in others if name in providers())]
+    return [*allowed, *sorted(name for name in others if versions([distribution_of(name)]))]
 
 
 def pip_arguments(packages: Iterable[str]) -> str:
     """The wheel, and each package by the name that it was installed under: `scikit-learn`."""
     wanted = (name for name in packages if name not in sys.stdlib_module_names)
-    names = [name if name in _BROUGHT else providers().get(name, [name])[0] for name in wanted]
+    names = [name if name in _BROUGHT else distribution_of(name) for name in wanted]
     return " ".join(
         [f"./{wheel_name()}", *(name for name in names if name not in (DISTRIBUTION, "autograder"))]
     )

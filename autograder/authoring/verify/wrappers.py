@@ -11,6 +11,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
+from operator import length_hint
 from pathlib import Path
 from traceback import walk_stack
 from typing import Any
@@ -100,8 +101,9 @@ def _rewrap_result(result: Any, style: str, arrays_too: bool) -> Any:
 def _original(argument: Any) -> Any:
     if type(argument) not in (list, tuple, dict, np.ndarray):
         return argument
-    wanted = fingerprint(argument)
-    return next((each for each in reversed(_returned) if fingerprint(each) == wanted), argument)
+    wanted, length = fingerprint(argument), length_hint(argument)
+    as_long = (each for each in reversed(_returned) if length_hint(each, length) == length)
+    return next((each for each in as_long if fingerprint(each) == wanted), argument)
 
 
 def rewrap(value: Any, style: str, nested: bool = False) -> Any:
