@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from small_course import SQUARES, write_assignment
 from support import autograder, notebook, read_grades, write_files
 
 from autograder.errors import InputError
@@ -128,6 +129,13 @@ def test_one_job_in_a_terminal_shows_progress_and_gives_the_same_files(folder, p
     assert b"4/4" in drawn
     for name in ["grades.csv", "report.html", "feedback/bob.html"]:
         assert (folder / "one" / name).read_bytes() == (folder / "out" / name).read_bytes()
+
+
+def test_the_count_of_further_failures_follows_the_failures(tmp_path):
+    failing = "".join(f"missing_{number}\n" for number in range(5))
+    folder = write_files(tmp_path / "in", {"ann.py": SQUARES + failing})
+    said = autograder("grade", write_assignment(tmp_path), folder, "--out", tmp_path / "out").stdout
+    assert said.rindex("Top-level code failed at") < said.index("the same goes for 2 more")
 
 
 def test_reveal_regrades_nothing_and_a_fixed_test_lists_who_moved(tmp_path):

@@ -44,7 +44,9 @@ def _problem_flags(problems: Sequence[LoadProblem], what: str) -> Iterator[str]:
         where = f" at {problem.place}" if problem.place else ""
         yield f"Top-level code {what}{where}: {problem.message[:200]}"
     if len(problems) > _MOST_OF_A_KIND:
-        yield f"The same goes for {len(problems) - _MOST_OF_A_KIND} more: see the problems in loading."
+        # Lists of flags are sorted, so this begins as the lines that it follows do.
+        more = len(problems) - _MOST_OF_A_KIND
+        yield f"Top-level code {what}; the same goes for {more} more: see the problems in loading."
 
 
 def _question_flags(question: QuestionResult, loaded: Loaded, *, is_short: bool) -> Iterator[str]:
