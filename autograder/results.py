@@ -23,6 +23,7 @@ class Status(StrEnum):
 
 
 NO_ANSWER_CELL = "No answer cell was found for"  # begins a flag that marking those questions settles
+NO_CODE = "The submission has no .py or .ipynb file."  # begins the reason that a result is unreadable
 
 
 class Kind(StrEnum):

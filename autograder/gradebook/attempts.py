@@ -124,14 +124,15 @@ def _replaces(later: Version, version: Version) -> bool:
 
 
 def _merge(versions: list[Version], new: Version, sighting: Sighting) -> Version:
-    """Add `new`, unless it is a known version: the same files, and no other time or number."""
+    """Add `new`, unless it is a known version: the same files or upload, and no other time or number."""
     theirs = new.attempt
     for version in versions:
         ours = version.attempt
         evidence = [(ours.submitted, theirs.submitted), (ours.serial, theirs.serial)]
-        if _same_files(ours, theirs) and all(a is None or b is None or a == b for a, b in evidence):
+        is_same = _same_files(ours, theirs) or _is_damaged_copy(ours, theirs)
+        if is_same and all(a is None or b is None or a == b for a, b in evidence):
             version.attempt = replace(
-                theirs if theirs.digest == ours.digest else ours,
+                theirs if theirs.digest == ours.digest or ours.unreadable else ours,
                 source=ours.source,
                 submitted=ours.submitted or theirs.submitted,
                 serial=ours.serial or theirs.serial,
@@ -157,6 +158,15 @@ def _same_files(old: Attempt, new: Attempt) -> bool:
         return False
     set_aside = tuple(path for path, _ in old.set_aside)
     return all(path.startswith(set_aside) for path in new.files.keys() - old.files.keys())
+
+
+def _is_damaged_copy(one: Attempt, other: Attempt) -> bool:
+    """Whether they are one upload, which a download lacked or held in a form that cannot be read."""
+    if not (one.unreadable or other.unreadable):
+        return False
+    if one.serial:
+        return one.serial == other.serial
+    return one.submitted is not None and (one.submitted, one.source) == (other.submitted, other.source)
 
 
 def _attach_dates(dates: list[tuple[Version, Attempt]], calendar: Calendar) -> None:

@@ -12,6 +12,7 @@ from autograder.gradebook.facts import AttemptChosen
 from autograder.gradebook.lateness import Extension, Scored, Standing, apply_policy
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.summaries import Summary
+from autograder.gradebook.uploads import holds_code, two_parts, unordered
 from autograder.results import Status
 
 _CHOOSE = "`autograder decide count` chooses another."
@@ -24,6 +25,7 @@ class CountedAttempt:
     counted: int
     flags: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    without_code: list[Version] = field(default_factory=list)  # set aside
 
 
 @dataclass(slots=True)
@@ -59,7 +61,13 @@ class Chooser:
         chosen = None
         if self.chosen and self.chosen[0] < now:
             chosen = next((version for version in reversed(versions) if self._is_chosen(version)), None)
-        flags, doubts, usable = [], [], list(versions)
+        # A report handed in a minute after the code must not displace the code.
+        with_code = [
+            v for v in versions if len(versions) == 1 or v is chosen or holds_code(v.attempt, self.summary)
+        ] or versions
+        flags, doubts, usable = [], [], list(with_code)
+        if versions[-1] is not usable[-1]:
+            flags.append(f"The last upload holds no code, and does not count: {versions[-1].attempt.source}.")
         while len(usable) > 1 and not chosen and self._is_for_another_assignment(usable[-1], usable[-2]):
             source = usable.pop().attempt.source
             flags.append(
@@ -84,7 +92,7 @@ class Chooser:
             counted = attempts.index(chosen)
             lenient = msgspec.structs.replace(policy, max_late_days=None)
             standings[counted] = apply_policy(lenient, [scored[counted]], self.possible, self.extension)[1][0]
-            if any(version.seen > self.chosen[0] for version in versions):
+            if any(version.seen > self.chosen[0] for version in with_code):
                 doubts.append(f"New work came after staff chose the attempt that counts. {_CHOOSE}")
         elif policy.count == "best":
             # The best attempt is unknown while any that might be it has no grade.
@@ -97,7 +105,20 @@ class Chooser:
             flags.append(
                 f"The downloads show more attempts than the limit of {limit}, with no dates. {_CHOOSE}"
             )
-        return CountedAttempt(attempts, standings, counted, flags, doubts)
+        flags += two_parts([version.attempt for version in attempts])
+        if not chosen and (rivals := unordered([version.attempt for version in with_code])):
+            taken = attempts[counted].attempt
+            (doubts if self._order_matters(taken, rivals) else flags).append(
+                f"The attempts' dates cannot be read. {taken.source} is taken to count. {_CHOOSE}"
+            )
+        without_code = [version for version in versions if version not in with_code]
+        return CountedAttempt(attempts, standings, counted, flags, doubts, without_code)
+
+    def _order_matters(self, taken: Attempt, others: Sequence[Attempt]) -> bool:
+        ours, *theirs = (self.points(self.summary(attempt)) for attempt in [taken, *others])
+        if self.policy.count == "best" and not (self.extension.attempts or self.policy.attempts):
+            return ours < max(theirs)
+        return any(points != ours for points in theirs)
 
     def _is_chosen(self, version: Version) -> bool:
         if self.chosen is None:

@@ -1,17 +1,18 @@
 """Who is who across downloads, and which files are whose. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.gradebook.facts import Listed, Received, WorkGiven
+from autograder.gradebook.open_doubts import OpenDoubts
 from autograder.gradebook.records import Attempt
 from autograder.intake import Student, WorksheetRow
 from autograder.intake.folder import FORMAT
-from autograder.intake.lms import moodle
+from autograder.intake.lms import brightspace, moodle
 from autograder.intake.names import could_be
 
 _Work = tuple[str, str]  # an attempt's source and digest
@@ -44,7 +45,6 @@ class People:
     def __init__(self, downloads: Iterable[tuple[int, Received]], given: Iterable[WorkGiven] = ()) -> None:
         self.format = FORMAT
         self.notices: tuple[str, ...] = ()
-        self.set_aside: tuple[tuple[str, str], ...] = ()
         self.whole: set[int] = set()  # the downloads that are of the class, and not corrections
         self._all: dict[str, Person] = {}
         self._listed: set[Person] = set()  # in the last download, or its roster
@@ -52,8 +52,11 @@ class People:
         self._sightings: dict[_Work, list[Sighting]] = defaultdict(list)
         self._owners: dict[_Work, list[Person]] = {}
         self._latest: set[Person] | None = None  # those with work in the last download of the class
+        self._set_aside: dict[str, tuple[tuple[str, str], ...]] = {}  # by the name of the download
+        self._doubts = OpenDoubts[Person]()
         for seen, download in downloads:
             self._add(seen, download)
+        self.set_aside = tuple(dict.fromkeys(file for files in self._set_aside.values() for file in files))
         self.by_old_key = {key: person for person in self._all.values() for key in person.keys} | self._all
         for fact in given:
             self._give(fact)
@@ -65,6 +68,9 @@ class People:
             for key, person in sorted(self._all.items())
             if person in self._listed or any(not s.download.retired for s in person.sightings)
         }
+        with_work = {person: key for key, person in self.by_key.items() if person.sightings}
+        for person, doubts in self._doubts.by_student(with_work).items():
+            person.doubts = doubts
         self._note_those_kept()
 
     def _add(self, seen: int, download: Received) -> None:
@@ -74,15 +80,16 @@ class People:
         if not is_partial:
             self.whole.add(seen)
         if not (is_partial or download.only_changes):
-            self.format, self.set_aside, self._listed = download.format, (), set()
+            self.format, self._listed = download.format, set()
         self.notices = download.notices
-        self.set_aside = tuple(dict.fromkeys(self.set_aside + download.set_aside))
+        earlier = self._set_aside.get(download.name, ()) if download.only_changes else ()
+        self._set_aside[download.name] = earlier + download.set_aside
         absent = {} if download.only_changes else self._absent(download)
-        claimed: set[Person] = set()
+        claimed: dict[Person, Listed] = {}
         owners: dict[_Work, list[Person]] = defaultdict(list)
         for listed in download.students:
             person = self._identify(listed, absent, claimed, download.format == FORMAT)
-            claimed.add(person)
+            claimed[person] = listed
             self._listed.add(person)
             person.group_work |= listed.group_work
             if listed.row:
@@ -93,6 +100,7 @@ class People:
                 work = attempt.source, attempt.digest
                 owners[work].append(person)
                 self._sightings[work].append(Sighting(attempt, seen, download, listed.student, is_partial))
+        self._doubts.add(download.name, claimed)
         for work, some in owners.items() if download.only_changes else ():
             some += [partner for partner in self._owners.get(work, ()) if partner not in some]
         # The last word on whose files these are stands, as a mended roster may give them to another.
@@ -111,18 +119,18 @@ class People:
         return absent
 
     def _identify(
-        self, listed: Listed, absent: dict[object, list[Person]], claimed: set[Person], is_plain: bool
+        self, listed: Listed, absent: dict[object, list[Person]], claimed: Container[Person], is_plain: bool
     ) -> Person:
         new, follows_lms = listed.student, is_plain and self.format != FORMAT
         person = self._all.get(new.key)
         if person is None and absent:
             clues = _clues(new, [(attempt.source, attempt.digest) for attempt in listed.attempts])
             # Nobody is claimed twice, as that would make two students one.
-            hits = {hit for clue in clues for hit in absent.get(clue, ())} - claimed
+            hits = {hit for clue in clues for hit in absent.get(clue, ()) if hit not in claimed}
             hits = {hit for hit in hits if not _told_apart(hit.student, new)}
             person = hits.pop() if len(hits) == 1 else None
         if person is None:
-            person = self._all[new.key] = Person(new, [new.key], listed.flags, listed.doubts)
+            person = self._all[new.key] = Person(new, [new.key], listed.flags)
             if follows_lms and listed.attempts:
                 person.flags += (
                     "Named for nobody in the LMS's download, so it is graded as a student of its own. "
@@ -137,9 +145,11 @@ class People:
         if new != old:
             person.student = _updated(old, replace(new, key=key), is_plain)
         if not follows_lms and (listed.attempts or not has_work):
-            person.flags, person.doubts = listed.flags, listed.doubts
+            person.flags = listed.flags
         elif not has_work and listed.attempts:
-            person.flags, person.doubts = (), ()
+            person.flags = ()
+        if not has_work and listed.attempts:
+            self._doubts.close(person)
         return person
 
     def _give(self, fact: WorkGiven) -> None:
@@ -153,7 +163,8 @@ class People:
             if work in self._owners:
                 self._owners[work] = [receiver]
         if receiver not in self._works:  # what was said of their having no work no longer holds
-            receiver.flags, receiver.doubts = (), ()
+            receiver.flags = ()
+            self._doubts.close(receiver)
 
     def _note_those_kept(self) -> None:
         if self._latest is None:
@@ -185,7 +196,9 @@ def _told_apart(one: Student, other: Student) -> bool:
     lms = one.account.partition(":")[0]
     if lms != other.account.partition(":")[0]:
         return False
-    return one.account != other.account or (lms == moodle.LMS and not could_be(one.name, other.name))
+    # In a download of one student, Brightspace's number for the assignment can be taken for theirs.
+    may_be_shared = lms in (moodle.LMS, brightspace.LMS)
+    return one.account != other.account or (may_be_shared and not could_be(one.name, other.name))
 
 
 def _updated(old: Student, new: Student, is_plain: bool) -> Student:

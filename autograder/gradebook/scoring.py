@@ -102,6 +102,10 @@ class Scorer:
             found = self.summary(version.attempt)
             raw = None if found.status is Status.FAULT else self.run.total(found.earned)
             attempts.append(ScoredAttempt(version.attempt, raw, standing.days_late, standing.refused))
+        if aside := [(version.attempt.source, "an upload with no code") for version in choice.without_code]:
+            counted = attempts[choice.counted]
+            upload = replace(counted.upload, set_aside=(*counted.upload.set_aside, *aside))
+            attempts[choice.counted] = replace(counted, upload=upload)
         current = {version.attempt.digest for version in choice.attempts}
         others = [*line.retired, *(version.attempt for version in line.versions + line.corrections)]
         # An LMS attaches feedback to the last files that the student handed in.

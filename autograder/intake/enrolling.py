@@ -1,7 +1,7 @@
 """Joins a download with a roster: who handed in what, who is missing, and who is not on the list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -13,6 +13,8 @@ from autograder.intake.matching import match
 from autograder.intake.names import plain_id
 from autograder.intake.outdated import without_later_dates
 from autograder.intake.roster import Enrolment, Roster, is_default_group
+
+_MAY_BE = "May be the one who handed in "
 
 
 def with_roster(download: Download, roster: Roster) -> Download:
@@ -27,6 +29,16 @@ def with_roster(download: Download, roster: Roster) -> Download:
     # Those who handed something in come first, so that it is they who keep a contested key.
     ordered = [*(s for s in students if s.deliveries), *joining.unmatched]
     return replace(download, students=(*ordered, *(s for s in students if not s.deliveries)), flags=flags)
+
+
+def may_have_handed_in(keys: Iterable[str]) -> str:
+    """The doubt about somebody with no work, whom these unmatched submissions fit."""
+    return f"{_MAY_BE}{' or '.join(sorted(keys)[:5])}."
+
+
+def submissions_named(doubt: str) -> list[str]:
+    """The keys that `may_have_handed_in` was given. Any other doubt names none."""
+    return doubt[len(_MAY_BE) : -1].split(" or ") if doubt.startswith(_MAY_BE) else []
 
 
 class _Joining:
@@ -135,8 +147,7 @@ class _Joining:
         else:
             like_the_others = self.roster.table.text(person.row, key_column).removeprefix("#")
             key = like_the_others or next(iter(person.ids), person.name or own)
-        doubts = (f"May be the one who handed in {' or '.join(sorted(suspected)[:5])}.",) if suspected else ()
-        return FoundStudent(Student(key), doubts=doubts)
+        return FoundStudent(Student(key), doubts=(may_have_handed_in(suspected),) if suspected else ())
 
     def _with_row(self, found: FoundStudent, person: Enrolment) -> FoundStudent:
         if not (row := person.work):

@@ -1,7 +1,7 @@
 """Writes the output folder. Each file appears whole or not at all, and a page only if it has changed."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
@@ -59,6 +59,7 @@ class OutputFolder:
 
     def finish(self, book: Gradebook, sheets: Sheets, graded: int = 0) -> RunSummary:
         before = self._store.published()
+        renamed = self._under_other_keys(before)
         overview, changed, moved = Overview(self._ledger.result), {}, []
         for grade in book.grades:
             key, encoded = grade.student.key, to_json(grade)
@@ -66,7 +67,7 @@ class OutputFolder:
             overview.add(grade, self._ledger.summary(grade))
             if (published := before.get(key)) != encoded:
                 changed[key] = encoded
-                old = self._store.decode(published, Grade) if published else grade
+                old = self._store.decode(published, Grade) if published else renamed.get(key, grade)
                 moved += [(old, grade)] if _has_moved(old, grade) else []
         gone = (before.keys() | self._stamps.keys()) - {grade.student.key for grade in book.grades}
         for key in gone:
@@ -81,6 +82,17 @@ class OutputFolder:
             self._store.set_state("sheets", sheets.digest)
         similar = failure_note(self._store) or similar_note(pairs)
         return RunSummary(book, graded, moved, overview, edited, sheets.paths, similar)
+
+    def _under_other_keys(self, published: Mapping[str, bytes]) -> dict[str, Grade]:
+        """The last grades of those whose key has changed since, by their present key."""
+        people, found = self._ledger.people, {}
+        # Withdrawing a download also takes away the key that it gave.
+        accounts = {p.student.account: p for p in people.by_key.values() if p.student.account}
+        for key in sorted(published.keys() - people.by_key.keys()):
+            grade = self._store.decode(published[key], Grade)
+            if person := people.by_old_key.get(key) or accounts.get(grade.student.account):
+                found[person.student.key] = grade
+        return found
 
     def _write_page(self, grade: Grade, encoded: bytes) -> None:
         key, ledger = grade.student.key, self._ledger

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.errors import Unreadable
+from autograder.results import NO_CODE
 from autograder.submission.code import (
     MOST_CODE,
     Source,
@@ -77,7 +78,7 @@ def read_code(
     paths = [entry] if entry else sorted(path for path in files if _may_be_work(path, files[path], given))
     if not paths:
         handed_in = f" It holds {', '.join(sorted(files)[:5])}." if files else ""
-        raise Unreadable(f"The submission has no .py or .ipynb file.{handed_in}")
+        raise Unreadable(NO_CODE + handed_in)
     readable, broken = {}, {}
     for path in paths:
         try:

@@ -205,6 +205,24 @@ def test_canvas_deducts_for_a_late_attempt_only_if_that_is_the_one_that_counts(c
     assert canvas.submissions[BOB]["grade_matches_current_submission"]
 
 
+@pytest.mark.parametrize("order", ["pz", "zp"])
+def test_a_pull_and_a_zip_give_the_same_in_either_order(canvas, tmp_path, order):
+    course = Course(tmp_path, canvas)
+    canvas.submit(ANN, ON_TIME, RIGHT)
+    report = canvas.submit(ANN, TWO_DAYS_LATE, "%PDF", "report.pdf")
+    code = canvas.submit(BOB, ON_TIME, RIGHT)
+    canvas.submissions[BOB]["history"].append({"submitted_at": TWO_DAYS_LATE, "attachments": []})
+    files = {f"antann_LATE_{ANN}_{report}_report.pdf": "%PDF", f"beebob_{BOB}_{code}_hw.py": RIGHT}
+    for step in order:
+        if step == "p":
+            course.pull()
+        else:
+            autograder("grade", course.assignment, write_files(tmp_path / "zip", files), "--out", course.out)
+    rows = read_grades(course.out)
+    assert rows["antann_11"]["total"] == "7" and "holds no code" in rows["antann_11"]["notes"]
+    assert "a text or a link" in rows["beebob_12"]["notes"]
+
+
 def test_a_sign_in_page_is_never_taken_for_a_submission(canvas, tmp_path):
     course = Course(tmp_path, canvas)
     canvas.submit(ANN, ON_TIME, RIGHT)

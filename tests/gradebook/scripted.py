@@ -19,6 +19,7 @@ from autograder.grading.deciding import record_and_publish
 from autograder.grading.gradable import Gradable
 from autograder.grading.run import grade_class
 from autograder.results import (
+    NO_CODE,
     Diagnosis,
     Failure,
     Kind,
@@ -31,6 +32,7 @@ from autograder.results import (
     Test,
     Verdict,
 )
+from autograder.submission.code import is_code
 
 QUESTIONS = (
     Question(
@@ -64,7 +66,11 @@ class ScriptedGrader:
         for key, work in works:
             self._before_each(self.graded)
             self.graded += 1
-            file, content = next(iter(work.files.items()))
+            code = [(file, content) for file, content in work.files.items() if is_code(file, content)]
+            if not code:
+                yield key, Result(Status.UNREADABLE, reason=NO_CODE)
+                continue
+            file, content = code[0]
             words = ["right" if word in self._right else word for word in content.decode().split()]
             if words[0] == "fault":
                 yield key, Result(Status.FAULT, reason="The judge died at test_hidden.py:7.")

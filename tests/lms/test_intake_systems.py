@@ -159,20 +159,6 @@ def test_brightspace(take):
     assert "index.html" in intake.set_aside
 
 
-@pytest.mark.parametrize(
-    ("later", "attempts", "flag"),
-    [
-        ("Mar 3, 2026 906 PM/report.pdf", [["hw1.py"]], "holds no code"),
-        ("Mar 3, 2026 906 PM/tools.py", [["hw1.py"], ["tools.py"]], "two parts of one"),
-        ("Mär 4, 2026 906/hw1.py", [["hw1.py"], ["hw1.py"]], "dates cannot be read"),
-    ],
-)
-def test_a_doubtful_last_attempt_is_flagged(tmp_path, later, attempts, flag):
-    intake = Intake(tmp_path, {"1-2 - Al Roy - Mar 3, 2026 905 PM/hw1.py": "", f"1-2 - Al Roy - {later}": ""})
-    assert intake.files == {"Al Roy_1": attempts}
-    assert flag in intake.flagged["Al Roy_1"]
-
-
 METADATA = """\
 ---
 submission_11:
@@ -211,7 +197,9 @@ def test_gradescope(take):
 
 def test_an_export_of_one_submission_is_still_gradescopes(tmp_path):
     files = {"export/submission_metadata.yml": METADATA, "export/submission_11/hw.py": ""}
-    assert Intake(tmp_path, files, packed=True).files["77"] == [["hw.py"]]
+    contents = Intake(tmp_path, files, packed=True).contents
+    assert list(contents["77"][0].files) == ["hw.py"]
+    assert "does not hold it" in str(contents["No_12"][0])
 
 
 def test_metadata_in_a_students_zip_cannot_stop_the_class(tmp_path):

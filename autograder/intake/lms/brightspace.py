@@ -20,18 +20,24 @@ _CLOCK = re.compile(r"(?i)\s(\d{1,2})[:_.h]?(\d\d)\s*(?:([ap])\.?m\.?)?$")
 _INDEX = "index.html"
 
 
+def is_upload(source: str) -> bool:
+    return bool(_NAME.fullmatch(source))
+
+
 def read(top: TopLevel) -> Recognised | None:
     found = {name: match for name in top if (match := _NAME.fullmatch(name))}
     if not found:
         return None
     # One number is the user's and the other the assignment's, which all users share.
-    firsts, names = ({match[part] for match in found.values()} for part in ("first", "name"))
-    user = "second" if len(firsts) == 1 and len(names) > 1 else "first"
+    firsts, seconds, names = ({m[part] for m in found.values()} for part in ("first", "second", "name"))
+    user = "second" if len(firsts) == 1 and len(seconds) > 1 and len(names) > 1 else "first"
     day_first = values.is_day_first(match["time"] for match in found.values())
+    # Brightspace spells a name in more than one way, and two downloads may have been unpacked together.
+    spelling = {(match["first"], match["second"]): match["name"] for match in found.values()}
     deliveries = defaultdict(list)
     for name, match in found.items():
         files, source = renamed(top[name], match["file"] or ""), name[: match.end("time")]
-        deliveries[match["name"], match[user]].append(
+        deliveries[spelling[match["first"], match["second"]], match[user]].append(
             Delivery(files, source, _time(match["time"], day_first))
         )
     students = [FoundStudent(_student(*who, theirs), tuple(theirs)) for who, theirs in deliveries.items()]

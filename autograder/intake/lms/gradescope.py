@@ -38,17 +38,15 @@ def read(top: TopLevel) -> Recognised | None:
     students: dict[tuple[str, str], FoundStudent] = {}
     claimed = {_METADATA}
     for folder, submission in _read_metadata(top[_METADATA][0]).items():
-        delivery = Delivery(renamed(top.get(folder, []), ""), folder, _time(submission.created_at))
+        absent = File(f"{folder}/*.py", refusal="the export lists this submission, but does not hold it")
+        files = renamed(top[folder], "") if folder in top else [absent]
+        delivery = Delivery(files, folder, _time(submission.created_at))
         for submitter in submission.submitters:
             ids = tuple(filter(None, (submitter.email, submitter.sid)))
             key = ids[0] if ids else f"{submitter.name}_{folder.removeprefix('submission_')}"
             found = students.get((key, submitter.name), FoundStudent(Student(key, submitter.name, ids)))
-            if folder in top:
-                found = replace(found, deliveries=(*found.deliveries, delivery))
-                claimed.add(folder)
-            else:
-                found = replace(found, doubts=(f"The export lists {folder}, but does not hold it.",))
-            students[key, submitter.name] = found
+            students[key, submitter.name] = replace(found, deliveries=(*found.deliveries, delivery))
+            claimed.add(folder)
     unused = [SetAside(_METADATA, "Gradescope's list of the submissions")]
     return assemble(LMS, students.values(), unused), claimed
 
