@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from autograder.runner.figure_data import Fields, figures_in
+from autograder.runner.figure_artists import Fields
+from autograder.runner.figure_data import figures_in
 from autograder.runner.figures import Figures
 from autograder.runner.replacements import Replacement
 

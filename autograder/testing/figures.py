@@ -20,6 +20,7 @@ class Line:
     label: str
     color: str  # as "#1f77b4"
     style: str  # "-", "--", "-." or ":"
+    guide: bool = False  # a line to read the data against, such as that of `axhline`
 
 
 @dataclass
