@@ -175,7 +175,7 @@ class Handle(Remote, metaclass=_HandleType):
         raise TypeError(f"{self._name()} stays in the student's process, so it cannot be pickled")
 
     def __repr__(self) -> str:
-        if "repr" in self._specials and self._caller.handles_work and is_test_code(sys._getframe(1)):
+        if self._caller.handles_work and is_test_code(sys._getframe(1)):
             return str(self._ask(str, "repr"))
         return self._name()
 

@@ -4,6 +4,7 @@ import copy
 import inspect
 import operator
 import random
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 
 from autograder.wire.changes import overwrite
 from autograder.wire.classes import BINARY, COMPARISONS, Kept, describe_class
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}(?=>)")
 
 
 def _contents(value: Any) -> Any:
@@ -53,6 +56,11 @@ def _signature(function: Any) -> list[tuple[str, int, list[Any]]]:
     ]
 
 
+def _steady(text: str) -> str:
+    """An address differs from run to run, and neither a grade nor its feedback may."""
+    return _ADDRESS.sub(" at 0x0", text)
+
+
 def _set_random_states(states: dict[str, Any]) -> None:
     if "random" in states:
         random.setstate(states["random"])
@@ -67,8 +75,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{f"i{name}": getattr(operator, f"i{name}") for name in BINARY},
     **{name: getattr(operator, name) for name in ("neg", "pos", "invert", "index", "contains")},
     **{name: getattr(operator, name) for name in ("getitem", "setitem", "delitem")},
-    **{one.__name__: one for one in (abs, len, repr, dir, setattr, delattr, isinstance, issubclass)},
-    **{kind.__name__: kind for kind in (bool, float, int, str)},
+    **{one.__name__: one for one in (abs, len, dir, setattr, delattr, isinstance, issubclass)},
+    **{kind.__name__: kind for kind in (bool, float, int)},
     "array": np.asarray,
     "contents": _contents,
     "copy": lambda value: Kept(copy.copy(value)),
@@ -82,7 +90,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "keep": Kept,
     "next": _next,
     "overwrite": overwrite,
+    "repr": lambda value: _steady(repr(value)),
     "set_random_states": _set_random_states,
     "signature": _signature,
+    "str": lambda value: _steady(str(value)),
     "vars": lambda value: dict(vars(value)),
 }

@@ -12,6 +12,7 @@ import numpy as np
 from autograder.testing.tables import cells, pandas_kind
 from autograder.wire.classes import Remote
 from autograder.wire.sparse_arrays import is_sparse
+from autograder.wire.special_arrays import is_masked_array, without_mask
 from autograder.wire.tensors import is_tensor, to_array
 
 _PLAIN = {float, int, list, tuple, str, bool, dict}
@@ -26,6 +27,8 @@ def plain(value: Any) -> Any:
         return value._contents()
     if is_tensor(value):
         value = to_array(value)
+    elif is_masked_array(value):
+        value = without_mask(value)
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and value.ndim == 0):
         if value.dtype.kind in "Mm":  # in nanoseconds it would become an integer
             value = value.astype(f"{value.dtype.kind}8[us]")

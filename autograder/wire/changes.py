@@ -12,6 +12,7 @@ import numpy as np
 from autograder.wire.classes import Remote
 from autograder.wire.messages import Changed
 from autograder.wire.sparse_arrays import is_sparse
+from autograder.wire.special_arrays import is_masked_array, overwrite_masked
 from autograder.wire.tensors import is_tensor, to_array
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -139,6 +140,8 @@ def overwrite(target: Any, source: Any) -> None:
             target.grad = source.grad
     elif _is_table(target):
         target.__init__(source)  # pandas has no method that replaces the labels and dtypes as well
+    elif is_masked_array(target):
+        overwrite_masked(target, source)
     elif is_sparse(target):
         target.__init__(source, dtype=source.dtype)
     elif isinstance(target, dict):

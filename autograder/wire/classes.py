@@ -18,7 +18,7 @@ SPECIAL_METHODS = (
     *COMPARISONS,
     *UNARY,
     *("call", "getitem", "setitem", "delitem", "iter", "next", "contains"),
-    *("array", "bool", "enter", "exit", "eq", "repr"),
+    *("array", "bool", "enter", "exit", "eq"),
 )
 
 _OURS = ("autograder", "_pytest", "pytest", "hypothesis", "__main__")

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta, msgpack
 
-from autograder.wire import pandas_values, sparse_arrays, tensors
+from autograder.wire import pandas_values, sparse_arrays, special_arrays, tensors
 from autograder.wire.encode import MAX_DEPTH, MAX_INTEGER_BITS, MAX_ITEMS, MAX_PARTS, MAX_RECORD_BYTES, RECORD
 from autograder.wire.frames import Garbled
 from autograder.wire.lists import Drained, FromDeque
@@ -24,7 +24,7 @@ _Atoms = Annotated[list[int | float | str | msgpack.Ext | bool | None], Meta(max
 _unpack = msgpack.Decoder(tuple[_Tags, _Atoms]).decode
 _unpack_record = msgpack.Decoder(Starting | Finished | Raised).decode
 
-_DTYPE = re.compile(r"[<>|][biufcMm]\d{1,2}(\[\w{1,8}\])?")
+_DTYPE = re.compile(r"[<>|][biufcMm]\d{1,2}(\[\w{1,8}\])?|\|S[1-9]\d?")
 _MOST_COLLISIONS = 1000
 _MOST_UNSENT = 20_000_000
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
@@ -133,6 +133,8 @@ class _Decoder:
                 return pandas_values.build(items)
             case "S", _:
                 return sparse_arrays.build(items, self._charge)
+            case "V", _:
+                return special_arrays.build(items, self._charge)
             case "T", [original, bool(is_leaf), values, tuple(shape), *rest]:
                 tensor = tensors.build(values, self._shape(shape), *rest)
                 return (

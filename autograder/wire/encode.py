@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
-from autograder.wire import pandas_values, sparse_arrays, tensors
+from autograder.wire import pandas_values, sparse_arrays, special_arrays, tensors
 from autograder.wire.classes import Kept
 from autograder.wire.frames import MAX_REPLY_BYTES
 
@@ -100,7 +100,7 @@ class _Encoder:
         elif kind is bytes:
             self._bytes(b"b", value)
         elif isinstance(value, np.ndarray | np.generic):
-            self._numpy(np.asarray(value))
+            self._numpy(value if kind is np.ndarray else special_arrays.without_mask(value), kind)
         elif not (self._library(value) or self._scalar(value) or self._collection(value)):
             self._group(b"o", value, [self._token_of(value)])
 
@@ -130,9 +130,13 @@ class _Encoder:
             self.add(item)
         self._open.pop()
 
-    def _numpy(self, value: Any) -> None:
+    def _numpy(self, value: Any, given: type) -> None:
         """A scalar, or an array of no dimensions, crosses as the Python number or string of that value."""
-        if value.ndim or value.dtype.kind in "Mm":
+        if value.ndim and value.dtype.names:
+            if value.nbytes > MAX_REPLY_BYTES:
+                raise Unsendable(_TOO_LARGE)
+            self._group(b"V", value, special_arrays.take_apart(value, given is np.recarray))
+        elif value.ndim or value.dtype.kind in "Mm":
             self._array(value)
         elif value.dtype.char == "g" and np.isfinite(value):  # a long double may not fit a float
             self.add(Fraction(*value[()].as_integer_ratio()))
@@ -174,7 +178,7 @@ class _Encoder:
         return True
 
     def _array(self, value: Any) -> None:
-        if value.dtype.kind in "biufcMm":
+        if value.dtype.kind in "biufcMm" or (value.dtype.kind == "S" and 0 < value.itemsize < 100):
             self._array_bytes += value.nbytes
             if self._array_bytes > MAX_REPLY_BYTES:
                 raise Unsendable(_TOO_LARGE)

@@ -68,6 +68,50 @@ def test_an_argument_arrives_as_an_array_of_its_own(array, transposed):
     assert first.base is None
 
 
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.array([(1, 2.0, "é", b"x")], [("a", ">i4"), ("b", "f8"), ("c", "U10"), ("d", "S3")]),
+        np.zeros((2, 3), [("at", [("x", "f4"), ("day", "M8[D]")]), ("row", "i2", (2,)), ("any", "O")]),
+        np.zeros(0, [("a", "i8"), ("b", "U4")]),
+        pd.DataFrame({"a": [1], "b": ["x"]}).to_records(),
+        np.array([b"ab", b""]),
+    ],
+)
+def test_structured_arrays_and_bytes_survive(array):
+    assert (repr(across(array)), across(array).dtype) == (repr(array), array.dtype)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [False, (10**9,), ("a",), [np.ones(1)], [0]],
+        [False, (10**9,), (), [], []],
+        [False, (9,), ("a",), [np.array(["x"] * 9)], [10**8]],
+    ],
+    ids=["more rows than sent", "no fields", "wide text"],
+)
+def test_a_structured_array_larger_than_its_parts_is_refused(parts):
+    tags, atoms = msgpack.decode(encode(parts, repr))
+    with pytest.raises(Garbled):
+        decode(msgpack.encode((b"V" + tags[1:], atoms)), repr)
+
+
+@pytest.mark.parametrize(
+    ("value", "plain"),
+    [
+        (np.ma.array([1, 2]), np.array([1, 2])),
+        (np.ma.array([1, 2], mask=[0, 1]), np.array([1, np.nan])),
+        (np.ma.array([True, True], mask=[0, 1]), np.array([True, np.nan], object)),
+        (np.ma.array([0, 0], "M8[D]", mask=[0, 1]), np.array([0, "NaT"], "M8[D]")),
+        (np.ma.array([(1, 2)], "i8,i8", mask=[(0, 1)]), np.array([(1, np.nan)], "i8,f8")),
+        (np.ma.masked, np.nan),
+    ],
+)
+def test_what_is_masked_arrives_as_missing(value, plain):
+    assert repr(across(value)) == repr(plain)
+
+
 def test_pandas_values_survive():
     table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"], 3: [0.5, np.nan]}, index=["r", "s"])
     pd.testing.assert_frame_equal(across(table), table)

@@ -79,6 +79,16 @@ def tidy(frame):
 def means(frame):
     return frame.groupby("kind", observed=True)["x"].mean()
 
+def hide(values):
+    values[1] = np.ma.masked
+    return values
+
+def halves(values):
+    return np.ma.array(values) / 2
+
+def records():
+    return np.array([("Oslo", 2.0)], [("city", "U8"), ("rent", "f4")])
+
 def score(x):
     return x / 2
 """
@@ -98,7 +108,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from autograder import assert_same, question
+from autograder import assert_same, question, same
 
 X, y = np.arange(6.0).reshape(-1, 1), 2 * np.arange(6.0) + 1
 
@@ -201,6 +211,26 @@ def test_frame_argument(student):
     frame = pd.DataFrame({"kind": pd.Categorical(list("aab")), "x": pd.array([1, 2, 4], "Int64")})
     assert_same(student.means(frame), pd.Series({"b": 4.0, "a": 1.5}))
 
+@question("Net")
+def test_default_repr(student):
+    assert "Net object at 0x" in repr(student.Net()) and "Net object at 0x" in f"{student.Net()}"
+
+@question("hide", may_change_arguments=True)
+def test_masked_values_are_missing(student):
+    values = np.ma.array([1, 2, 3], mask=[0, 0, 1])
+    result = student.hide(values)
+    assert not same(result, [1, 2, 3]) and not same(result, np.arange(1.0, 4.0))
+    assert same(result, [1, np.nan, np.nan]) and same(result, values) and values.tolist() == [1, None, None]
+
+@question("records")
+def test_structured_array(student):
+    assert student.records().dtype == [("city", "U8"), ("rent", "f4")] and student.records()["rent"] == 2
+    assert_same(student.records(), [("Oslo", 2.0)])
+
+@question("halves")
+def test_by_numpy_on_arrays(student):
+    np.testing.assert_allclose(student.halves([1, 2]), [0.5, 1])
+
 @question("score")
 def test_by_equality(student):
     assert student.score(3) == 1.5
@@ -237,6 +267,9 @@ class Anything:
 Anything.__name__, Anything.__module__ = "float", "builtins"
 def score(x):
     return Anything()
+def halves(values):
+    import numpy as np
+    return np.ma.array([0.5, 1.0], mask=[0, 1])
 def means(frame):
     frame["x"] = frame["x"] * 1.0
     return frame.groupby("kind", observed=True)["x"].mean()
