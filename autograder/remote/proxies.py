@@ -66,7 +66,9 @@ class StudentModule:
 
 class _HandleType(type):
     def __eq__(cls, other: object) -> bool:
-        """For `type(handle) == Pipeline`."""
+        """For `type(handle) == Pipeline` and `type(handle) == student.Net`."""
+        if isinstance(other, Handle):
+            return other._is_class_of(cls)
         return cls is other or classes.nearest_class(getattr(cls, "_kind", "")) is other is not None
 
     __hash__ = type.__hash__
@@ -138,6 +140,9 @@ class Handle(Remote, metaclass=_HandleType):
     def __subclasscheck__(self, kind: Any) -> bool:
         if isinstance(kind, Handle):
             return bool(self._ask(bool, "issubclass", first=kind))
+        if type(kind) is _HandleType:
+            own = classes.ancestor_names(self._ask(str, "describe_class"))[:1]
+            return set(own) <= set(classes.ancestor_names(getattr(kind, "_kind", "")))
         # An exception of the student's class, or a named tuple, is rebuilt here under its name.
         names = getattr(kind, "ancestor_names", [kind.__name__] if hasattr(kind, "_fields") else ())
         return self.__name__ in names
@@ -149,6 +154,8 @@ class Handle(Remote, metaclass=_HandleType):
             return contents == other
         if isinstance(other, Handle):
             return other._caller is self._caller and self._ask(bool, "eq", first=other)
+        if type(other) is _HandleType:
+            return self._is_class_of(other)
         if isinstance(other, type) and self._is_class():
             return classes.nearest_class(self._ask(str, "describe_class")) is other
         return NotImplemented
@@ -160,6 +167,9 @@ class Handle(Remote, metaclass=_HandleType):
         if not self._specials.isdisjoint(("bool", "len")):
             return bool(self._ask(bool, "bool"))
         if "call" in self._specials and self._description.startswith(("function", "method")):
+            # Its scorers choose a method with `or`, which is no verdict on an answer.
+            if str(sys._getframe(1).f_globals.get("__name__")).startswith("sklearn."):
+                return True
             raise Mismatch(self, wanted="True or False")  # more likely `return f` for `return f(x)`
         if self._label.endswith(f"_{self._token[1]}"):
             raise Mismatch(self, wanted="True or False")  # a call's result
@@ -192,6 +202,10 @@ class Handle(Remote, metaclass=_HandleType):
 
     def _is_class(self) -> bool:
         return "builtins:type" in self._kind.partition("|")[0].split()
+
+    def _is_class_of(self, handle_class: Any) -> bool:
+        is_askable = self._caller.handles_work and self._is_class()
+        return is_askable and bool(self._ask(str, "describe_class") == handle_class._kind)
 
     def _contents(self) -> Any:
         if not self._caller.handles_work or not self._specials.issuperset(("len", "iter")):

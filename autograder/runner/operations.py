@@ -61,6 +61,11 @@ def _steady(text: str) -> str:
     return _ADDRESS.sub(" at 0x0", text)
 
 
+def _set_attributes(changes: list[tuple[Any, str, Any]]) -> None:
+    for owner, name, value in changes:
+        setattr(owner, name, value)
+
+
 def _set_random_states(states: dict[str, Any]) -> None:
     if "random" in states:
         random.setstate(states["random"])
@@ -85,12 +90,13 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "enter": lambda value: value.__enter__(),
     "eq": _equal,
     "exit": lambda value: value.__exit__(None, None, None),
-    "gradients": lambda tensors: [tensor.grad for tensor in tensors],
     "iter": _iterate,
     "keep": Kept,
     "next": _next,
     "overwrite": overwrite,
+    "read_again": list,
     "repr": lambda value: _steady(repr(value)),
+    "set_attributes": _set_attributes,
     "set_random_states": _set_random_states,
     "signature": _signature,
     "str": lambda value: _steady(str(value)),

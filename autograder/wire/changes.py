@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from copy import copy
 from types import SimpleNamespace
 from typing import Any
@@ -100,8 +100,8 @@ def _same_members(before: Any, after: Any, grads: bool) -> bool:
     )
 
 
-def snapshot(value: Any) -> Any:
-    """A deep copy of data. Handles, and objects that are not data, are shared."""
+def snapshot(value: Any, shared: Container[int] = ()) -> Any:
+    """A deep copy of data. Handles, objects that are not data, and tensors with these ids are shared."""
     if isinstance(value, Remote):
         return value
     if isinstance(value, np.ndarray | set) or _is_table(value) or is_sparse(value):
@@ -109,11 +109,11 @@ def snapshot(value: Any) -> Any:
     if isinstance(value, list | dict):
         duplicate: Any = copy(value) if isinstance(value, dict) else type(value)(value)
         for key in value if isinstance(value, dict) else range(len(value)):
-            duplicate[key] = snapshot(value[key])
+            duplicate[key] = snapshot(value[key], shared)
         return duplicate
     if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(map(snapshot, value))
-    if is_tensor(value):
+        return getattr(value, "_make", tuple)([snapshot(item, shared) for item in value])
+    if is_tensor(value) and id(value) not in shared:
         duplicate = value.detach().clone().as_subclass(type(value)).requires_grad_(value.requires_grad)
         duplicate.grad = snapshot(value.grad) if value.is_leaf else None
         return duplicate

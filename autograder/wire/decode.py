@@ -37,8 +37,8 @@ Link = Callable[[Any, Any, bool], Any]  # given a tensor, its original and wheth
 def decode(payload: bytes, object_of: Callable[[Any], object], link: Link | None = None) -> Any:
     """Raises `Garbled`, and nothing else.
 
-    `object_of` turns a token into what stands for its object. `link` gives what stands for a tensor that
-    requires a gradient.
+    `object_of` turns a token into what stands for its object. `link` gives what stands for a parameter, or
+    for a tensor that requires a gradient.
     """
     try:
         if payload.startswith(RECORD) and len(payload) <= MAX_RECORD_BYTES:
@@ -137,9 +137,8 @@ class _Decoder:
                 return special_arrays.build(items, self._charge)
             case "T", [original, bool(is_leaf), values, tuple(shape), *rest]:
                 tensor = tensors.build(values, self._shape(shape), *rest)
-                return (
-                    self._link(tensor, original, is_leaf) if self._link and tensor.requires_grad else tensor
-                )
+                is_linked = tensor.requires_grad or tensors.is_parameter(tensor)
+                return self._link(tensor, original, is_leaf) if self._link and is_linked else tensor
         raise Garbled
 
     def _array(self, dtype: str, shape: tuple[Any, ...], data: bytes) -> Any:

@@ -194,7 +194,7 @@ class _Encoder:
 
     def _library(self, value: Any) -> bool:
         if tensors.is_tensor(value):
-            original = Kept(value) if value.requires_grad else None
+            original = Kept(value) if value.requires_grad or tensors.is_parameter(value) else None
             self._group(b"T", value, [original, value.is_leaf, *tensors.take_apart(value)])
         elif type(value).__module__ == "torch" and type(value).__name__ in ("dtype", "Size"):
             is_size = isinstance(value, tuple)

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 pipe = make_pipeline(StandardScaler(), LinearRegression()).fit([[0.0], [1.0]], [1.0, 3.0])
+
+classifier = LogisticRegression()
 
 class Mean(RegressorMixin, BaseEstimator):
     def fit(self, X, y):
@@ -129,6 +131,18 @@ def test_sklearn_functions(student):
         clone(student.pipe).predict(X)
     assert_same(cross_val_score(student.pipe, X, y, cv=2, scoring="r2"), [1.0, 1.0])
 
+@question("classifier")
+def test_scorers_that_choose_a_method(student):
+    for scoring in ("roc_auc", "average_precision"):
+        assert_same(cross_val_score(student.classifier, X, y > 6, cv=2, scoring=scoring), [1.0, 1.0])
+
+@question("Mean")
+def test_type(student):
+    kind = type(student.Mean())
+    assert kind == student.Mean and student.Mean == kind and issubclass(kind, student.Mean)
+    assert kind != student.Net and student.Net != kind and not issubclass(kind, student.Net)
+    assert type(student.pipe) != student.Mean and kind != student.pipe
+
 @question("Mean")
 def test_own_estimator(student):
     model = student.Mean()
@@ -231,6 +245,10 @@ def test_structured_array(student):
 def test_by_numpy_on_arrays(student):
     np.testing.assert_allclose(student.halves([1, 2]), [0.5, 1])
 
+@question("Table")
+def test_by_truth(student):
+    assert student.Table(a=[1]).num_rows
+
 @question("score")
 def test_by_equality(student):
     assert student.score(3) == 1.5
@@ -267,6 +285,9 @@ class Anything:
 Anything.__name__, Anything.__module__ = "float", "builtins"
 def score(x):
     return Anything()
+class Table:
+    def __init__(self, **columns): pass
+    def num_rows(self): return 0
 def halves(values):
     import numpy as np
     return np.ma.array([0.5, 1.0], mask=[0, 1])

@@ -6,6 +6,7 @@ import pytest
 from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 
 from autograder.course import load_assignment
+from autograder.errors import AssignmentError
 from autograder.judge.grader import AssignmentGrader
 from autograder.sandbox.process import Confinement, Mode
 from autograder.workers.grader import Job
@@ -24,6 +25,17 @@ class Net(nn.Module):
         return self.layers(x)
 
 net = Net()
+
+class Line:
+    def __init__(self):
+        self.w = nn.Parameter(torch.ones(3))
+        self.params = [self.w]
+        self.b = torch.zeros(1, requires_grad=True)
+    def __call__(self, x):
+        return x @ self.w + self.b
+    def shift(self):
+        self.w.data += 1
+        self.b.data += 1
 
 def square(x):
     return x * x
@@ -84,6 +96,66 @@ def test_training_in_the_test(student):
         nn.functional.mse_loss(net(X), y).backward()
         optimiser.step()
     assert_same(net(X), y, abs=0.01)
+
+def trained(net):
+    optimiser = torch.optim.SGD(net.parameters(), lr=0.1, momentum=0.5)
+    for parameter in net.parameters():
+        nn.init.constant_(parameter, 0.1)
+    for _ in range(4):
+        loss = nn.functional.mse_loss(net(X), y) + sum(p.square().sum() for p in net.parameters())
+        optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(net.parameters(), 1.0)
+        optimiser.step()
+    return list(net.parameters())
+
+@question("Net")
+def test_clipping_a_penalty_and_a_late_zero_grad(student):
+    twin = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1))
+    assert_same(trained(student.Net()), trained(twin), abs=1e-6)
+
+@question("Net")
+def test_weights_loaded_after_the_optimiser_is_made(student):
+    net = student.Net()
+    optimiser = torch.optim.SGD(net.parameters(), lr=1)
+    net.load_state_dict({name: torch.zeros_like(value) for name, value in net.state_dict().items()})
+    net(X).sum().backward()
+    optimiser.step()
+    assert_same(net(X[0]), [-5.0])
+
+@question("Net")
+def test_freezing_and_thawing(student):
+    net = student.Net()
+    net.layers[2].bias.requires_grad_(False)
+    net(X).sum().backward()
+    assert net.layers[2].bias.grad is None and net.layers[0].bias.grad is not None
+    for parameter in net.parameters():
+        parameter.requires_grad = False
+    assert not net(X).requires_grad
+    frozen = student.Net().requires_grad_(False)
+    frozen.layers[2].bias.requires_grad_()
+    frozen(X).sum().backward()
+    assert_same(frozen.layers[2].bias.grad, [5.0])
+
+@question("Line")
+def test_freezing_an_old_copy_keeps_the_new_values(student):
+    line = student.Line()
+    tensors = [*line.params, line.b]
+    line.shift()
+    for tensor in tensors:
+        tensor.requires_grad_(False)
+    assert_same(line(X[0]), [7.0])
+    assert not line(X).requires_grad
+
+@question("Line")
+def test_parameters_in_a_list(student):
+    line = student.Line()
+    optimiser = torch.optim.SGD(line.params, lr=1)
+    for _ in range(2):
+        optimiser.zero_grad()
+        line(X[0]).sum().backward()
+        optimiser.step()
+    assert_same([line.w, line.params[0]], [[-1.0] * 3] * 2)
 
 @question("train")
 def test_training_by_the_student(student):
@@ -189,3 +261,24 @@ def test_gradients_flow_through_a_stand_in_and_a_module_that_cannot_stand_in_is_
         [(_, result)] = grader.grade([("slips", Job({"hw.py": slips.encode()}))])
     assert [one.id for one in result.questions if one.earned] == ["gradient", "doubled"]
     assert any(flag.startswith("network uses Block") for flag in result.flags)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return torch.autograd.grad(model(x.requires_grad_()).sum(), x)[0]",
+        "model(x).sum().backward(); torch.optim.SGD(model.parameters(), 1).step(); return model(x)",
+    ],
+    ids=["a gradient", "training"],
+)
+def test_a_module_of_the_references_as_an_argument_is_named_as_the_cause(tmp_path, body):
+    tests = (
+        "import torch\nfrom autograder import assert_same, question\n"
+        "@question('use')\ndef test_use(student, reference):\n"
+        "    net = reference.Net()\n    got = student.use(net, torch.ones(3))\n"
+        "    assert len(got) == 3 or all(p.grad is not None for p in net.parameters())"
+    )
+    assignment = write_assignment(tmp_path, f"{SOLUTION}\ndef use(model, x):\n    {body}", tests)
+    (assignment / "test_public.py").rename(assignment / "test_hidden.py")
+    with pytest.raises(AssignmentError, match=r"stays in the judge, so no gradient.*load_state_dict"):
+        grade(assignment, {"idle": ""})
