@@ -8,10 +8,21 @@ from autograder.results import Failure, Kind
 _NUMBERS = "A NumPy number from the student arrives as Python's own. Use as_number, as_array or assert_same."
 _GENERATORS = "A generator or a deque from the student arrives as a list. Test its items, not its type."
 _CHANGED = "To allow that, pass may_change_arguments=True to @question."
+_NO_GRADIENT = (
+    "A function or module that the reference or the tests define stays in the judge, so no gradient flows "
+    "through it and the student's code cannot train it. Pass one made only of torch.nn's own layers, or the "
+    "student's own module after load_state_dict(expected.state_dict())."
+)
 
-# The first pattern that the line or the error holds gives the reason.
-_REASONS = {
+# The first pattern that the error holds, or else the line, gives the reason.
+_ERROR_REASONS = {
     r"'(int|float|bool|str)' object (has no attribute|is not subscriptable)": _NUMBERS,
+    r"'ndarray' object has no attribute '(mask|filled|compressed|count)'": (
+        "A masked array from the student arrives as a plain one, with NaN for what is masked. Use np.isnan."
+    ),
+    r"not have been used in the graph|does not require grad": _NO_GRADIENT,
+}
+_LINE_REASONS = {
     r"\b(np|numpy)\.(generic|number|integer|floating|bool_?|u?int\d+|float\d+)\b": _NUMBERS,
     r"\bisgenerator|Generator|Iterator|\bdeque\b": _GENERATORS,
     r"\btype\(.*\) is |\bis (not )?type\(|__class__ is ": (
@@ -39,6 +50,19 @@ def crossing_advice(where: str, failure: Failure) -> str:
     file, _, number = where.rpartition(":")
     line = linecache.getline(file, int(number)).strip() if number.isdigit() else ""
     code = re.sub(r"""(["']).*?\1|#.*""", "", line)
-    evidence = f"{code}\n{failure.message if 'Error: ' in failure.message else ''}"
-    reason = next((text for pattern, text in _REASONS.items() if re.search(pattern, evidence)), _OTHERWISE)
+    reason = (
+        _first_reason(_ERROR_REASONS, failure.message if "Error: " in failure.message else "")
+        or _first_reason(_LINE_REASONS, code)
+        or (_NO_GRADIENT if _passes_own_module("".join(linecache.getlines(file)), failure) else _OTHERWISE)
+    )
     return f"`{line}` passes under plain pytest. {reason}" if line else reason
+
+
+def _first_reason(reasons: dict[str, str], text: str) -> str:
+    return next((reason for pattern, reason in reasons.items() if re.search(pattern, text)), "")
+
+
+def _passes_own_module(tests: str, failure: Failure) -> bool:
+    """Training one raises nothing: its weights just stay as they were."""
+    own = re.findall(r"(?:\breference\.|\bclass )([A-Z]\w*)", tests) if "torch" in tests else []
+    return not set(own).isdisjoint(re.findall(r"(?:[(\[]|[,:] |\w=)(\w+)\(", failure.call))
