@@ -20,7 +20,6 @@ _ERROR_REASONS = {
     r"'ndarray' object has no attribute '(mask|filled|compressed|count)'": (
         "A masked array from the student arrives as a plain one, with NaN for what is masked. Use np.isnan."
     ),
-    r"not have been used in the graph|does not require grad": _NO_GRADIENT,
 }
 _LINE_REASONS = {
     r"\b(np|numpy)\.(generic|number|integer|floating|bool_?|u?int\d+|float\d+)\b": _NUMBERS,
@@ -53,7 +52,7 @@ def crossing_advice(where: str, failure: Failure) -> str:
     reason = (
         _first_reason(_ERROR_REASONS, failure.message if "Error: " in failure.message else "")
         or _first_reason(_LINE_REASONS, code)
-        or (_NO_GRADIENT if _passes_own_module("".join(linecache.getlines(file)), failure) else _OTHERWISE)
+        or (_NO_GRADIENT if _needs_gradient(file, failure) else _OTHERWISE)
     )
     return f"`{line}` passes under plain pytest. {reason}" if line else reason
 
@@ -62,7 +61,11 @@ def _first_reason(reasons: dict[str, str], text: str) -> str:
     return next((reason for pattern, reason in reasons.items() if re.search(pattern, text)), "")
 
 
-def _passes_own_module(tests: str, failure: Failure) -> bool:
-    """Training one raises nothing: its weights just stay as they were."""
+def _needs_gradient(file: str, failure: Failure) -> bool:
+    """Whether the student's code seems to have wanted a gradient through something of the judge's."""
+    if failure.kind is Kind.RAISED and re.search("used in the graph|not require grad", failure.message):
+        return True
+    # Training a module raises nothing: its weights just stay as they were. So look for one in the call.
+    tests = "".join(linecache.getlines(file))
     own = re.findall(r"(?:\breference\.|\bclass )([A-Z]\w*)", tests) if "torch" in tests else []
     return not set(own).isdisjoint(re.findall(r"(?:[(\[]|[,:] |\w=)(\w+)\(", failure.call))
