@@ -17,7 +17,7 @@ from autograder.judge.questions import QuestionRun
 from autograder.judge.stand_ins import StandIns
 from autograder.judge.tester import Tester
 from autograder.remote.session import Session
-from autograder.results import Failure, Kind, Verdict
+from autograder.results import Failure, Kind, LoadProblem, Place, Verdict
 from autograder.wire.loading import Found, short_name
 
 # The judge alone words the summaries of these.
@@ -69,6 +69,7 @@ class FollowThrough:
         self._tester, self._session, self._code, self._reference = tester, session, code, reference
         self._open = ExitStack()
         self._standing_in: Sequence[QuestionOutline] = ()
+        self._copies_forms = False
 
     def close(self) -> None:
         self._standing_in = ()
@@ -85,13 +86,12 @@ class FollowThrough:
         wrong = [one for one in wrong if not self._holds_its_answer(one, judged.outline)]
         if not (used := [question for question in used if any(one.id == question for one in wrong)]):
             return judged.own
-        if wrong != self._standing_in:
-            self._load(wrong)
-        self._moments.close()  # those of the question before
-        self._stand_ins.called = set(self._called_in_loading)
-        run = self._moments.choose(judged.outline).run
-        self._moments.end.expose()
-        run.run_hidden()
+        run = self._run(judged, wrong, copy_forms=self._copies_forms)
+        if _new_error(judged.own, run) and self._stand_ins.called:
+            # The student's code may rely on the form of their own results: a Series, or a step's name.
+            first, run = run, self._run(judged, wrong, copy_forms=not self._copies_forms)
+            if run.score < first.score:
+                run = self._run(judged, wrong, copy_forms=not self._copies_forms)
         for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
             judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
         if unreliable := [question for question in used if question in self._stand_ins.unreliable]:
@@ -99,12 +99,28 @@ class FollowThrough:
                 f"{run.question} uses {unreliable[0]}, which is wrong and is built on a library's class. "
                 "The reference's may not have worked in its place, so check whether one slip cost both.",
             )
+        elif error := _new_error(judged.own, run):
+            judged.doubts += (
+                f"{run.question} uses {used[0]}, which is wrong. With the reference's in its place, "
+                f"{error} raises an error. Check whether one slip cost both.",
+            )
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
             reached = self._stand_ins.called | self._stand_ins.classes | values
             named = [question for question in used if question in reached]
             judged.stood_in = tuple(named or [one.id for one in wrong if one.id in self._stand_ins.called])
             judged.better = run if judged.stood_in else None
+        return run
+
+    def _run(self, judged: JudgedQuestion, wrong: list[QuestionOutline], *, copy_forms: bool) -> QuestionRun:
+        if (wrong, copy_forms) != (self._standing_in, self._copies_forms):
+            self._copies_forms = copy_forms
+            self._load(wrong)
+        self._moments.close()  # those of the question before
+        self._stand_ins.called = set(self._called_in_loading)
+        run = self._moments.choose(judged.outline).run
+        self._moments.end.expose()
+        run.run_hidden()
         return run
 
     def _holds_its_answer(self, earlier: QuestionOutline, question: QuestionOutline) -> bool:
@@ -125,11 +141,28 @@ class FollowThrough:
         self.close()
         self._stand_ins = StandIns(self._reference, wrong)
         self._open.enter_context(self._stand_ins.guarded())
-        session = self._open.enter_context(closing(self._session.with_stand_ins(self._stand_ins.by_name)))
+        stand_ins = {
+            name: one._replace(copies_form=self._copies_forms)
+            for name, one in self._stand_ins.by_name.items()
+        }
+        session = self._open.enter_context(closing(self._session.with_stand_ins(stand_ins)))
         self._moments = Moments(self._tester, session, self._code, shown=False)
         self._open.callback(self._moments.close)
         self._called_in_loading = set(self._stand_ins.called)
         self._standing_in = list(wrong)
+
+
+def _new_error(own: QuestionRun, run: QuestionRun) -> Place | None:
+    """Where a run with stand-ins that lost points raised an error, and the student's own did not."""
+    errors = _errors(run) if run.has_failed else []
+    known = _errors(own) if errors else []
+    return next((place for place, message in errors if (place, message) not in known), None)
+
+
+def _errors(run: QuestionRun) -> list[tuple[Place, str]]:
+    failures = [one.miss.failure for one in run.outcomes if one.miss and one.miss.failure.kind is Kind.RAISED]
+    errors: list[Failure | LoadProblem] = [*run.session.loaded.problems, *failures]
+    return [(one.place, one.message.partition(":")[0]) for one in errors if one.place]
 
 
 def _without_text(verdict: Verdict, own: Verdict, stood_in: Sequence[str]) -> Verdict:

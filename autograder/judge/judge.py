@@ -22,6 +22,7 @@ from autograder.judge.opening import Opened, Opener
 from autograder.judge.preparation import record
 from autograder.judge.pytest_driver import Suite
 from autograder.judge.questions import QuestionRun
+from autograder.judge.shared_work import doubt_shared_work
 from autograder.judge.submission_run import SubmissionRun
 from autograder.judge.tester import Tester
 from autograder.limits import Limits, Needs
@@ -213,6 +214,7 @@ class Judge:
         if is_on and self._reference and not self._public_only:
             with closing(FollowThrough(self._tester, run.session, opened.code, self._reference)) as follow:
                 run.follow_slips(follow, diagnose)
+            doubt_shared_work(run.judged, opened.code, self._reference)
         else:
             run.follow_slips(None, diagnose)
             if is_on:

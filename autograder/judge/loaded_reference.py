@@ -48,6 +48,11 @@ class LoadedReference:
         return _is_choice(values) and not used & others
 
     @cached_property
+    def names(self) -> set[str]:
+        """All that its main file binds."""
+        return {name for statement in self._code.entry for name in statement.binds}
+
+    @cached_property
     def _code(self) -> CodeMap:
         job = reference_job(self.assignment)
         files = dict(job.files)

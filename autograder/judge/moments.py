@@ -21,6 +21,7 @@ from autograder.wire.messages import WirePlace
 
 _NO_HISTORY = AnswerHistory(None, None, [], [])
 _MOST_EARLIER_MOMENTS = 4
+_MOST_CHANGES = 10
 
 
 class Choice(NamedTuple):
@@ -73,7 +74,7 @@ class Moments:
         if not run.has_failed or stop_early or (Kind.LIMIT in run.kinds and not history.disturbed):
             return Choice(run, notes, doubts)
         best, best_moment = run, None
-        for moment in self._earlier_moments(history, usual):
+        for moment in self._earlier_moments(question, history, usual):
             other = self._try(question.id, moment)
             if other and other.score > best.score:
                 best, other, best_moment = other, best, moment
@@ -97,14 +98,20 @@ class Moments:
             self._open[moment.key] = self.end.at(moment.key, shown=self._shown)
         return self._open[moment.key]
 
-    def _earlier_moments(self, history: AnswerHistory, usual: Moment | None) -> list[Moment]:
+    def _earlier_moments(
+        self, question: QuestionOutline, history: AnswerHistory, usual: Moment | None
+    ) -> list[Moment]:
         """Latest first: a helper may be defined after the answer, and before the line that breaks it."""
         if history.guessed and not history.checked:
             last = self.end.loaded.finished.steps[-1:]  # the later question may have been left out
             return [*history.guessed[1:_MOST_EARLIER_MOMENTS], *last]
         if history.defined is None or not self._code.may_differ_after(history.defined.place):
             return []
-        before = [one.before for one in history.disturbed[: _MOST_EARLIER_MOMENTS - 1]]
+        # A variable may be built up in place over many cells, before the one that spoils it.
+        changes = enumerate(history.disturbed[:_MOST_CHANGES], 1)
+        before = [
+            one.before for n, one in changes if n < _MOST_EARLIER_MOMENTS or one.name in question.variables
+        ]
         moments = {one.key: one for one in (*reversed(before), history.defined)}
         return [one for one in moments.values() if usual is None or _order(one.place) < _order(usual.place)]
 

@@ -86,7 +86,8 @@ class Connection:
         self._cpu_at_start: float | None = None
         self._interval = _TICK
         self._asleep = 0.0
-        self._printed = self._received = 0
+        self._printed = 0
+        self.received = 0  # bytes, which are limited
 
     def send(self, payload: bytes) -> None:
         self.send_with_next(payload)
@@ -151,8 +152,8 @@ class Connection:
                 self._asleep += idle
                 self._slept += idle
             self._buffer += reply
-            self._received += len(reply)
-            if self._received > 4 * MAX_REPLY_BYTES:
+            self.received += len(reply)
+            if self.received > 4 * MAX_REPLY_BYTES:
                 raise self.stop(GARBLED)
             if output:
                 self.output += output[: _KEPT_OUTPUT - len(self.output)]

@@ -306,7 +306,9 @@ class Conversation:
             raise Garbled
         function = self._callbacks.function(callback.number, callback.method)
         is_stand_in = self._callbacks.is_stand_in(callback.number)
-        if not is_stand_in:
+        if is_stand_in:
+            self._connection.received = 0  # a training loop sends its arrays thousands of times
+        else:
             self.evidence.add_effect()
         try:
             answers = self._translator.answer(function, callback)

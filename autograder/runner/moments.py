@@ -23,9 +23,17 @@ class _Question:
         self.unanswered_at_check: set[str] = set()
         self.defined: Moment | None = None
         self.is_new = False  # answered, and nothing that could harm the answer has run since
+        self.cell: tuple[str, int | None] | None = None  # of its answer, until another's is given there
         self.uses: list[Use] = []
         self.rebound: list[Rebinding] = []
         self.disturbed: list[Rebinding] = []
+
+    def note_change(self, change: Rebinding) -> None:
+        """Of one of its variables. Halfway through a cell is no state that the student saw."""
+        place = change.place
+        earlier = (one.place for one in self.disturbed[-_MOST_REBINDINGS:] if one.name in self.names)
+        if place.cell is None or all((one.file, one.cell) != (place.file, place.cell) for one in earlier):
+            self.disturbed.append(change)
 
 
 class MomentRecorder:
@@ -64,12 +72,17 @@ class MomentRecorder:
         moment = Moment(f"{statement.key}#{self._runs[statement.key]}", statement.place)
         for id, question in self._questions.items():
             self._follow(id, question, statement, namespace, [n for n in answered if n in question.names])
+        for question in self._questions.values() if answered else ():
+            is_its_own = any(name in question.names for name in answered)
+            question.cell = (statement.place.file, statement.place.cell) if is_its_own else None
         if statement.place.file == self._load.entry:
             self._note_new_values(statement, answered)
             self.steps.append(moment)
             self._checks += [(id, moment) for id in statement.checks if id in self._questions]
         self._last, self._is_at_last = moment, True
         for question in (self._questions[id] for id in statement.checks if id in self._questions):
+            for change in question.rebound:  # it may have been right at the check before
+                question.note_change(change)
             question.checked, question.rebound = moment, []
             question.unanswered_at_check = {n for n in question.names if not self._answers.is_answered(n)}
             if not question.names or any(name in self._load.variables for name in question.names):
@@ -82,7 +95,11 @@ class MomentRecorder:
             # Cells are run out of order, so the check may well stand above the answer that it passed.
             if any(map(self._answers.is_answered, question.unanswered_at_check)):
                 question.checked, question.rebound = None, []
-            rebound, disturbed = question.rebound[:_MOST_REBINDINGS], question.disturbed[:_MOST_REBINDINGS]
+            rebound = [one for one in question.rebound if not self._is_reused(id, one.name)][
+                :_MOST_REBINDINGS
+            ]
+            disturbed = question.disturbed
+            del disturbed[_MOST_REBINDINGS // 2 : -_MOST_REBINDINGS // 2]
             guessed = () if question.checked else self._guess(id, histories)
             histories[id] = AnswerHistory(question.checked, question.defined, rebound, disturbed, guessed)
         return histories
@@ -131,16 +148,19 @@ class MomentRecorder:
             )
         ]
         if question.checked and self._last and not question.unanswered_at_check:
-            own = [name for name in touched if not self._is_reused(id, name)]
-            question.rebound += [Rebinding(name, statement.place, self._last) for name in own]
+            question.rebound += [Rebinding(name, statement.place, self._last) for name in touched]
             answered, touched = [name for name in answered if name not in variables], []
         changed = [use for use in question.uses if use.has_changed or _is_altered(use, statement, namespace)]
+        cell = statement.place.file, statement.place.cell
+        if cell == question.cell and cell[1] is not None:
+            answered = answered or touched  # a change in place is part of the answer
         if answered:
             question.defined, question.is_new, question.disturbed = None, True, []
         elif self._last:
             names = [use.name for use in changed if use.value is not UNBOUND]
-            names += [name for name in touched if self._answers.is_answered(name)]
             question.disturbed += [Rebinding(name, statement.place, self._last) for name in names]
+            for name in filter(self._answers.is_answered, touched):
+                question.note_change(Rebinding(name, statement.place, self._last))
         if answered or changed:
             answers = self._answers.settle()
             question.uses = uses_of(

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from autograder.runner.answers import Answers
+from autograder.runner.conventions import with_parameters_of, with_results_like
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
 from autograder.wire.loading import ClassParts, Load, StandIn, short_name
@@ -46,15 +47,18 @@ class Substitution:
             if statement.defines == short and all(
                 type(one) is FunctionType for one in (value, namespace.get(short))
             ):
-                self._values[name] = _with_keywords_of(
-                    namespace[short], value, self._stand_ins[name].parameters
-                )
+                self._values[name] = self._in_place_of(namespace[short], name)
             if is_due or (
                 self._answers.home(name) is namespace and self._is_displaced(name, statement, namespace)
             ):
                 (namespace if callable(value) else self._answers.home(name))[short] = self._fresh(name)
             if is_last:
                 del self._values[name]
+
+    def _in_place_of(self, own: FunctionType, name: str) -> Any:
+        stand_in = self._stand_ins[name]
+        function = with_parameters_of(own, _usable(short_name(name), stand_in), stand_in.parameters)
+        return with_results_like(own, function) if stand_in.copies_form else function
 
     def _is_displaced(self, name: str, statement: Statement, namespace: dict[str, Any]) -> bool:
         if callable(value := self._values[name]):
@@ -69,17 +73,6 @@ def _usable(name: str, stand_in: StandIn) -> Any:
     if stand_in.parts:
         return _inheritable(name, stand_in.value, stand_in.parts)
     return differentiable(stand_in.value, stand_in.gradients) if stand_in.gradients else stand_in.value
-
-
-def _with_keywords_of(
-    own: FunctionType, stand_in: Callable[..., Any], takes: Sequence[str]
-) -> Callable[..., Any]:
-    """The student's other code passes keywords under the names that they gave the parameters."""
-    names = own.__code__.co_varnames[: own.__code__.co_argcount]
-    renamed = {theirs: ours for theirs, ours in zip(names, takes, strict=False) if theirs not in takes}
-    if not renamed:
-        return stand_in
-    return lambda *args, **kwargs: stand_in(*args, **{renamed.get(key, key): kwargs[key] for key in kwargs})
 
 
 def _inheritable(name: str, make: Callable[..., Any], parts: ClassParts) -> type:

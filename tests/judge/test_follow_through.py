@@ -106,6 +106,25 @@ SUBMISSIONS = {
         (MSE, "def mse(xs): return rmse(xs) ** 2\n"), (RMSE, "def rmse(xs): pass\n")
     ),
     "only calls": changed(BLANK, (RMSE, "def rmse(xs):\n    mse(xs)\n")),
+    "added parameters": changed(
+        (MSE, HALF_MSE.replace("(xs):", "(values, power=2, verbose=True):\n    xs = values")),
+        (
+            RMSE,
+            "def rmse(xs):\n    return min(mse(xs, 2, False), mse(values=xs, power=2, verbose=0)) ** 0.5\n",
+        ),
+    ),
+    "a parameter that matters": changed(
+        (MSE, HALF_MSE.replace("(xs):", "(xs, power=2):")),
+        (RMSE, RMSE.replace("mse(xs) **", "mse(xs, 3) **")),
+    ),
+    "shared helper": changed(
+        (
+            MSE,
+            "def squares(xs): return [x * x / 2 for x in xs]\n"
+            "def mse(xs): return sum(squares(xs)) / len(xs)\n",
+        ),
+        (RMSE, "def rmse(xs): return (sum(squares(xs)) / len(xs)) ** 0.5\n"),
+    ),
     "wrong value": changed(("scale = rmse([123457, 123457])", "scale = 5")),
     "copies the value": changed(
         ("scale = rmse([123457, 123457])", "scale = 5"),
@@ -156,7 +175,17 @@ def test_right_work_needs_no_stand_in(results):
 
 
 @pytest.mark.parametrize(
-    "name", ["halved", "in a notebook", "in a module", "blank", "missing", "hangs", "through a table"]
+    "name",
+    [
+        "halved",
+        "in a notebook",
+        "in a module",
+        "blank",
+        "missing",
+        "hangs",
+        "through a table",
+        "added parameters",
+    ],
 )
 def test_one_slip_costs_one_question(results, name):
     assert scores(results[name]) == FULL | {"mse": 0}
@@ -171,6 +200,63 @@ def test_only_the_question_at_fault_has_its_mistake_named(results):
 def test_a_callers_own_slip_is_charged_and_named(results):
     assert scores(results["two slips"]) == FULL | {"mse": 0, "rmse": 1}
     assert mistakes(results["two slips"]) == {"mse": ["halved"], "rmse": ["no_root"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a parameter that matters", "line 9 raises an error"), ("shared helper", "own squares")],
+)
+def test_a_slip_that_cannot_be_followed_is_flagged(results, name, cause):
+    assert scores(results[name])["rmse"] <= 1
+    [flag] = results[name].flags
+    assert cause in flag and "one slip cost both" in flag
+
+
+def test_two_slips_are_not_flagged(results):
+    assert results["two slips"].flags == ()
+
+
+def test_a_stand_in_takes_and_gives_the_forms_that_the_students_own_did(tmp_path):
+    solution = """
+import numpy as np, pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+def totals(rows): return {key: sum(row[key] for row in rows) for key in rows[0]}
+def largest(rows): return max(totals(rows).values())
+def model(): return make_pipeline(StandardScaler(), Ridge(fit_intercept=False))
+def tuned(alpha): return model().set_params(ridge__alpha=alpha)
+def doubled(x): return 2 * x
+def trained():
+    weights = np.ones(2**17)
+    for _ in range(600):
+        weights = doubled(weights) / 2
+    return float(weights[0])
+"""
+    checks = {
+        "totals": "student.totals([{'a': 1}, {'a': 2}]) == {'a': 3}",
+        "largest": "student.largest([{'a': 1, 'b': 0}, {'a': 2, 'b': 5}]) == 5",
+        "model": "not student.model()[-1].fit_intercept",
+        "tuned": "(student.tuned(3)[-1].alpha, student.tuned(3)[-1].fit_intercept) == (3, False)",
+        "doubled": "student.doubled(2) == 4",
+        "trained": "student.trained() == 1",
+    }
+    public = "from autograder import question\n" + "".join(
+        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
+        for name, check in checks.items()
+    )
+    own = """
+def totals(table): return pd.DataFrame(table).mean()
+def largest(rows): return totals(pd.DataFrame(rows)).max()
+def model(): return Pipeline([("scale", StandardScaler()), ("fit", Ridge())])
+def tuned(alpha): return model().set_params(fit__alpha=alpha)
+def doubled(x): return 1 * x
+"""
+    folder = write_course(tmp_path, config='title = "Forms"', solution=solution, public=public, hidden="")
+    [result] = grade_all(folder, {"own": solution + own}).values()
+    assert scores(result) == {"totals": 0, "largest": 1, "model": 0, "tuned": 1, "doubled": 0, "trained": 1}
+    assert result.flags == ()
 
 
 def test_a_local_variable_is_not_the_earlier_answer(results):

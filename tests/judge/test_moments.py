@@ -79,6 +79,19 @@ SUBMISSIONS = {
         for name, line in BREAKERS.items()
     },
     "changed in place": work("rows.append(7)"),
+    "slip in place": work(rows=ROWS + "\nrows.append(7)"),
+    "built over many cells": notebook(
+        START,
+        MEAN,
+        "rows = []",
+        *(f"rows.insert(0, {n})" for n in (9, 9, 3, 2, 1)),
+        "del rows[3:]",
+        "rows.pop()",
+        'check("1b")',
+    ),
+    "spoilt between two checks": notebook(
+        START, MEAN, "rows = [1]", "rows.extend([2, 3])", 'check("1b")', "rows.pop()", 'check("1b")'
+    ),
     "right, then wrong": work('quiz = "A"'),
     "wrong, then right": work('quiz = "B"', quiz='quiz = "A"'),
     "both before the check": work(quiz='quiz = "B"\nquiz = "A"'),
@@ -134,6 +147,16 @@ def test_a_later_line_costs_nothing_and_is_named(results, name):
 @pytest.mark.parametrize("name", ["changed in place", "right, then wrong", "helper below"])
 def test_what_the_student_saw_in_check_is_graded(results, name):
     assert (scores(results[name]), results[name].flags) == (FULL, ())
+
+
+def test_a_change_in_the_answers_own_cell_is_part_of_the_answer(results):
+    assert scores(results["slip in place"]) == FULL | {"1b": 0}
+
+
+@pytest.mark.parametrize("name", ["built over many cells", "spoilt between two checks"])
+def test_a_variable_is_judged_before_the_cell_that_spoils_it(results, name):
+    assert scores(results[name])["1b"] == 1
+    assert any("rows.pop()" in note for note in results[name].notes)
 
 
 def test_a_reused_variable_is_found_without_its_check_cell(results):

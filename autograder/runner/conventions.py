@@ -1,0 +1,93 @@
+"""Makes a function that stands in take and give what the student's own did, as their other code expects."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+from inspect import Parameter, signature
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from autograder.wire.changes import unchanged
+
+_ONLY_SHOWS = re.compile(r"verbos|debug|print|show|plot|quiet|silent|progress|trace|indent|display")
+_NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
+
+Function = Callable[..., Any]
+
+
+def with_parameters_of(own: FunctionType, stand_in: Function, takes: Sequence[str]) -> Function:
+    """The student may have renamed parameters, and added some that make no difference to the result."""
+    parameters = [one for one in signature(own).parameters.values() if one.kind in _NAMED]
+    renamed = {one.name: ours for one, ours in zip(parameters, takes, strict=False) if one.name not in takes}
+    added = [one for one in parameters[len(takes) :] if takes and one.name not in takes]
+    if not (renamed or added):
+        return stand_in
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        extra = args[len(takes) :]
+        if len(extra) <= len(added) and all(map(_is_idle, added, extra)):
+            args = args[: len(takes)]
+        idle = {one.name for one in added if one.name in kwargs and _is_idle(one, kwargs[one.name])}
+        return stand_in(*args, **{renamed.get(key, key): kwargs[key] for key in kwargs if key not in idle})
+
+    return call
+
+
+def _is_idle(parameter: Parameter, value: Any) -> bool:
+    is_default = isinstance(value, int | float | str | None) and unchanged(parameter.default, value)
+    return is_default or bool(_ONLY_SHOWS.search(parameter.name))
+
+
+def with_results_like(own: Function, stand_in: Function) -> Function:
+    """Calls the student's own once, on copies, to see the form of its result. Its values are not used."""
+    example: list[Any] = []
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not example:
+            example.append(None)  # it may call itself
+            with suppress(Exception):
+                example[0] = own(*deepcopy(args), **deepcopy(kwargs))
+        result = stand_in(*args, **kwargs)
+        with suppress(TypeError, ValueError):
+            return _like(example[0], result)
+        return result
+
+    return call
+
+
+def _like(example: Any, value: Any) -> Any:
+    if type(example) is type(value) is tuple and len(example) == len(value):
+        return tuple(map(_like, example, value))
+    if type(example) is type(value) and type(value).__module__.startswith("sklearn."):
+        _name_steps(example, value)
+    convert = _converter(example, value)
+    return convert(value) if convert and type(example) is not type(value) else value
+
+
+def _converter(example: Any, value: Any) -> Function | None:
+    pandas: Any = sys.modules.get("pandas")
+    series = getattr(pandas, "Series", ())
+    is_sequence = isinstance(value, (list, tuple, np.ndarray, series))
+    if isinstance(example, series) and (is_sequence or isinstance(value, Mapping)):
+        return partial(pandas.Series, name=example.name)
+    if isinstance(example, np.ndarray) and is_sequence:
+        return np.asarray
+    if type(example) in (list, tuple, set) and (is_sequence or isinstance(value, set)):
+        return type(example)
+    return dict if type(example) is dict and isinstance(value, (Mapping, series)) else None
+
+
+def _name_steps(example: Any, model: Any) -> None:
+    """Each step of a pipeline, at any depth, takes the name of the student's next step of the same class."""
+    for attribute in ("steps", "transformers", "transformer_list"):
+        theirs, steps = list(getattr(example, attribute, ())), getattr(model, attribute, [])
+        for place, (_, step, *rest) in enumerate(steps):
+            if twin := next((one for one in theirs if type(one[1]) is type(step)), None):
+                theirs = [one for one in theirs if one is not twin]
+                steps[place] = (twin[0], step, *rest)
+                _name_steps(twin[1], step)
