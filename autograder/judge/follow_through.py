@@ -87,7 +87,7 @@ class FollowThrough:
         if not (used := [question for question in used if any(one.id == question for one in wrong)]):
             return judged.own
         run = self._run(judged, wrong, copy_forms=self._copies_forms)
-        if _new_error(judged.own, run) and self._stand_ins.called:
+        if _new_error(judged.own, run):
             # The student's code may rely on the form of their own results: a Series, or a step's name.
             first, run = run, self._run(judged, wrong, copy_forms=not self._copies_forms)
             if run.score < first.score:

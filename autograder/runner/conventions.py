@@ -1,7 +1,8 @@
-"""Makes a function that stands in take and give what the student's own did, as their other code expects."""
+"""Makes an answer that stands in take and give what the student's own did, as their other code expects."""
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -52,21 +53,23 @@ def with_results_like(own: Function, stand_in: Function) -> Function:
             example.append(None)  # it may call itself
             with suppress(Exception):
                 example[0] = own(*deepcopy(args), **deepcopy(kwargs))
-        result = stand_in(*args, **kwargs)
-        with suppress(TypeError, ValueError):
-            return _like(example[0], result)
-        return result
+        return like(example[0], stand_in(*args, **kwargs))
 
     return call
 
 
-def _like(example: Any, value: Any) -> Any:
+def like(example: Any, value: Any) -> Any:
+    """`value` in the types of `example`, as far as they are alike."""
     if type(example) is type(value) is tuple and len(example) == len(value):
-        return tuple(map(_like, example, value))
+        return tuple(map(like, example, value))
+    if type(example) is type(value) is list and example:
+        return [like(example[0], item) for item in value]
     if type(example) is type(value) and type(value).__module__.startswith("sklearn."):
         _name_steps(example, value)
-    convert = _converter(example, value)
-    return convert(value) if convert and type(example) is not type(value) else value
+    if type(example) is not type(value) and (convert := _converter(example, value)):
+        with suppress(TypeError, ValueError):
+            return convert(value)
+    return value
 
 
 def _converter(example: Any, value: Any) -> Function | None:
@@ -79,7 +82,9 @@ def _converter(example: Any, value: Any) -> Function | None:
         return np.asarray
     if type(example) in (list, tuple, set) and (is_sequence or isinstance(value, set)):
         return type(example)
-    return dict if type(example) is dict and isinstance(value, (Mapping, series)) else None
+    if type(example) in (dict, Counter) and isinstance(value, (Mapping, series)):
+        return lambda items: type(example)(dict(items))
+    return None
 
 
 def _name_steps(example: Any, model: Any) -> None:

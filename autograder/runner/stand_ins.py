@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from autograder.runner.answers import Answers
-from autograder.runner.conventions import with_parameters_of, with_results_like
+from autograder.runner.conventions import like, with_parameters_of, with_results_like
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
 from autograder.wire.loading import ClassParts, Load, StandIn, short_name
@@ -51,7 +51,8 @@ class Substitution:
             if is_due or (
                 self._answers.home(name) is namespace and self._is_displaced(name, statement, namespace)
             ):
-                (namespace if callable(value) else self._answers.home(name))[short] = self._fresh(name)
+                home, fresh = namespace if callable(value) else self._answers.home(name), self._fresh(name)
+                home[short] = like(home.get(short), fresh) if self._stand_ins[name].copies_form else fresh
             if is_last:
                 del self._values[name]
 

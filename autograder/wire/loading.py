@@ -42,7 +42,7 @@ class StandIn(NamedTuple):
     gradients: Any = (
         None  # if it is a function, and PyTorch is in use: a callback for backpropagating through it
     )
-    copies_form: bool = False  # a function's results take the form of those of the student's own
+    copies_form: bool = False  # it, or what it returns, takes the form of the student's own
 
 
 def short_name(name: str) -> str:

@@ -227,6 +227,8 @@ def totals(rows): return {key: sum(row[key] for row in rows) for key in rows[0]}
 def largest(rows): return max(totals(rows).values())
 def model(): return make_pipeline(StandardScaler(), Ridge(fit_intercept=False))
 def tuned(alpha): return model().set_params(ridge__alpha=alpha)
+sizes = np.array([1, 2])
+biggest = sizes.max()
 def doubled(x): return 2 * x
 def trained():
     weights = np.ones(2**17)
@@ -239,6 +241,8 @@ def trained():
         "largest": "student.largest([{'a': 1, 'b': 0}, {'a': 2, 'b': 5}]) == 5",
         "model": "not student.model()[-1].fit_intercept",
         "tuned": "(student.tuned(3)[-1].alpha, student.tuned(3)[-1].fit_intercept) == (3, False)",
+        "sizes": "list(student.sizes) == [1, 2]",
+        "biggest": "student.biggest == 2",
         "doubled": "student.doubled(2) == 4",
         "trained": "student.trained() == 1",
     }
@@ -251,11 +255,18 @@ def totals(table): return pd.DataFrame(table).mean()
 def largest(rows): return totals(pd.DataFrame(rows)).max()
 def model(): return Pipeline([("scale", StandardScaler()), ("fit", Ridge())])
 def tuned(alpha): return model().set_params(fit__alpha=alpha)
+sizes = pd.Series([1, 3])
+biggest = sizes.values.max()
 def doubled(x): return 1 * x
 """
     folder = write_course(tmp_path, config='title = "Forms"', solution=solution, public=public, hidden="")
     [result] = grade_all(folder, {"own": solution + own}).values()
-    assert scores(result) == {"totals": 0, "largest": 1, "model": 0, "tuned": 1, "doubled": 0, "trained": 1}
+    assert [name for name, points in scores(result).items() if points] == [
+        "largest",
+        "tuned",
+        "biggest",
+        "trained",
+    ]
     assert result.flags == ()
 
 
