@@ -1,19 +1,21 @@
 """Reads what a matplotlib figure shows, as plain data. `testing.figures` names the fields."""
 
 import sys
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from autograder.runner.figure_artists import Fields, floats, names_by_colour
 from autograder.runner.figure_bars import bars_of
+from autograder.runner.figure_copies import as_last_shown
 from autograder.runner.figure_curves import lines_and_points
 
 
 def figures_in(value: Any) -> list[Fields]:
     """From a Figure, an Axes, a seaborn grid, anything drawn on an Axes, or a sequence of these."""
     found: dict[Any, list[Any]] = {}
-    for figure, axes in _parts(value):
+    for figure, axes in starmap(as_last_shown, _parts(value)):
         found.setdefault(figure, []).extend(one for one in axes if one not in found.get(figure, ()))
     return [_figure(figure, axes) for figure, axes in found.items()]
 

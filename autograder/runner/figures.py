@@ -10,8 +10,11 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from autograder.runner.figure_copies import FigureCopy, copy_before_clearing, is_blank, note_shown
+
 _PYPLOT = "matplotlib.pyplot"
 _MOST_KEPT = 150  # a figure takes a megabyte or two of the student's memory
+_MOST_COPIES = 30  # in a row, or an animation that is only shown would use up the time limit
 
 _started: list["Figures"] = []
 
@@ -30,6 +33,8 @@ class Figures:
         self._new: list[Any] = []  # since the last cell ended
         self._kept: list[tuple[int | None, Any]] = []  # with their cells; None for a figure that was dropped
         self._checks: list[tuple[str, int]] = []  # each check, and how many figures came before it
+        self._cleared: list[Any] = []  # those that a copy has replaced, until they are drawn on again
+        self._copies = 0  # since a cell ended or a figure was saved
 
     def start(self, *, live: bool = False) -> None:
         """Begin to record. With `live`, a real kernel shows and closes the figures."""
@@ -49,18 +54,38 @@ class Figures:
         """Call at each `check(question)`. A figure of the same cell counts, and stays open."""
         if self.live:
             self.end_cell(None)
+        self._add_redrawn()
         self._checks.append((question, len(self._kept) + len(self._new)))
 
     def add(self, figure: Any) -> None:
+        self._add_redrawn()
         if figure not in self._new:
             self._new.append(figure)
             if len(self._new) > _MOST_KEPT:
                 self._new[-_MOST_KEPT - 1] = None
 
+    def note_saved(self, figure: Any) -> None:
+        note_shown(figure)
+        self._copies = 0  # a copy costs far less than saving does
+
+    def before_clearing(self, axes: Any) -> None:
+        """A figure that was saved or shown leaves a copy in its place. What is drawn on it next is new."""
+        if self._copies >= _MOST_COPIES or not (copy := copy_before_clearing(axes)):
+            return
+        self._copies += 1
+        self._add_redrawn()
+        figure = axes.figure.figure
+        if figure in self._new or any(one is figure for _, one in self._kept):
+            self._new = [copy if one is figure else one for one in self._new]
+            self._kept = [(cell, copy if one is figure else one) for cell, one in self._kept]
+            self._cleared = [*self._cleared[-_MOST_COPIES:], figure]
+
     def take_new(self) -> list[Any]:
         """Close the figures drawn since the last time, and hand them over."""
+        self._add_redrawn()
         self.close_all()
-        new, self._new = self._new, []
+        new, self._new, self._copies = self._new, [], 0
+        note_shown(*new)
         return new
 
     def close_all(self) -> None:
@@ -72,6 +97,7 @@ class Figures:
 
     def of_question(self, question: str) -> list[Any]:
         """Those between the question's check and another question's check before it."""
+        self._add_redrawn()
         figures = [figure for _, figure in self._kept] + self._new
         stretches, start, end, previous = [], 0, 0, ""
         for name, count in self._checks:
@@ -81,6 +107,12 @@ class Figures:
         if stretches:  # a last cell that checks everything again draws nothing
             return next(filter(None, reversed(stretches)), [])
         return _drawn(figures[slice(*self._place_without_check(question))])
+
+    def _add_redrawn(self) -> None:
+        if redrawn := [figure for figure in self._cleared if not is_blank(figure)]:
+            self._cleared = [figure for figure in self._cleared if figure not in redrawn]
+            for figure in redrawn:
+                self.add(figure)
 
     def _place_without_check(self, question: str) -> tuple[int, int | None]:
         position = self._questions.index(question) if question in self._questions else 0
@@ -92,13 +124,16 @@ class Figures:
 
 def _drawn(figures: list[Any]) -> list[Any]:
     """Jupyter shows no empty figure, such as the one that `plt.clf()` makes after `plt.show()`."""
-    return [figure for figure in figures if figure is not None and figure.axes]
+    drawn = (figure for figure in figures if figure is not None and figure.axes)
+    return [one.figure if isinstance(one, FigureCopy) else one for one in drawn]
 
 
 def _hook(pyplot: Any) -> None:
     if hasattr(pyplot.figure, "records_figures"):
         return
     make_figure, show_figures = pyplot.figure, pyplot.show
+    clear_axes, print_figure = pyplot.Axes.clear, pyplot.FigureCanvasBase.print_figure
+    show_figure = pyplot.Figure.show
 
     @wraps(make_figure)
     def figure(*args: Any, **kwargs: Any) -> Any:
@@ -108,12 +143,29 @@ def _hook(pyplot: Any) -> None:
 
     @wraps(show_figures)
     def show(*args: Any, **kwargs: Any) -> None:
+        note_shown(*(one.canvas.figure for one in pyplot._pylab_helpers.Gcf.get_all_fig_managers()))
         if current().live:
             show_figures(*args, **kwargs)
         current().close_all()
 
+    @wraps(show_figure)
+    def show_one(figure: Any, *args: Any, **kwargs: Any) -> None:
+        note_shown(figure)
+        show_figure(figure, *args, **kwargs)
+
+    @wraps(print_figure)
+    def save(canvas: Any, *args: Any, **kwargs: Any) -> Any:
+        current().note_saved(canvas.figure)
+        return print_figure(canvas, *args, **kwargs)
+
+    @wraps(clear_axes)
+    def clear(axes: Any) -> None:  # `cla` calls it, and `clf` does before it removes anything
+        current().before_clearing(axes)
+        clear_axes(axes)
+
     vars(figure)["records_figures"] = True
     pyplot.figure, pyplot.show = figure, show
+    pyplot.Figure.show, pyplot.FigureCanvasBase.print_figure, pyplot.Axes.clear = show_one, save, clear
 
 
 class _PyplotFinder:

@@ -14,6 +14,7 @@ from autograder.runner import settings
 from autograder.runner.absent_plotting import Blank
 from autograder.runner.answers import Answers
 from autograder.runner.blocks import excuse_unused_imports
+from autograder.runner.displays import display
 from autograder.runner.figures import Figures
 from autograder.runner.file_run import FileRun
 from autograder.runner.forbidden import Guard
@@ -135,7 +136,7 @@ class Loader:
         # "" is for imports after `%cd`.
         sys.path[:0] = dict.fromkeys([str(self._home), "", str(self.sources.folder)])
         sys.argv = [PurePosixPath(self.load.entry).name]
-        vars(builtins)["display"] = lambda *values, **options: print(*values)
+        vars(builtins)["display"] = display
 
     def _new_namespace(self) -> dict[str, Any]:
         name = "__main__"

@@ -51,8 +51,9 @@ class Outputs:
         return next((path.read_bytes() for path in paths if path.is_file()), None)
 
     def pictures(self, cell: int) -> list[bytes]:
-        pictures = []
-        for figure in self._figures.of_cell(cell)[:_MOST_PICTURES]:
+        pictures, figures = [], self._figures.of_cell(cell)
+        del figures[_MOST_PICTURES - 1 : -1]  # the last frame of an animation is its result
+        for figure in figures:
             with suppress(Exception):  # a title with broken mathematics, say
                 picture = io.BytesIO()
                 dpi = min(100, _LONGEST_SIDE / max(figure.get_size_inches()))

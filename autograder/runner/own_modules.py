@@ -17,6 +17,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.runner.displays import replace_displays
 from autograder.runner.progress_bars import progress_bars
 from autograder.runner.sources import Sources
 from autograder.submission.imports import module_file
@@ -106,10 +107,13 @@ class OwnModules:
         ):
             return bars
         try:
-            return self._import(name, globals, locals, fromlist, level)
+            module = self._import(name, globals, locals, fromlist, level)
         except ImportError:
             self.missed.add(package)
             raise
+        if package == "IPython" and self._run_file:
+            replace_displays()
+        return module
 
     def _find_library(self, name: str) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, self._library_path)

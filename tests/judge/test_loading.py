@@ -15,6 +15,7 @@ WRONG_TOTAL = "def total(xs):\n    return 1 + sum(xs)\n"
 REST = MEAN + SPREAD
 TIMES_ONE = "def total(xs):\n    return sum(xs) * ONE\n" + REST
 SCAFFOLDS = "".join(f"def {name}(xs):\n    n = len(xs)\n    value = ...\n    return value\n" for name in FULL)
+PROGRESS = "line = display('', display_id=True)\nfor _ in range(2000):\n    line.update('x' * 999)\nONE = 1"
 AS_PAGE = f"<html><pre><span class='k'>def</span>{escape(TOTAL[3:])}</pre></html>"
 
 
@@ -129,6 +130,16 @@ CLEAN = {
     "a figure for each cell": notebook(
         "import matplotlib.pyplot as plt\nplt.plot([1])",
         "plt.plot([2])\nONE = len(plt.gca().lines)",
+        TIMES_ONE,
+    ),
+    "progress line": notebook(PROGRESS, TIMES_ONE),
+    "progress line from IPython": notebook("from IPython.display import display", PROGRESS, TIMES_ONE),
+    "other display calls": notebook(
+        "import IPython, sys\nfrom IPython.core.display import display, HTML\npage = IPython.display",
+        "for _ in range(200_000):\n    page.clear_output(wait=True)",
+        "display(HTML('a'), display_id='a').display(1)\npage.update_display(2, display_id='a')",
+        "page.DisplayHandle().update(1)\npage.publish_display_data({})\nlist(page.ProgressBar(2))",
+        "ONE = int(vars(sys.modules['__main__']) is globals() and display(1) is None)",
         TIMES_ONE,
     ),
     # Packages that are not here.
