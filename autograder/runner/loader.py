@@ -65,6 +65,7 @@ class Loader:
             sources.folder,
             lambda path: self._run_file(path, self._namespace),
             self._close_figures,
+            self._paths.localise,
         )
         self._answers = Answers(self._namespace, sources, load, self._modules.loaded)
         self._moments = MomentRecorder(load, sources, self._answers, at_moment)
@@ -99,7 +100,7 @@ class Loader:
             if self.has_stopped():
                 return None
         if not is_retry:
-            self._paths.localise(statement.node)
+            self._paths.localise(statement.node, namespace)
             excuse_unused_imports(statement.node)
         position = self._positions.setdefault(statement, len(self._positions))
         self._announce(statement)

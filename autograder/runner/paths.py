@@ -1,52 +1,100 @@
 """Makes paths that were written on the student's machine lead to the same files here."""
 
 import ast
+import filecmp
 import os
 import re
 import shutil
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
-from autograder.submission.walking import strings_in
+from autograder.runner.reads import READ, prepare, reroute
+from autograder.submission.walking import strings_and_calls
 
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
 _OWN_FOLDER = re.compile(r"(?:My ?Drive|Users|/home)[\\/](?:.*[\\/])?[^.\\/]*$")
 _FILE_NAME = re.compile(r"[\w-]+\.[a-zA-Z]\w{1,6}")
+_MOST_MOVES = 10  # that are reported
 _CODE = (".py", ".ipynb")
 _UPLOAD = re.compile(r"(?:google\.colab\.)?files\.upload")
 _NOT_A_READER = re.compile(r"to_|save|dump|write|split|replace|[lr]?strip|(?:start|end)swith|rm|remove|print")
 
 
 class Paths:
-    """Finds the string constants that name one of the submission's files, though not in this disk's way."""
+    """Finds the paths that name one of the submission's files, though not in this disk's way.
+
+    A string constant is put right before its statement runs, whatever takes it. A path that is built from
+    parts is put right as it is read.
+    """
 
     def __init__(self, folder: Path, home: Path, cells: Sequence[str]) -> None:
         self.moved: dict[str, str] = {}  # the paths from another machine, and what was taken for them
         self._folder, self._home, self._code = folder, home, "\n".join(cells)
         self._may_upload = "files.upload(" in self._code
+        self._may_have_new_files = False
 
-    def localise(self, statement: ast.stmt) -> None:
-        for node, parent in strings_in(statement):
+    def localise(self, statement: ast.AST, namespace: dict[str, Any]) -> None:
+        self._may_have_new_files = True
+        strings, calls = strings_and_calls(statement)
+        for node, parent in strings:
             if len(text := str(node.value)) < 300:
                 node.value = self._local(text, node, parent) or text
                 if node.value == text and _names_data_file(text) and _is_start_of_read_path(node, parent):
                     self._provide(text, is_read=isinstance(parent, ast.Call))
-        for call in ast.walk(statement) if self._may_upload else ():
-            if isinstance(call, ast.Call) and _UPLOAD.fullmatch(ast.unparse(call.func)):
+        for call in calls:
+            if self._may_upload and _UPLOAD.fullmatch(ast.unparse(call.func)):
                 self._upload(call)
+            elif reroute(call, _function_name(call)):
+                namespace[READ] = partial(prepare, self._instead_of)
+
+    def _instead_of(self, text: str, reader: Any) -> Path | None:
+        """The file to read, if the one that is asked for is missing."""
+        if len(text) > 1000 or text.isidentifier() or "://" in text or not self._is_librarys(reader):
+            return None
+        if _exists(text) or _exists(os.path.expanduser(text)):  # noqa: PTH111 - `Path`'s raises
+            return None
+        if self._may_have_new_files:  # listed once a statement, as a loop may read thousands
+            self._may_have_new_files = False
+            vars(self).pop("_by_name", None)
+        if path := self._meant_by(text):
+            self._note_move(text, path)
+        return path
+
+    def _is_librarys(self, function: Any) -> bool:
+        """The student's own function, or the reference's in its place, may yet add a folder to a name."""
+        module = str(getattr(function, "__module__", ""))
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        return not module.startswith("autograder.") and not file.startswith(f"{self._folder}{os.sep}")
+
+    def _meant_by(self, text: str) -> Path | None:
+        """The one file or folder of that name. Of several that differ, the one whose folders match best."""
+        parts = _parts(text)
+        matches = defaultdict(list)
+        for path in self._by_name.get(parts[0], ()):
+            own = _parts(path.relative_to(self._folder).as_posix())
+            matches[sum(takewhile(bool, map(str.__eq__, parts, own)))].append(path)
+        if not matches:
+            return None
+        first, *others = matches[max(matches)]
+        with suppress(OSError):
+            if all(filecmp.cmp(first, other, shallow=False) for other in others):
+                return first
+        return None
 
     def _provide(self, text: str, *, is_read: bool = True) -> None:
         """A file that the student kept elsewhere is copied there, as the code may also write to that path."""
-        paths = [] if _exists(text) else self._by_name.get(text.rpartition("/")[2].lower(), [])
-        if len(paths) == 1:
+        if not _exists(text) and (path := self._meant_by(text)):
             with suppress(OSError):
                 Path(text).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(paths[0], text, follow_symlinks=False)  # shared data stays a link
+                shutil.copyfile(path, text, follow_symlinks=False)  # shared data stays a link
                 if is_read:  # or else it may be joined to the right folder later
-                    self._note_move(text, paths[0])
+                    self._note_move(text, path)
 
     def _upload(self, call: ast.Call) -> None:
         """Colab's `files.upload()` gives the data files that the code names, or else the only one."""
@@ -62,25 +110,28 @@ class Paths:
                 ast.copy_location(node, call)
 
     def _note_move(self, text: str, path: Path) -> None:
-        self.moved[text] = Path(os.path.relpath(path, self._home)).as_posix()
+        if Path(text).is_relative_to(self._folder.parent):  # whose name differs from run to run
+            text = self._from_home(text)
+        if len(self.moved) < _MOST_MOVES:
+            self.moved[text] = self._from_home(path)
+
+    def _from_home(self, path: str | Path) -> str:
+        return Path(os.path.relpath(path, self._home)).as_posix()
 
     def _local(self, text: str, node: ast.Constant, parent: ast.AST) -> str:
-        function = _function_name(parent)
-        if "\\" not in text and "/" not in text:
-            is_opened = function.startswith(("open", "read_", "load")) and _FILE_NAME.fullmatch(text)
-            is_joined = function == "join" and ast.unparse(parent).startswith("os.path")
-            return self._spelling(text) if (is_opened or is_joined) and not _exists(text) else ""
-        if not text.isprintable() or "://" in text:
+        if ("\\" not in text and "/" not in text) or not text.isprintable() or "://" in text:
             return ""
         if _ELSEWHERE.match(text) and _is_start_of_read_path(node, parent) and not _exists(text):
-            return self._found_here(text, may_be_folder=function in ("", "chdir", "Path", "join"))
+            return self._found_here(
+                text, may_be_folder=_function_name(parent) in ("", "chdir", "Path", "join")
+            )
         return self._respelt(text)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
         """The files and folders, by name in lower case."""
         found = defaultdict(list)
-        for parent, folders, files in os.walk(self._folder, followlinks=True):
+        for parent, folders, files in os.walk(self._folder):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for name in folders + files:
                 found[name.lower()].append(Path(parent, name))
@@ -103,13 +154,16 @@ class Paths:
 
     def _found_here(self, text: str, *, may_be_folder: bool) -> str:
         """`data/x.csv` for `/content/drive/MyDrive/x.csv`, if there is no other `x.csv`."""
-        paths = self._by_name.get(re.split(r"[\\/]", text.rstrip("\\/"))[-1].lower(), [])
-        if not paths and may_be_folder and _OWN_FOLDER.search(text):
-            paths = [self._home]
-        if len(paths) != 1:
+        is_home = may_be_folder and _parts(text)[0] not in self._by_name and _OWN_FOLDER.search(text)
+        if not (path := self._home if is_home else self._meant_by(text)):
             return self._respelt(text)
-        self._note_move(text, paths[0])
-        return paths[0].as_posix() + ("/" if text.endswith(("/", "\\")) else "")
+        self._note_move(text, path)
+        return path.as_posix() + ("/" if text.endswith(("/", "\\")) else "")
+
+
+def _parts(text: str) -> list[str]:
+    """In lower case, and from the last to the first."""
+    return text.lower().replace("\\", "/").rstrip("/").split("/")[::-1]
 
 
 def _names_data_file(text: str) -> bool:

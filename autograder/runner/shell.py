@@ -33,12 +33,17 @@ class Shell:
         folder: Path,
         run_file: Callable[[Path], None],
         close_figures: Callable[[bool], None],
+        localise: Callable[[ast.AST, dict[str, Any]], None] = lambda code, namespace: None,
     ) -> None:
-        """`close_figures` is told whether figures are to be closed after each cell from now on."""
+        """`close_figures` is told whether figures are to be closed after each cell from now on.
+
+        `localise` may change the code of a magic, such as `%time`, before it runs.
+        """
         self.user_ns = namespace
         self.ignored: dict[str, None] = {}  # what was not done and may matter, in words
         self.written: list[Path] = []  # by %%writefile
         self._folder, self._run_file, self._close_figures = folder, run_file, close_figures
+        self._localise = localise
         self._home = self._previous = Path.cwd()
         self._pushed: list[Path] = []
 
@@ -159,10 +164,13 @@ class Shell:
         return magics.TimeitResult(1, 1, seconds, seconds, [seconds], 0, 3)
 
     def _evaluate(self, source: str, namespace: dict[str, Any], variables: Mapping[str, Any] | None) -> Any:
-        source = to_python(source)
-        body = ast.parse(source).body
-        mode = "eval" if len(body) == 1 and isinstance(body[0], ast.Expr) else "exec"
-        return eval(compile(source, self._folder / "%time", mode, dont_inherit=True), namespace, variables)
+        tree: ast.Module | ast.Expression = ast.parse(to_python(source))
+        self._localise(tree, namespace)
+        match tree.body:
+            case [ast.Expr(value)]:
+                tree = ast.Expression(value)
+        mode = "eval" if isinstance(tree, ast.Expression) else "exec"
+        return eval(compile(tree, self._folder / "%time", mode, dont_inherit=True), namespace, variables)
 
     def _expand(self, line: str, caller: FrameType) -> str:
         """As in IPython, a line in which some `{expression}` or `$name` fails is left whole."""

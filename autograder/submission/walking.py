@@ -15,14 +15,15 @@ def statements_in(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
                 yield from statements_in(inner)
 
 
-def strings_in(root: ast.AST) -> Iterator[tuple[ast.Constant, ast.AST]]:
-    """Each string constant, with the node that holds it."""
-    parents = [root]
+def strings_and_calls(root: ast.AST) -> tuple[list[tuple[ast.Constant, ast.AST]], list[ast.Call]]:
+    """Each string constant, with the node that holds it, and each call."""
+    strings, parents = [], [root]
     for parent in parents:
         for value in vars(parent).values():
             for node in value if type(value) is list else (value,):
                 kind = type(node)
                 if kind is ast.Constant and type(node.value) is str:
-                    yield node, parent
+                    strings.append((node, parent))
                 elif kind not in (int, str, ast.Name) and isinstance(node, ast.AST):
                     parents.append(node)
+    return strings, [node for node in parents if type(node) is ast.Call]

@@ -1,0 +1,65 @@
+"""Lets a read in the student's own code be given another path as it runs, when the path is whole.
+
+Only calls that the student wrote are touched, so a library that looks for an optional file finds what it
+always would.
+"""
+
+import ast
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import MethodType
+from typing import Any
+
+READ = "__autograder_read__"  # the global that a rewritten call goes through
+
+_READER = re.compile(
+    r"open|read_(?!sql)\w+|load(?:txt|mat|arff|_npz|_svmlight_file|_workbook|_model|_img)?"
+    r"|genfromtxt|fromfile|imread|ZipFile|ExcelFile|listdir|iterdir"
+)
+# Another `open`, such as that of `os` or `shelve`, may write with no mode to say so.
+_OPENERS = {"io", "_io", "pathlib", "codecs", "gzip", "bz2", "lzma", "tarfile", "wave", "PIL"}
+_PATH_KEYWORDS = ("file", "filename", "filepath", "filepath_or_buffer", "fname", "fp", "f", "io", "path")
+_WRITING_MODE = re.compile(r"[rbt]*[wax+][bt+]*(?:[:|]\w*)?")
+
+
+def reroute(call: ast.Call, name: str) -> bool:
+    """Turn `f(x)` into `READ(f, x)()`, if `name`, which is f's, is that of a reader."""
+    if not _READER.fullmatch(name):
+        return False
+    hook = ast.copy_location(ast.Name(READ, ast.Load()), call)
+    call.func = ast.copy_location(ast.Call(hook, [call.func, *call.args], call.keywords), call)
+    call.args, call.keywords = [], []
+    return True
+
+
+def prepare(
+    find: Callable[[str, Any], Path | None], function: Any, /, *args: Any, **kwargs: Any
+) -> Callable[[], Any]:
+    """The call, with the path that `find` gives. The student's own frame then makes it."""
+    if not callable(function):
+        return function  # type: ignore[no-any-return]
+    owner = function.__self__ if type(function) is MethodType else None
+    modes = [*args[0 if isinstance(owner, Path) else 1 :][:1], kwargs.get("mode"), kwargs.get("mmap_mode")]
+    if _may_write(function, modes):
+        return partial(function, *args, **kwargs)
+
+    def found(path: Any) -> Any:
+        other = find(str(path), function) if isinstance(path, str | Path) else None
+        return path if other is None else other if isinstance(path, Path) else str(other)
+
+    if isinstance(owner, Path):
+        function = MethodType(function.__func__, found(owner))
+    elif owner is None or isinstance(owner, type):  # an archive's `open` takes no path on this disk
+        if args:
+            args = (found(args[0]), *args[1:])
+        else:
+            kwargs |= {key: found(kwargs[key]) for key in _PATH_KEYWORDS if key in kwargs}
+    return partial(function, *args, **kwargs)
+
+
+def _may_write(function: Any, modes: list[Any]) -> bool:
+    if getattr(function, "__name__", "") == "open" and str(function.__module__).split(".")[0] not in _OPENERS:
+        return True
+    return any(isinstance(mode, str) and _WRITING_MODE.fullmatch(mode) for mode in modes)

@@ -1,0 +1,81 @@
+"""A path that is built from parts on the student's machine leads to the same file here, for reading only."""
+
+import pytest
+from support import notebook
+from tiny_course import CONFIG, FULL, MEAN, SPREAD, grade_all, scores, write_course
+
+from autograder.sandbox.process import Mode
+
+IMPORTS = "import os, shelve, zipfile\nimport numpy as np\nimport pandas as pd\nfrom pathlib import Path"
+ANSWERS = "def total(xs):\n    return sum(xs) * ONE\n" + MEAN + SPREAD
+SET_UP = """
+DRIVE, AWAY = '/content/drive/MyDrive/hw', '/'.join(['', 'nowhere', 'one.txt'])
+def fails(call):
+    try:
+        call()
+    except OSError:
+        return 1
+"""
+FILES = {"a/n.txt": "1", "b/n.txt": "2", "a/same.txt": "1", "b/same.txt": "1"}
+
+READS = [
+    "int(open(DRIVE + '/one.txt').read())",
+    "int(open(f'{DRIVE}/one.txt', 'rb').read())",
+    "int(np.loadtxt(os.path.join(DRIVE, 'one.txt')))",
+    "int(np.genfromtxt(fname=os.path.join('..', 'data', 'one.txt')))",
+    "int(pd.read_csv(Path.home() / 'Downloads' / 'one.txt').columns[0])",
+    "int((Path.cwd().parent / 'data' / 'one.txt').read_text())",
+    "int(Path(AWAY).open().read())",
+    r"int(open(os.path.join(r'D:\ML\hw5', 'data', 'ONE.txt')).read())",
+    "int(open('/workspaces/ml/tiny/data/one.txt').read())",
+    "len(os.listdir(os.path.join('..', 'data')))",
+    "%time int(open(AWAY).read())",
+    "int(open(os.path.join('..', 'a', 'n.txt')).read())",
+    "int(open(os.path.join('..', 'same.txt')).read())",
+    "int(open(AWAY).read())\nPath('new.txt').write_text('1')\nONE = int(open(os.sep + 'new.txt').read())",
+]
+LEFT_ALONE = [
+    "fails(lambda: open(os.path.join('..', 'n.txt')))",
+    *(f"fails(lambda: open(AWAY, {mode}))" for mode in ("'w'", "'r+'", "mode='ab'")),
+    "fails(lambda: Path(AWAY).open('w'))",
+    "fails(lambda: os.open(AWAY, os.O_WRONLY))",
+    "fails(lambda: np.load(AWAY, mmap_mode='r+'))",
+    "fails(lambda: zipfile.ZipFile(AWAY, 'w'))",
+    "int(not os.path.exists(AWAY))",
+    "int(not __import__('configparser').ConfigParser().read(AWAY))",
+    "'one' + '.txt'\ndef load(name):\n    return int(open('data/' + name).read())\nONE = load(ONE)",
+    "'one' + '.txt'\nwith zipfile.ZipFile('z.zip', 'w') as z:\n    z.writestr(ONE, '1')\n"
+    "ONE = int(zipfile.ZipFile('z.zip').open(ONE).read())",
+]
+
+
+def hand_in(*cells):
+    return {"tiny.ipynb": notebook(IMPORTS, SET_UP, *cells), **FILES}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    config = CONFIG.replace('["numpy"]', '["numpy", "pandas"]')
+    return write_course(tmp_path_factory.mktemp("course"), config=config)
+
+
+@pytest.fixture(scope="module")
+def results(course):
+    submissions = {code: hand_in(f"ONE = {code}", ANSWERS) for code in READS + LEFT_ALONE}
+    submissions["in a call"] = hand_in(ANSWERS.replace("ONE", "int(open(AWAY).read())"))
+    return grade_all(course, submissions)
+
+
+@pytest.mark.parametrize("code", [*READS, *LEFT_ALONE, "in a call"])
+def test_the_right_file_is_used(results, code):
+    assert (scores(results[code]), results[code].load_problems) == (FULL, ())
+
+
+def test_the_note_does_not_name_the_scratch_folder(results):
+    assert "../data/one.txt is not here, so data/one.txt was used." in results[READS[5]].notes
+
+
+def test_a_link_to_a_folder_outside_is_not_searched(course, tmp_path):
+    (tmp_path / "outside.txt").write_text("1")
+    code = f"os.symlink({str(tmp_path)!r}, 'link')\nONE = fails(lambda: open(os.sep + 'outside.txt'))"
+    assert scores(grade_all(course, {"link": hand_in(code, ANSWERS)}, mode=Mode.SPAWNED)["link"]) == FULL
