@@ -21,6 +21,7 @@ from autograder.runner.forbidden import Guard
 from autograder.runner.moments import MomentRecorder
 from autograder.runner.own_modules import OwnModules
 from autograder.runner.paths import Paths
+from autograder.runner.reloading import Reloader
 from autograder.runner.shell import Shell
 from autograder.runner.sources import Sources
 from autograder.runner.stand_ins import Substitution
@@ -47,11 +48,12 @@ class Loader:
         """`at_moment` gets the key of each moment that the judge may ask for, and says whether to stop."""
         self.load, self.sources, self._guard, self._send = load, sources, guard, send
         self._home = sources.folder / home_folder({*load.files, load.entry}, load.entry, load.all_modules)
-        self._modules = OwnModules(sources, load.files, self._run_file)
+        self._runs: list[FileRun] = []
+        self._reloader = Reloader(self._run_file, self._runs)
+        self._modules = OwnModules(sources, load.files, self._reloader.run_module)
         self.missed = self._modules.missed
         self._paths = Paths(sources.folder, self._home, [source for _, source in load.cells])
         self._figures = Figures(load.questions)
-        self._runs: list[FileRun] = []
         self._running: list[Statement] = []
         self._positions: dict[Statement, int] = {}
         self._done_without: set[str] = set()  # packages whose absence the code itself dealt with
@@ -115,6 +117,8 @@ class Loader:
         self._running.pop()
         if failure is None:
             self._done_without |= self.missed
+        if statement.ends_cell and not is_retry:
+            self._reloader.reload_changed()
         if isinstance(statement.node, IMPORTS):
             namespace["get_ipython"] = lambda: self._shell  # IPython's own would give None
         if self._loading:

@@ -95,6 +95,9 @@ class Shell:
                 return self._time_once(line, caller)
             case "run":
                 self._run(_words(self._expand(line, caller)))
+            case "aimport":
+                for module in re.findall(r"(?:^|,) *(\w[\w.]*)", line):  # `-name` only exempts one
+                    self._evaluate(f"import {module}", self.user_ns, None)
             case "env" | "set_env":
                 return _environment(self._expand(line, caller))
             case "cd" | "pushd" | "popd":

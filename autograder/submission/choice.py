@@ -113,8 +113,11 @@ def read_code(
         notes.append(f"Your submission has several files. {chosen} was graded.")
 
     lacking = [answer for answer in answers if answer not in answered]
-    unrun = where_written(files, chosen, sorted({answer.rpartition(".")[2] for answer in lacking}))
+    short_names = sorted({answer.rpartition(".")[2] for answer in lacking})
+    unrun = where_written(files, chosen, short_names)
     is_starter = not answered and bool(defined[chosen] or in_modules)
+    if is_starter and in_modules:  # the notebook may write the modules
+        is_starter = not any(definitions(readable[chosen], short_names, to_compare=False).values())
     if entry and (unrun or is_starter):  # the other files have not been read yet
         elsewhere = _answered_beside(files, entry, names)
         unrun = {answer: where for answer, where in unrun.items() if answer not in elsewhere}

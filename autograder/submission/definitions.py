@@ -10,7 +10,7 @@ from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.submission.walking import statements_in
 
 BLANK = ""
-_WRITEFILE = re.compile(r"\A\s*%%(?:write)?file .*\.py\b.*")
+WRITEFILE = re.compile(r"\A\s*%%(?:write)?file .*\.py\b.*")
 _BROKEN_DEFINITION = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=[^=]", re.MULTILINE)
 
 
@@ -26,7 +26,7 @@ def definitions(
     for number, source in cells:
         if not any(word in names for word in re.findall(r"\w+", source)):
             continue
-        for node in parse_code(_WRITEFILE.sub("", source), is_cell=number is not None):
+        for node in parse_code(WRITEFILE.sub("", source), is_cell=number is not None):
             try:
                 for name, code in _defined(node, as_text):
                     if name in names and (code or name not in found):

@@ -8,7 +8,7 @@ from textwrap import dedent
 
 from autograder.errors import Unreadable
 from autograder.submission.code import MOST_CODE, Source, is_notebook, read_sources
-from autograder.submission.definitions import is_blank
+from autograder.submission.definitions import WRITEFILE, is_blank
 from autograder.submission.notebook import read_notebook
 from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.text import source_text
@@ -42,6 +42,8 @@ def _texts(files: Mapping[str, bytes], entry: str) -> Iterator[tuple[str, str]]:
                 yield f"{where}, a {'Markdown' if cell.kind == 'markdown' else 'raw'} cell", cell.source
                 continue
             yield f"comments in {where}", _COMMENT.sub(r"\1", cell.source)
+            if WRITEFILE.match(cell.source):  # the loader runs the file
+                continue
             if magic := _CELL_MAGIC.match(cell.source):
                 yield f"{where}, under {magic[1]}", cell.source
             yield f"{where}, inside a string or another definition", cell.source

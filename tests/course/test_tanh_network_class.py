@@ -101,6 +101,15 @@ CLASS = {
         "optimiser.py": OPTIMISER,
         "tanh_network.ipynb": notebook("%load_ext autoreload\n%autoreload 2", *dedent(NETWORK).split("\n\n")),
     },
+    "writefile": {
+        "layers.py": "def affine_forward(X, W, b):\n    raise NotImplementedError",
+        "tanh_network.ipynb": notebook(
+            "%load_ext autoreload\n%autoreload 2\nimport layers\nimport optimiser",
+            "%%writefile layers.py" + dedent(LAYERS),
+            "%%writefile optimiser.py" + dedent(OPTIMISER),
+            dedent(NETWORK),
+        ),
+    },
     "no_chain_rule": hand_in(layers=changed(LAYERS, "** 2) * d_out", "** 2)")),
     "in_place": hand_in(optimiser=changed(OPTIMISER, "copy.deepcopy(params)", "dict(params)")),
     "half_decay": hand_in(optimiser=changed(OPTIMISER, "2 * lam", "lam")),
@@ -133,6 +142,7 @@ def points_of(out, student):
     [
         ("script", {}),
         ("notebook", {}),
+        ("writefile", {}),
         ("no_chain_rule", {"tanh": 0}),
         ("in_place", {"step": 4}),
         ("half_decay", {"step": 0}),
