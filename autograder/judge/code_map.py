@@ -44,14 +44,23 @@ class CodeMap:
         self._cells = cells
         self._files = {path: content for path, content in other_files.items() if path.endswith(".py")}
 
-    def used_by(self, question: str, names: Collection[str], not_through: Collection[str] = ()) -> set[str]:
-        """All that the names' code uses, directly or not. With no names, all that a question's cells use."""
+    def used_by(
+        self,
+        question: str,
+        names: Collection[str],
+        not_through: Collection[str] = (),
+        steady: Collection[str] = (),
+    ) -> set[str]:
+        """All that the names' code uses, directly or not. With no names, all that a question's cells use.
+
+        Nothing is taken to change a `steady` name in place.
+        """
         found = {short_name(name) for name in names} or self._used_before_check(question)
         waiting, seen = list(found), set()
         while waiting:
             name = waiting.pop()
             for statement in () if name in not_through else self._sources.get(name, ()):
-                if id(statement) not in seen:
+                if id(statement) not in seen and (name in statement.binds or name not in steady):
                     seen.add(id(statement))
                     waiting += statement.uses - found
                     found |= statement.uses

@@ -1,4 +1,4 @@
-"""Finds a helper or a variable of the student's own through which one slip may have cost two questions.
+"""Finds a helper, a variable or a later change through which one slip may have cost two questions.
 
 The reference has nothing to stand in for it, so staff are told.
 """
@@ -17,20 +17,29 @@ def doubt_shared_work(judged: Sequence[JudgedQuestion], code: CodeMap, reference
     failed = [one for one in judged if one.has_failed]
     if len(failed) < 2:
         return
-    known = reference.names | {short_name(name) for one in judged for name in one.outline.names}
+    answers = {short_name(name) for one in judged for name in one.outline.names}
+    given = reference.names - answers
 
     def used_by(one: JudgedQuestion) -> set[str]:
-        """Not through another answer, which follow-through sees to, nor through what was given."""
-        return code.used_by(
-            one.outline.id, one.outline.names, known - set(map(short_name, one.outline.names))
-        )
+        """Not through another answer, which follow-through sees to."""
+        others = answers - set(map(short_name, one.outline.names))
+        return code.used_by(one.outline.id, one.outline.names, others, given)
 
     def is_students_own(name: str) -> bool:
-        """A name that is bound twice, such as a loop's, may be two things."""
-        nodes = [statement.node for statement in code.bindings_of(name)]
-        is_made_once = len(nodes) == 1 and not isinstance(nodes[0], ast.Import | ast.ImportFrom)
-        return is_made_once and name not in known
+        """A name that is bound in two cells, such as a loop's, may be two things."""
+        bindings = code.bindings_of(name)
+        is_import = any(isinstance(one.node, ast.Import | ast.ImportFrom) for one in bindings)
+        is_made_once = len({one.cell or id(one) for one in bindings}) == 1
+        return is_made_once and not is_import and name not in answers and name not in given
 
+    for one in judged:  # a variable that was right when it was judged may have been spoilt since
+        names = set(map(short_name, one.outline.variables)) if one.doubts and not one.has_failed else None
+        users = [other for other in failed if names & used_by(other)] if names else []
+        if len(users) > 1:
+            users[0].doubts += (
+                f"{' and '.join(user.outline.id for user in users)} lost points, and use the answer to "
+                f"{one.outline.id}. Check whether one slip cost them all. {one.doubts[0]}",
+            )
     sound = {name for one in judged if not one.has_failed for name in used_by(one)}
     first_users: dict[str, str] = {}
     for one in failed:

@@ -13,20 +13,16 @@ from traceback import walk_stack
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from autograder.course.assignment import GIVEN, Assignment
 from autograder.course.outline import QuestionOutline
 from autograder.judge.bounds import OutOfTime, time_limit
 from autograder.judge.loaded_reference import LoadedReference
 from autograder.remote.callbacks import around_stand_ins
 from autograder.testing.reference import value_of
-from autograder.testing.tables import pandas_kind
 from autograder.wire.gradients import gradients_of
 from autograder.wire.loading import ClassParts, StandIn
 
 _REFUSED_EVENTS = ("os.exec", "os.posix_spawn", "os.remove", "os.rename", "os.system", "subprocess.Popen")
-_WRONG_TYPE = (TypeError, AttributeError, LookupError)
 _WRITING = os.O_WRONLY | os.O_RDWR
 
 # Set while a stand-in runs. The threads that watch runners see None, and may read /proc.
@@ -73,15 +69,7 @@ class StandIns:
     def _callback(self, question: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             self.called.add(question)
-            try:
-                return function(*args, **kwargs)
-            except _WRONG_TYPE:
-                # The student's own version may have taken lists or frames, where the reference takes neither.
-                has_collection = any(map(_is_collection, (*args, *kwargs.values())))
-                for convert in (_as_array, _as_list) if has_collection else ():
-                    with suppress(*_WRONG_TYPE):
-                        return function(*map(convert, args), **{k: convert(one) for k, one in kwargs.items()})
-                raise
+            return function(*args, **kwargs)
 
         call.__name__ = getattr(function, "__name__", question)
         return call
@@ -109,20 +97,6 @@ class StandIns:
                 raise (TimeoutError(str(error)) if is_loading else error) from None
             finally:
                 _guarded.reset(token)
-
-
-def _is_collection(value: Any) -> bool:
-    return type(value) in (list, tuple, range, np.ndarray) or bool(pandas_kind(value))
-
-
-def _as_array(value: Any) -> Any:
-    return np.asarray(value) if _is_collection(value) else value
-
-
-def _as_list(value: Any) -> Any:
-    if pandas_kind(value) == "DataFrame":
-        return value.to_dict("records")
-    return value.tolist() if _is_collection(value) and hasattr(value, "tolist") else value
 
 
 def _class_parts(kind: type) -> ClassParts:

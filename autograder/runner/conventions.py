@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from functools import partial
+from functools import partial, wraps
 from inspect import Parameter, signature
 from types import FunctionType
 from typing import Any
@@ -15,7 +15,8 @@ import numpy as np
 
 from autograder.wire.changes import unchanged
 
-_ONLY_SHOWS = re.compile(r"verbos|debug|print|show|plot|quiet|silent|progress|trace|indent|display")
+_ONLY_SHOWS = re.compile(r"verbos|debug|print|quiet|silent|progress|indent|^(?:show|plot|display)$")
+_WRONG_TYPE = (TypeError, AttributeError, LookupError)
 _NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
 
 Function = Callable[..., Any]
@@ -44,15 +45,58 @@ def _is_idle(parameter: Parameter, value: Any) -> bool:
     return is_default or bool(_ONLY_SHOWS.search(parameter.name))
 
 
+def with_any_collections(own: Function | None, stand_in: Function) -> Function:
+    """Takes lists, arrays and frames for each other, unless the student's own refuses them too."""
+    is_taken: list[bool] = [] if own else [True]  # it is asked once
+
+    @wraps(stand_in)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return stand_in(*args, **kwargs)
+        except _WRONG_TYPE:
+            if not any(map(_is_collection, (*args, *kwargs.values()))):
+                raise
+            if own and not is_taken:
+                is_taken.append(True)  # it may call itself
+                is_taken[0] = not isinstance(_outcome(own, args, kwargs), _WRONG_TYPE)
+            for convert in (_as_array, _as_list) if is_taken[0] else ():
+                with suppress(*_WRONG_TYPE):
+                    return stand_in(*map(convert, args), **{key: convert(kwargs[key]) for key in kwargs})
+            raise
+
+    return call
+
+
+def _outcome(own: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Its result or its error, on copies of the arguments."""
+    try:
+        return own(*deepcopy(args), **deepcopy(kwargs))
+    except Exception as error:
+        return error
+
+
+def _is_collection(value: Any) -> bool:
+    return type(value) in (list, tuple, range, np.ndarray) or type(value).__module__.startswith("pandas")
+
+
+def _as_array(value: Any) -> Any:
+    return np.asarray(value) if _is_collection(value) else value
+
+
+def _as_list(value: Any) -> Any:
+    if _is_collection(value) and hasattr(value, "columns"):
+        return value.to_dict("records")
+    return value.tolist() if _is_collection(value) and hasattr(value, "tolist") else value
+
+
 def with_results_like(own: Function, stand_in: Function) -> Function:
-    """Calls the student's own once, on copies, to see the form of its result. Its values are not used."""
+    """Calls the student's own once, to see the form of its result. Its values are not used."""
     example: list[Any] = []
 
     def call(*args: Any, **kwargs: Any) -> Any:
         if not example:
             example.append(None)  # it may call itself
-            with suppress(Exception):
-                example[0] = own(*deepcopy(args), **deepcopy(kwargs))
+            example[0] = _outcome(own, args, kwargs)
         return like(example[0], stand_in(*args, **kwargs))
 
     return call
@@ -66,8 +110,8 @@ def like(example: Any, value: Any) -> Any:
         return [like(example[0], item) for item in value]
     if type(example) is type(value) and type(value).__module__.startswith("sklearn."):
         _name_steps(example, value)
-    if type(example) is not type(value) and (convert := _converter(example, value)):
-        with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError):
+        if type(example) is not type(value) and (convert := _converter(example, value)):
             return convert(value)
     return value
 
@@ -77,7 +121,8 @@ def _converter(example: Any, value: Any) -> Function | None:
     series = getattr(pandas, "Series", ())
     is_sequence = isinstance(value, (list, tuple, np.ndarray, series))
     if isinstance(example, series) and (is_sequence or isinstance(value, Mapping)):
-        return partial(pandas.Series, name=example.name)
+        is_aligned = is_sequence and np.shape(value)[:1] == example.shape
+        return partial(pandas.Series, index=example.index if is_aligned else None, name=example.name)
     if isinstance(example, np.ndarray) and is_sequence:
         return np.asarray
     if type(example) in (list, tuple, set) and (is_sequence or isinstance(value, set)):

@@ -19,7 +19,7 @@ _MOST_RULES = 10  # in one call of `hlines` or `vlines`. More are a rug, or the 
 
 
 def lines_and_points(axes: Any, names: Names) -> tuple[list[Fields], list[Fields]]:
-    """In the order drawn, except that guides follow the curves."""
+    """In the order drawn, except that guides follow the curves, and level or upright lines the slanted."""
     from matplotlib.collections import LineCollection, PathCollection
     from matplotlib.colors import to_hex
     from matplotlib.lines import Line2D
@@ -50,7 +50,8 @@ def lines_and_points(axes: Any, names: Names) -> tuple[list[Fields], list[Fields
         lines += _tops_of_areas(axes, names)
     if any(map(_is_long_curve, lines)):
         lines = [line | {"guide": True} if _is_level_or_diagonal(line) else line for line in lines]
-    return sorted(lines + rules, key=lambda line: line["guide"]), [one for one in points if len(one["x"])]
+    lines = sorted(lines + rules, key=lambda line: (line["guide"], _is_level_or_upright(line)))
+    return lines, [one for one in points if len(one["x"])]
 
 
 def _line(x: Any, y: Any, label: str, colour: str, style: str, is_guide: bool) -> Fields:
@@ -84,7 +85,12 @@ def _is_long_curve(line: Fields) -> bool:
 def _is_level_or_diagonal(line: Fields) -> bool:
     """Such as `plot([0, 1], [0, 1])` under a ROC curve."""
     x, y = line["x"], line["y"]
-    return len(x) == 2 and bool(x[0] == x[1] or y[0] == y[1] or x.tolist() == y.tolist())
+    return _is_level_or_upright(line) or (len(x) == 2 and x.tolist() == y.tolist())
+
+
+def _is_level_or_upright(line: Fields) -> bool:
+    x, y = line["x"], line["y"]
+    return len(x) == 2 and bool(x[0] == x[1] or y[0] == y[1])
 
 
 def _coordinates(axes: Any, line: Any) -> tuple[Any, Any]:

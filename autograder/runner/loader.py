@@ -233,6 +233,7 @@ class Loader:
             for run in self._runs
             for statement, error in run.failed.items()
             if not (isinstance(error, SystemExit) and not error.code)
+            and not self._substitution.overrules(statement)
         ]
         for problem in problems:
             self._send(problem)

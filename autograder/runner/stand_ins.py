@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from autograder.runner.answers import Answers
-from autograder.runner.conventions import like, with_parameters_of, with_results_like
+from autograder.runner.conventions import like, with_any_collections, with_parameters_of, with_results_like
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
 from autograder.wire.loading import ClassParts, Load, StandIn, short_name
@@ -20,6 +20,7 @@ class Substitution:
         self._values = {name: _usable(short_name(name), one) for name, one in load.stand_ins.items()}
         self._last_statement: dict[str, Statement] = {}  # after which a value is put in place
         self._placed: set[str] = set()
+        self._overruled: set[object] = set()  # the cells, or a script's statements, that set such a value
         for name, (value, question, *_) in load.stand_ins.items():
             later = load.questions[load.questions.index(question) + 1 :] if question in load.questions else ()
             ends = [statement for statement in statements if question in statement.checks]
@@ -52,13 +53,21 @@ class Substitution:
                 self._answers.home(name) is namespace and self._is_displaced(name, statement, namespace)
             ):
                 home, fresh = namespace if callable(value) else self._answers.home(name), self._fresh(name)
+                if not callable(value):
+                    self._overruled.add(_cell_of(statement))
                 home[short] = like(home.get(short), fresh) if self._stand_ins[name].copies_form else fresh
             if is_last:
                 del self._values[name]
 
+    def overrules(self, statement: Statement) -> bool:
+        """Whether it works towards a value that stands in, and so may well fail on the finished one."""
+        return _cell_of(statement) in self._overruled
+
     def _in_place_of(self, own: FunctionType, name: str) -> Any:
         stand_in = self._stand_ins[name]
-        function = with_parameters_of(own, _usable(short_name(name), stand_in), stand_in.parameters)
+        function = with_any_collections(
+            own, with_parameters_of(own, _function(stand_in), stand_in.parameters)
+        )
         return with_results_like(own, function) if stand_in.copies_form else function
 
     def _is_displaced(self, name: str, statement: Statement, namespace: dict[str, Any]) -> bool:
@@ -70,9 +79,18 @@ class Substitution:
         return copy.deepcopy(self._values[name])
 
 
+def _cell_of(statement: Statement) -> object:
+    return statement if statement.place.cell is None else (statement.place.file, statement.place.cell)
+
+
 def _usable(name: str, stand_in: StandIn) -> Any:
     if stand_in.parts:
         return _inheritable(name, stand_in.value, stand_in.parts)
+    is_function = type(stand_in.value) is FunctionType
+    return with_any_collections(None, _function(stand_in)) if is_function else stand_in.value
+
+
+def _function(stand_in: StandIn) -> Any:
     return differentiable(stand_in.value, stand_in.gradients) if stand_in.gradients else stand_in.value
 
 

@@ -1,7 +1,9 @@
 """One slip costs one question: later answers that use a wrong one are judged with a right one."""
 
+from functools import reduce
+
 import pytest
-from support import notebook
+from support import notebook, write_files
 from tiny_course import failures, grade_all, scores, write_course
 
 from autograder.results import Kind, for_student, to_json
@@ -255,8 +257,8 @@ def totals(table): return pd.DataFrame(table).mean()
 def largest(rows): return totals(pd.DataFrame(rows)).max()
 def model(): return Pipeline([("scale", StandardScaler()), ("fit", Ridge())])
 def tuned(alpha): return model().set_params(fit__alpha=alpha)
-sizes = pd.Series([1, 3])
-biggest = sizes.values.max()
+sizes = pd.Series([1, 3], index=["a", "b"])
+biggest = sizes.loc["b"]
 def doubled(x): return 1 * x
 """
     folder = write_course(tmp_path, config='title = "Forms"', solution=solution, public=public, hidden="")
@@ -329,3 +331,79 @@ def test_it_can_be_turned_off(tmp_path):
     )
     [result] = grade_all(folder, {"halved": SUBMISSIONS["halved"]}).values()
     assert (scores(result)["rmse"], stood_in(result), mistakes(result)) == (1, {}, {"mse": ["halved"]})
+
+
+FRAMES = (
+    "import numpy as np, pandas as pd\nfrom autograder import check",
+    "table = pd.DataFrame({'x': ['1', '2']})\ntable['x'] = table['x'].str.strip().astype(int)",
+    "check('table')",
+    "rows = table['x'].to_numpy()",
+    "def square(xs): return (xs**2).sum()",
+    "def plus(xs): return square(np.array(xs)) + 1",
+    "top = rows.max()",
+    "check('top')",
+    "mean = rows.mean()",
+    "check('mean')",
+)
+
+
+@pytest.fixture(scope="module")
+def with_frames(tmp_path_factory):
+    checks = {
+        "table": "list(student.table.x) == [1, 2]",
+        "square": "student.square(np.array([1, 2])) == 5",
+        "plus": "student.plus([1, 2]) == 6",
+        "top": "student.top == 2",
+        "mean": "student.mean == 1.5",
+    }
+    public = "import numpy as np\nfrom autograder import question\n" + "".join(
+        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
+        for name, check in checks.items()
+    )
+    answers = (1, 4, 5, 6, 8)
+    master = [f"# BEGIN SOLUTION\n{c}\n# END SOLUTION" if n in answers else c for n, c in enumerate(FRAMES)]
+    files = {
+        "assignments/frames/assignment.toml": 'title = "Frames"',
+        "assignments/frames/test_public.py": public,
+        "reference/frames/solution.ipynb": notebook(*master),
+    }
+    edits = {
+        "two slips": {"'2']": "'3']", "rows.max()": "rows.min()"},
+        "spoilt later": {"rows = table": "table['x'] *= 2\nrows = table"},
+        "through their own": {
+            "table = pd": "df = pd",
+            "\ntable['x'] = table": "\ndf['x'] = 2 * df",
+            "astype(int)": "astype(int)\ntable = df.copy()",
+            "rows = table": "rows = df",
+        },
+        "lists work": {"(xs**2).sum()": "sum(xs)", "np.array(xs)": "xs"},
+        "lists never work": {"(xs**2).sum()": "(xs**3).sum()", "np.array(xs)": "xs"},
+    }
+    work = {
+        name: notebook(
+            *(reduce(lambda text, pair: text.replace(*pair), pairs.items(), cell) for cell in FRAMES)
+        )
+        for name, pairs in edits.items()
+    }
+    return grade_all(write_files(tmp_path_factory.mktemp("course"), files) / "assignments/frames", work)
+
+
+def failed(result):
+    return [name for name, points in scores(result).items() if not points]
+
+
+def test_cleaning_a_value_that_stands_in_again_is_no_error(with_frames):
+    assert (failed(with_frames["two slips"]), with_frames["two slips"].flags) == (["table", "top"], ())
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("spoilt later", "table['x'] *= 2"), ("through their own", "own df")]
+)
+def test_a_slip_that_reaches_two_questions_by_another_way_is_flagged(with_frames, name, cause):
+    assert failed(with_frames[name])[-2:] == ["top", "mean"]
+    assert cause in with_frames[name].flags[0]
+
+
+def test_a_stand_in_takes_a_list_only_if_the_students_own_did(with_frames):
+    assert failed(with_frames["lists work"]) == ["square"]
+    assert failed(with_frames["lists never work"]) == ["square", "plus"]

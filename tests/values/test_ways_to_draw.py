@@ -68,6 +68,10 @@ WAYS = {
         "plt.plot([1, 3], [1, 7]); plt.plot(x, y)",
         "plt.stackplot(x, [1, 2, 3], [1, 1, 1])",
     ],
+    "assert_same(plot.lines[0].y, [1, 3])": [
+        "plt.axhline(0); plt.axvline(0); plt.axline((0, 1), (1, 3))",
+        "plt.plot([0, 1], [0, 0]); plt.plot([0, 1], [1, 3])",
+    ],
     "assert not any(line.guide for line in plot.lines) and not plot.bars": [
         "plt.boxplot([a, b])",
         "plt.step([0, 0, 0.5, 1], [0, 0.5, 1, 1])",
