@@ -3,10 +3,11 @@
 import sys
 from typing import Any
 
+from autograder.runner import figures
 from autograder.runner.figure_copies import note_shown
 
 _HOMES = ("IPython.display", "IPython.core.display", "IPython.core.display_functions")
-_IDLE = ("clear_output", "publish_display_data", "set_matplotlib_formats")
+_IDLE = ("publish_display_data", "set_matplotlib_formats")
 
 
 class DisplayHandle:
@@ -31,4 +32,5 @@ def display(*values: Any, display_id: object = None, **options: Any) -> DisplayH
 def replace_displays() -> None:
     """Call once IPython is imported. Each name goes wherever some version of IPython has it."""
     for module in filter(None, map(sys.modules.get, _HOMES)):
-        vars(module).update(dict.fromkeys(_IDLE, lambda *values, **options: None), display=display)
+        vars(module).update(dict.fromkeys(_IDLE, lambda *values, **options: None))
+        vars(module).update(display=display, clear_output=lambda wait=False: figures.current().note_erased())

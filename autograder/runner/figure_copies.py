@@ -38,6 +38,10 @@ def note_shown(*values: Any) -> None:
         _shown.update(value for value in values if isinstance(value, kind))
 
 
+def forget_shown(*figures: Any) -> None:
+    _shown.difference_update(figure for figure in figures if figure is not None)
+
+
 def copy_before_clearing(axes: Any) -> FigureCopy | None:
     """A copy of its figure, if one is due. Axes are also cleared as they are made, before it lists them."""
     figure = axes.figure.figure

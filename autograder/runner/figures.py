@@ -10,7 +10,13 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from autograder.runner.figure_copies import FigureCopy, copy_before_clearing, is_blank, note_shown
+from autograder.runner.figure_copies import (
+    FigureCopy,
+    copy_before_clearing,
+    forget_shown,
+    is_blank,
+    note_shown,
+)
 
 _PYPLOT = "matplotlib.pyplot"
 _MOST_KEPT = 150  # a figure takes a megabyte or two of the student's memory
@@ -67,6 +73,11 @@ class Figures:
     def note_saved(self, figure: Any) -> None:
         note_shown(figure)
         self._copies = 0  # a copy costs far less than saving does
+
+    def note_erased(self) -> None:
+        """The cell's output is wiped, and with it the frames so far of a live plot."""
+        self._new = [one for one in self._new if not isinstance(one, FigureCopy)]
+        forget_shown(*self._new, *self._cleared)
 
     def before_clearing(self, axes: Any) -> None:
         """A figure that was saved or shown leaves a copy in its place. What is drawn on it next is new."""

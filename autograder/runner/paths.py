@@ -14,7 +14,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from autograder.runner.reads import READ, prepare, reroute
+from autograder.runner.reads import READ, is_error_awaited, prepare, reroute
 from autograder.submission.walking import strings_and_calls
 
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
@@ -23,6 +23,7 @@ _FILE_NAME = re.compile(r"[\w-]+\.[a-zA-Z]\w{1,6}")
 _MOST_MOVES = 10  # that are reported
 _CODE = (".py", ".ipynb")
 _UPLOAD = re.compile(r"(?:google\.colab\.)?files\.upload")
+_UPLOADER = "__autograder_upload__"  # the global that such a call is given
 _NOT_A_READER = re.compile(r"to_|save|dump|write|split|replace|[lr]?strip|(?:start|end)swith|rm|remove|print")
 
 
@@ -45,11 +46,10 @@ class Paths:
         for node, parent in strings:
             if len(text := str(node.value)) < 300:
                 node.value = self._local(text, node, parent) or text
-                if node.value == text and _names_data_file(text) and _is_start_of_read_path(node, parent):
-                    self._provide(text, is_read=isinstance(parent, ast.Call))
         for call in calls:
             if self._may_upload and _UPLOAD.fullmatch(ast.unparse(call.func)):
-                self._upload(call)
+                call.func = ast.copy_location(ast.Name(_UPLOADER, ast.Load()), call)
+                namespace[_UPLOADER] = self._upload
             elif reroute(call, _function_name(call)):
                 namespace[READ] = partial(prepare, self._instead_of)
 
@@ -62,8 +62,11 @@ class Paths:
         if self._may_have_new_files:  # listed once a statement, as a loop may read thousands
             self._may_have_new_files = False
             vars(self).pop("_by_name", None)
-        if path := self._meant_by(text):
-            self._note_move(text, path)
+        if (path := self._meant_by(text)) is None:
+            return None
+        if _parts(os.path.relpath(path)) != _parts(os.path.normpath(text)) and is_error_awaited(self._folder):
+            return None  # a cache, say, that has the data's name and is yet to be made
+        self._note_move(text, path)
         return path
 
     def _is_librarys(self, function: Any) -> bool:
@@ -87,27 +90,18 @@ class Paths:
                 return first
         return None
 
-    def _provide(self, text: str, *, is_read: bool = True) -> None:
-        """A file that the student kept elsewhere is copied there, as the code may also write to that path."""
-        if not _exists(text) and (path := self._meant_by(text)):
-            with suppress(OSError):
-                Path(text).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, text, follow_symlinks=False)  # shared data stays a link
-                if is_read:  # or else it may be joined to the right folder later
-                    self._note_move(text, path)
-
-    def _upload(self, call: ast.Call) -> None:
+    def _upload(self, *_: object, **__: object) -> dict[str, bytes]:
         """Colab's `files.upload()` gives the data files that the code names, or else the only one."""
-        names = [one.name for one, *twins in self._by_name.values() if not twins and one.is_file()]
-        names = list(filter(_names_data_file, names))
-        names = [name for name in names if name in self._code] or (names if len(names) == 1 else [])
-        for name in names:
-            self._provide(name)
-        if names:
-            contents = f"{{name: __import__('pathlib').Path(name).read_bytes() for name in {names!r}}}"
-            call.func = ast.parse(f"lambda *_, **__: {contents}", mode="eval").body
-            for node in ast.walk(call.func):
-                ast.copy_location(node, call)
+        files = [one for one, *twins in self._by_name.values() if not twins and one.is_file()]
+        files = [one for one in files if _FILE_NAME.fullmatch(one.name) and one.suffix not in _CODE]
+        files = [one for one in files if one.name in self._code] or files
+        if not files or (len(files) > 1 and files[0].name not in self._code):
+            raise FileNotFoundError("the code does not say which file was uploaded")
+        for file in files:
+            if not _exists(file.name):
+                shutil.copyfile(file, file.name, follow_symlinks=False)  # shared data stays a link
+                self._note_move(file.name, file)
+        return {file.name: file.read_bytes() for file in files}
 
     def _note_move(self, text: str, path: Path) -> None:
         if Path(text).is_relative_to(self._folder.parent):  # whose name differs from run to run
@@ -164,14 +158,6 @@ class Paths:
 def _parts(text: str) -> list[str]:
     """In lower case, and from the last to the first."""
     return text.lower().replace("\\", "/").rstrip("/").split("/")[::-1]
-
-
-def _names_data_file(text: str) -> bool:
-    """By a relative path that stays inside the current folder."""
-    folders, slash, name = text.rpartition("/")
-    if not _FILE_NAME.fullmatch(name) or name.endswith(_CODE) or not text.isprintable() or ":" in text:
-        return False
-    return not slash or {"", ".."}.isdisjoint(folders.split("/"))
 
 
 def _exists(path: str) -> bool:

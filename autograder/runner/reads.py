@@ -5,12 +5,19 @@ always would.
 """
 
 import ast
+import linecache
+import os
 import re
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
+from traceback import walk_stack
 from types import MethodType
 from typing import Any
+
+from autograder.submission.syntax import BadSyntax, parse_code
+from autograder.submission.walking import statements_in
 
 READ = "__autograder_read__"  # the global that a rewritten call goes through
 
@@ -57,6 +64,27 @@ def prepare(
         else:
             kwargs |= {key: found(kwargs[key]) for key in _PATH_KEYWORDS if key in kwargs}
     return partial(function, *args, **kwargs)
+
+
+def is_error_awaited(folder: Path) -> bool:
+    """Whether the code in `folder` that is now running stands ready to catch an error."""
+    running = ((frame.f_code.co_filename, line) for frame, line in walk_stack(sys._getframe()))
+    own = ((file, line) for file, line in running if file.startswith(f"{folder}{os.sep}"))
+    return any(
+        line in lines for file, line in own for lines in _guarded_lines("".join(linecache.getlines(file)))
+    )
+
+
+@lru_cache(maxsize=32)
+def _guarded_lines(source: str) -> list[range]:
+    statements = [one for one in parse_code(source, is_cell=True) if not isinstance(one, BadSyntax)]
+    bodies = [
+        node.body
+        for node in statements_in(statements)
+        if (isinstance(node, ast.Try) and node.handlers)
+        or (isinstance(node, ast.With) and "suppress(" in ast.unparse(node.items[0]))
+    ]
+    return [range(body[0].lineno, (body[-1].end_lineno or 0) + 1) for body in bodies]
 
 
 def _may_write(function: Any, modes: list[Any]) -> bool:

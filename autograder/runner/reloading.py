@@ -41,7 +41,7 @@ class Reloader:
                     self._reload(path)
 
     def _reload(self, path: Path) -> None:
-        _, namespace, earlier = self._modules[path]
+        content, namespace, earlier = self._modules[path]
         earlier.append(dict(namespace))
         # What failed in the old file is no longer a problem.
         self._runs[:] = [run for run in self._runs if run.namespace is not namespace]
@@ -51,6 +51,12 @@ class Reloader:
             if statement.defines and not is_blank(statement.node):  # a stub displaces no answer
                 for old in earlier:
                     _upgrade(old.get(statement.defines), namespace.get(statement.defines), namespace)
+        if self._modules[path].content.startswith(content):  # what is only added to keeps its variables
+            added = (one for one in self._runs[index].statements if one.place.line > content.count(b"\n"))
+            anew = {name for statement in added for name in statement.binds | statement.alters}
+            namespace |= {
+                key: old for key, old in earlier[-1].items() if key not in anew and not callable(old)
+            }
         name = path.parent.name if path.stem == "__init__" else path.stem
         for run in self._runs:
             _import_again(run, name, earlier[-1], namespace)

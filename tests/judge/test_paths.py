@@ -11,10 +11,8 @@ ANSWERS = "def total(xs):\n    return sum(xs) * ONE\n" + MEAN + SPREAD
 SET_UP = """
 DRIVE, AWAY = '/content/drive/MyDrive/hw', '/'.join(['', 'nowhere', 'one.txt'])
 def fails(call):
-    try:
-        call()
-    except OSError:
-        return 1
+    from concurrent.futures import ThreadPoolExecutor
+    return int(isinstance(ThreadPoolExecutor().submit(call).exception(), OSError))
 """
 FILES = {"a/n.txt": "1", "b/n.txt": "2", "a/same.txt": "1", "b/same.txt": "1"}
 
@@ -30,6 +28,8 @@ READS = [
     "int(open('/workspaces/ml/tiny/data/one.txt').read())",
     "len(os.listdir(os.path.join('..', 'data')))",
     "%time int(open(AWAY).read())",
+    "0\ntry:\n    ONE = int(open(os.path.join('Data', 'ONE.txt')).read())\nexcept OSError:\n    pass",
+    "0\ntry:\n    open('absent.txt')\nexcept OSError:\n    ONE = int(open(AWAY).read())",
     "int(open(os.path.join('..', 'a', 'n.txt')).read())",
     "int(open(os.path.join('..', 'same.txt')).read())",
     "int(open(AWAY).read())\nPath('new.txt').write_text('1')\nONE = int(open(os.sep + 'new.txt').read())",
@@ -42,6 +42,10 @@ LEFT_ALONE = [
     "fails(lambda: np.load(AWAY, mmap_mode='r+'))",
     "fails(lambda: zipfile.ZipFile(AWAY, 'w'))",
     "int(not os.path.exists(AWAY))",
+    "'cache/one.txt'\nONE = int(not os.path.exists(ONE))",
+    "1\ntry:\n    ONE = 1 + int(open('cache/one.txt').read())\nexcept OSError:\n    pass",
+    "1\ndef more(): return open(AWAY).read()\ntry:\n    ONE = more()\nexcept OSError:\n    pass",
+    "1\nfrom contextlib import suppress\nwith suppress(OSError):\n    ONE = open(AWAY).read()",
     "int(not __import__('configparser').ConfigParser().read(AWAY))",
     "'one' + '.txt'\ndef load(name):\n    return int(open('data/' + name).read())\nONE = load(ONE)",
     "'one' + '.txt'\nwith zipfile.ZipFile('z.zip', 'w') as z:\n    z.writestr(ONE, '1')\n"

@@ -36,6 +36,10 @@ RIGHT_WORK = {
         ["import mine\na = mine.Adder()", WRITE + ADDER.format("sum(xs)"), CALLS.format("a.add")],
     ),
     "appended": ("x = 1\n", ["import mine", "%%writefile -a mine.py\n" + TOTAL, "from mine import total"]),
+    "appended after a setting": (
+        "N = 2\n",
+        ["import mine\nmine.N = 1", "%%writefile -a mine.py\nM = 5", CALLS.format("mine.N * sum")],
+    ),
     "written by code": (WRONG, ["from mine import total", f"open('mine.py', 'w').write({TOTAL!r})"]),
     "old file is broken": ("print 'a'\n1 / 0", ["import mine", WRITE + TOTAL, "from mine import total"]),
     "stub comes last": (TOTAL, ["from mine import total", WRITE + STUB]),

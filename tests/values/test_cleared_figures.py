@@ -50,6 +50,20 @@ RIGHT = {
         "fig, ax = plt.subplots()\nfor n in range(-40, 3):\n    ax.cla()\n    ax.plot([1, n], label='a')\n"
         "    display(fig)\nax.legend()\nax.set_title('first')"
     ),
+    **{
+        f"live plot {number}": work(
+            PLOT,
+            "from IPython.display import clear_output\nfig, live = plt.subplots()\nfor n in (1, 2, 4):\n    "
+            + steps,
+        )
+        for number, steps in enumerate(
+            [
+                "live.clear(); live.plot([3, n]); clear_output(wait=True); display(fig)",
+                "clear_output(); live.clear(); live.plot([3, n]); display(fig)",
+                "live.clear(); live.plot([3, n]); display(fig); clear_output(True)",
+            ]
+        )
+    },
     "script": f"{START}\n{PLOT}{SAVE}plt.clf()\ncheck('ax')\n{AGAIN}{SAVE}plt.clf()\ncheck('second')\n{DRAW}",
 }
 
