@@ -18,10 +18,10 @@ import click
 @click.option("--full", is_flag=True, help="Show long inputs and results whole.")
 def check(what: tuple[str, ...], watch: bool, full: bool) -> None:
     """Run the public tests on your saved work."""
-    from autograder.student.check_command import run_check
-
     if not watch:
         gc.disable()  # it makes little garbage
+    from autograder.student.check_command import run_check
+
     has_passed = run_check(list(what), watch=watch, full=full)
     gc.freeze()  # or Python would search all that was imported when it exits
     sys.exit(0 if has_passed else 1)

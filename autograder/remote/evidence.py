@@ -63,6 +63,8 @@ def _repeats(value: Any) -> bool:
         return is_flat and len(set(value)) == 1
     if not getattr(type(value), "__array__", None) or isinstance(value, Handle):
         return False
+    if hasattr(type(value), "iloc") and len(value) > _MANY and not _repeats(value.iloc[:_MANY]):
+        return False  # which spares making an object of each cell of a large frame
     rows = to_array(value) if is_tensor(value) else np.asarray(value)
     if not rows.ndim or len(rows) < _MANY:
         return False
