@@ -1,9 +1,11 @@
 """One judge: it records the tests' inputs, and turns a submission's files into a result."""
 
+import operator
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -137,16 +139,20 @@ class Judge:
                 self._tester.cases = {test: some_of(cases[test], job.most_inputs) for test in cases}
             opened = self._opener.open(job, code, limits)
             run, manual = self._test(job, code, opened, opened.session, stack)
+
+            def test_again(
+                load: Callable[[], Session | None], is_better: Callable[[Fraction, Fraction], bool]
+            ) -> None:
+                nonlocal run, manual
+                with suppress(Unreadable):
+                    if session := load():
+                        second = self._test(job, code, opened, session, stack)
+                        run, manual = second if is_better(second[0].earned, run.earned) else (run, manual)
+
             if run.has_failed or any(answer.code for answer in manual):
-                with suppress(Unreadable):
-                    if roomier := run.session.with_more_room():
-                        second = self._test(job, code, opened, roomier, stack)
-                        run, manual = second if second[0].earned >= run.earned else (run, manual)
+                test_again(run.session.with_more_room, operator.ge)
             if run.has_failed:
-                with suppress(Unreadable):
-                    if usual := run.session.with_usual_settings():
-                        second = self._test(job, code, opened, usual, stack)
-                        run, manual = second if second[0].earned > run.earned else (run, manual)
+                test_again(run.session.with_usual_settings, operator.gt)
             self._needs, self._failed_lines = run.session.needs, run.failed_lines()
             result = self._result(job, code, opened, run)
         return replace(result, manual=manual, flags=(*result.flags, *self._manual.flags(manual)))

@@ -34,6 +34,10 @@ def colour_of(artist: Any) -> str:
     return ""
 
 
+def is_colour_bar(axes: Any) -> bool:
+    return bool(axes.get_label() == "<colorbar>")
+
+
 def is_horizontal(artist: Any) -> bool:
     """Whether an outline rises along x. A histogram leaves no margin on the axis that it rises along."""
     sticky = artist.sticky_edges

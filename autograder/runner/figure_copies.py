@@ -9,6 +9,8 @@ from types import FunctionType
 from typing import Any
 from weakref import WeakSet
 
+from autograder.runner.figure_artists import is_colour_bar
+
 _LAST_COPY = "_autograder_copy"  # an attribute of a cleared figure
 
 _shown: WeakSet[Any] = WeakSet()  # since they were last cleared
@@ -64,7 +66,7 @@ def as_last_shown(figure: Any, axes: list[Any]) -> tuple[Any, list[Any]]:
 
 
 def is_blank(figure: Any) -> bool:
-    plots = (axes for axes in figure.axes if axes.get_label() != "<colorbar>")
+    plots = (axes for axes in figure.axes if not is_colour_bar(axes))
     return not any(axes.has_data() or axes.texts or axes.tables for axes in plots)
 
 

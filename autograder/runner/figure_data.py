@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.runner.figure_artists import Fields, floats, names_by_colour
+from autograder.runner.figure_artists import Fields, floats, is_colour_bar, names_by_colour
 from autograder.runner.figure_bars import bars_of
 from autograder.runner.figure_copies import as_last_shown
 from autograder.runner.figure_curves import lines_and_points
@@ -38,7 +38,7 @@ def _parts(value: Any) -> list[tuple[Any, list[Any]]]:
 
 
 def _figure(figure: Any, axes: list[Any]) -> Fields:
-    shown = [one for one in axes if one.get_visible() and one.get_label() != "<colorbar>"]
+    shown = [one for one in axes if one.get_visible() and not is_colour_bar(one)]
     return {"title": figure.get_suptitle(), "axes": [_axes(figure, one) for one in shown]}
 
 
@@ -53,7 +53,7 @@ def _axes(figure: Any, axes: Any) -> Fields:
     lines, points = lines_and_points(axes, names)
     grids = [*axes.images, *(one for one in axes.collections if isinstance(one, QuadMesh))]
     titles = [one.get_title(side) for one in twins for side in ("center", "left", "right")]
-    is_alone = all(one in twins or one.get_label() == "<colorbar>" for one in figure.axes)
+    is_alone = all(one in twins or is_colour_bar(one) for one in figure.axes)
     return {
         "title": next(filter(None, titles), figure.get_suptitle() if is_alone else ""),
         "xlabel": next(filter(None, (one.get_xlabel() for one in same_x)), figure.get_supxlabel()),

@@ -52,7 +52,7 @@ class Loader:
         self._reloader = Reloader(self._run_file, self._runs)
         self._modules = OwnModules(sources, load.files, self._reloader.run_module)
         self.missed = self._modules.missed
-        self._paths = Paths(sources.folder, self._home, [source for _, source in load.cells])
+        self._paths = Paths(sources, self._home, [source for _, source in load.cells])
         self._figures = Figures(load.questions)
         self._running: list[Statement] = []
         self._positions: dict[Statement, int] = {}

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from autograder.runner.answers import Answers
-from autograder.runner.sources import Sources
+from autograder.runner.sources import Sources, whole_cell
 from autograder.runner.statements import IMPORTS, Statement
 from autograder.runner.uses import UNBOUND, Use, global_value, uses_of
 from autograder.submission.syntax import DEFINITIONS
@@ -23,16 +23,16 @@ class _Question:
         self.unanswered_at_check: set[str] = set()
         self.defined: Moment | None = None
         self.is_new = False  # answered, and nothing that could harm the answer has run since
-        self.cell: tuple[str, int | None] | None = None  # of its answer, until another's is given there
+        self.cell: tuple[str, int] | None = None  # of its answer, until another's is given there
         self.uses: list[Use] = []
         self.rebound: list[Rebinding] = []
         self.disturbed: list[Rebinding] = []
 
     def note_change(self, change: Rebinding) -> None:
         """Of one of its variables. Halfway through a cell is no state that the student saw."""
-        place = change.place
+        cell = whole_cell(change.place)
         earlier = (one.place for one in self.disturbed[-_MOST_REBINDINGS:] if one.name in self.names)
-        if place.cell is None or all((one.file, one.cell) != (place.file, place.cell) for one in earlier):
+        if cell is None or all(whole_cell(one) != cell for one in earlier):
             self.disturbed.append(change)
 
 
@@ -74,7 +74,7 @@ class MomentRecorder:
             self._follow(id, question, statement, namespace, [n for n in answered if n in question.names])
         for question in self._questions.values() if answered else ():
             is_its_own = any(name in question.names for name in answered)
-            question.cell = (statement.place.file, statement.place.cell) if is_its_own else None
+            question.cell = whole_cell(statement.place) if is_its_own else None
         if statement.place.file == self._load.entry:
             self._note_new_values(statement, answered)
             self.steps.append(moment)
@@ -151,8 +151,7 @@ class MomentRecorder:
             question.rebound += [Rebinding(name, statement.place, self._last) for name in touched]
             answered, touched = [name for name in answered if name not in variables], []
         changed = [use for use in question.uses if use.has_changed or _is_altered(use, statement, namespace)]
-        cell = statement.place.file, statement.place.cell
-        if cell == question.cell and cell[1] is not None:
+        if question.cell and question.cell == whole_cell(statement.place):
             answered = answered or touched  # a change in place is part of the answer
         if answered:
             question.defined, question.is_new, question.disturbed = None, True, []

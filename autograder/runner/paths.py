@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.runner.reads import READ, is_error_awaited, prepare, reroute
+from autograder.runner.sources import Sources
 from autograder.submission.walking import strings_and_calls
 
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
@@ -34,9 +35,10 @@ class Paths:
     parts is put right as it is read.
     """
 
-    def __init__(self, folder: Path, home: Path, cells: Sequence[str]) -> None:
+    def __init__(self, sources: Sources, home: Path, cells: Sequence[str]) -> None:
         self.moved: dict[str, str] = {}  # the paths from another machine, and what was taken for them
-        self._folder, self._home, self._code = folder, home, "\n".join(cells)
+        self._sources, self._folder, self._home = sources, sources.folder, home
+        self._code = "\n".join(cells)
         self._may_upload = "files.upload(" in self._code
         self._may_have_new_files = False
 
@@ -64,7 +66,9 @@ class Paths:
             vars(self).pop("_by_name", None)
         if (path := self._meant_by(text)) is None:
             return None
-        if _parts(os.path.relpath(path)) != _parts(os.path.normpath(text)) and is_error_awaited(self._folder):
+        if _parts(os.path.relpath(path)) != _parts(os.path.normpath(text)) and is_error_awaited(
+            self._sources
+        ):
             return None  # a cache, say, that has the data's name and is yet to be made
         self._note_move(text, path)
         return path
@@ -73,7 +77,7 @@ class Paths:
         """The student's own function, or the reference's in its place, may yet add a folder to a name."""
         module = str(getattr(function, "__module__", ""))
         file = getattr(sys.modules.get(module), "__file__", None) or ""
-        return not module.startswith("autograder.") and not file.startswith(f"{self._folder}{os.sep}")
+        return not module.startswith("autograder.") and not self._sources.owns_code(file)
 
     def _meant_by(self, text: str) -> Path | None:
         """The one file or folder of that name. Of several that differ, the one whose folders match best."""

@@ -6,7 +6,6 @@ always would.
 
 import ast
 import linecache
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from traceback import walk_stack
 from types import MethodType
 from typing import Any
 
+from autograder.runner.sources import Sources
 from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.submission.walking import statements_in
 
@@ -66,10 +66,10 @@ def prepare(
     return partial(function, *args, **kwargs)
 
 
-def is_error_awaited(folder: Path) -> bool:
-    """Whether the code in `folder` that is now running stands ready to catch an error."""
-    running = ((frame.f_code.co_filename, line) for frame, line in walk_stack(sys._getframe()))
-    own = ((file, line) for file, line in running if file.startswith(f"{folder}{os.sep}"))
+def is_error_awaited(sources: Sources) -> bool:
+    """Whether the student's code that is now running stands ready to catch an error."""
+    running = walk_stack(sys._getframe())
+    own = ((frame.f_code.co_filename, line) for frame, line in running if sources.owns(frame))
     return any(
         line in lines for file, line in own for lines in _guarded_lines("".join(linecache.getlines(file)))
     )

@@ -11,6 +11,11 @@ from autograder.wire.messages import WirePlace
 _LONGEST_LINE = 300
 
 
+def whole_cell(place: WirePlace) -> tuple[str, int] | None:
+    """The same for all places in one cell. A script has none."""
+    return None if place.cell is None else (place.file, place.cell)
+
+
 class Sources:
     def __init__(self, folder: Path) -> None:
         self.folder = folder

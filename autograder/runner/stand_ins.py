@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.runner.answers import Answers
 from autograder.runner.conventions import like, with_any_collections, with_parameters_of, with_results_like
+from autograder.runner.sources import whole_cell
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
 from autograder.wire.loading import ClassParts, Load, StandIn, short_name
@@ -80,7 +81,7 @@ class Substitution:
 
 
 def _cell_of(statement: Statement) -> object:
-    return statement if statement.place.cell is None else (statement.place.file, statement.place.cell)
+    return whole_cell(statement.place) or statement
 
 
 def _usable(name: str, stand_in: StandIn) -> Any:

@@ -164,6 +164,14 @@ def results(assignment):
     return grade_all(assignment, SUBMISSIONS | {"reads the course": nosy})
 
 
+def asserting(checks):
+    """A test file with one assertion for each question."""
+    return "import numpy as np\nfrom autograder import question\n" + "".join(
+        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
+        for name, check in checks.items()
+    )
+
+
 def stood_in(result):
     return {question.id: question.stood_in for question in result.questions if question.stood_in}
 
@@ -248,10 +256,7 @@ def trained():
         "doubled": "student.doubled(2) == 4",
         "trained": "student.trained() == 1",
     }
-    public = "from autograder import question\n" + "".join(
-        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
-        for name, check in checks.items()
-    )
+    public = asserting(checks)
     own = """
 def totals(table): return pd.DataFrame(table).mean()
 def largest(rows): return totals(pd.DataFrame(rows)).max()
@@ -356,10 +361,7 @@ def with_frames(tmp_path_factory):
         "top": "student.top == 2",
         "mean": "student.mean == 1.5",
     }
-    public = "import numpy as np\nfrom autograder import question\n" + "".join(
-        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
-        for name, check in checks.items()
-    )
+    public = asserting(checks)
     answers = (1, 4, 5, 6, 8)
     master = [f"# BEGIN SOLUTION\n{c}\n# END SOLUTION" if n in answers else c for n, c in enumerate(FRAMES)]
     files = {
