@@ -173,7 +173,8 @@ class MomentRecorder:
 
     def _is_harmless(self, statement: Statement) -> bool:
         is_check = not statement.binds and any(id in self._questions for id in statement.checks)
-        return is_check or (isinstance(statement.node, DEFINITIONS + IMPORTS) and "*" not in statement.binds)
+        defines = isinstance(statement.node, DEFINITIONS + IMPORTS) and "*" not in statement.binds
+        return is_check or defines or statement.only_shows_names
 
     def _threatens(self, statement: Statement, namespace: dict[str, Any], use: Use) -> bool:
         if use.namespace is not namespace or global_value(namespace, use.name) is UNBOUND:

@@ -33,6 +33,12 @@ class Statement:
     def defines(self) -> str:
         return self.node.name if isinstance(self.node, DEFINITIONS) else ""
 
+    @property
+    def only_shows_names(self) -> bool:
+        """As `rmse, mae` does at the end of a cell, or a docstring."""
+        plain = ast.Expr | ast.Tuple | ast.Name | ast.Load | ast.Constant
+        return isinstance(self.node, ast.Expr) and all(isinstance(part, plain) for part in self.parts)
+
     @cached_property
     def parts(self) -> list[ast.AST]:
         """The nodes that act on the file's globals when it runs, so not those inside a function."""

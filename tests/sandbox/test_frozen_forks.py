@@ -192,6 +192,13 @@ def test_code_that_keeps_workers_is_loaded_again(pool, load):
     assert ask(session, "run", "pool.map(abs, [-1])") == [1]
 
 
+@pytest.mark.parametrize(("between", "is_one"), [("x", True), ("x, SHOWN", True), ("len(x)", False)])
+def test_showing_an_answer_before_its_check_adds_no_moment(between, is_one, load):
+    session = load("SHOWN = 0", f"x = [1]\n{between}", "check('x')", "y = len(x)")
+    history = session.loaded.finished.histories["x"]
+    assert (history.defined == history.checked) == is_one
+
+
 def test_closing_the_sessions_ends_every_fork(load):
     session = load(SLOW, *THREE_VALUES)
     family = psutil.Process(ask(session, "run", "os.getpid()")).children(recursive=True)
