@@ -23,6 +23,26 @@ def label_of(artist: Any, names: Names, container: Any = None) -> str:
     return next((one for one in labels if one and one[0] != "_"), "") or names.get(colour_of(artist), "")
 
 
+def hue_levels(axes: Any, names: Names) -> list[str]:
+    """The names, in the legend's order, of what seaborn's `histplot`, `kdeplot` or `ecdfplot` drew by `hue`.
+
+    These draw the last level first. Unlike matplotlib's, their artists stick to a range that starts at 0.
+    """
+    colours = {
+        colour_of(artist)
+        for artist in (axes.get_children() if len(names) > 1 else ())
+        if any(len(edges) == 2 and not edges[0] for edges in artist.sticky_edges) and not label_of(artist, {})
+    }
+    return [name for colour, name in names.items() if colour in colours]
+
+
+def in_order_of(levels: list[str], series: list[Fields]) -> list[Fields]:
+    """Those that are named for a level change places with each other, and the rest keep theirs."""
+    places = [at for at, one in enumerate(series) if one["label"] in levels and not one.get("guide")]
+    moved = dict(zip(places, sorted(places, key=lambda at: levels.index(series[at]["label"])), strict=True))
+    return [series[moved.get(at, at)] for at in range(len(series))]
+
+
 def colour_of(artist: Any) -> str:
     """That of its face, or of its edge if it is hollow. Empty unless it has just one."""
     from matplotlib.colors import to_hex, to_rgba_array

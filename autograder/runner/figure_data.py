@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from autograder.runner.figure_artists import Fields, floats, is_colour_bar, names_by_colour
+from autograder.runner.figure_artists import (
+    Fields,
+    floats,
+    hue_levels,
+    in_order_of,
+    is_colour_bar,
+    names_by_colour,
+)
 from autograder.runner.figure_bars import bars_of
 from autograder.runner.figure_copies import as_last_shown
 from autograder.runner.figure_curves import lines_and_points
@@ -51,6 +58,7 @@ def _axes(figure: Any, axes: Any) -> Fields:
     legends = [one.get_legend() for one in twins if one.get_legend()][:1] or figure.legends
     names = names_by_colour(legends)
     lines, points = lines_and_points(axes, names)
+    levels = hue_levels(axes, names)
     grids = [*axes.images, *(one for one in axes.collections if isinstance(one, QuadMesh))]
     titles = [one.get_title(side) for one in twins for side in ("center", "left", "right")]
     is_alone = all(one in twins or is_colour_bar(one) for one in figure.axes)
@@ -66,9 +74,9 @@ def _axes(figure: Any, axes: Any) -> Fields:
         "yticks": [label.get_text() for label in axes.get_yticklabels()],
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
         "texts": [text.get_text() for text in axes.texts],
-        "lines": lines,
+        "lines": in_order_of(levels, lines),
         "points": points,
-        "bars": bars_of(axes, names),
+        "bars": in_order_of(levels, bars_of(axes, names)),
         "images": [floats(grid.get_array()) for grid in grids if grid.get_array() is not None],
         "slices": [float(one.theta2 - one.theta1) / 360 for one in axes.patches if isinstance(one, Wedge)],
     }

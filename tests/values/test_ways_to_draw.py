@@ -12,7 +12,7 @@ import pandas as pd
 
 x, y = [1, 2, 3], [2.0, 0.5, 0.1]
 a, b, edges, counts = [0, 0, 1, 1, 3], [0, 1, 1, 1, 2, 3, 3], [0, 1, 2, 3, 4], [2, 2, 0, 1]
-words = ["p", "q", "r"]
+words, groups = ["p", "q", "r"], ["a"] * 5 + ["b"] * 7
 
 def draw(code):
     if "sns." in code:
@@ -122,14 +122,29 @@ WAYS = {
         "plt.hist([a, b], edges, label=['a', 'b'], histtype='stepfilled', alpha=0.5)",
         "for name in 'ab': plt.hist(eval(name), edges, histtype='step', label=name)",
         "for one in (a, b): plt.hist(one, edges, histtype='step')\nplt.legend(['a', 'b'])",
+        "one, two = (plt.hist(one, edges)[2] for one in (a, b)); plt.legend([two, one], ['b', 'a'])",
+        "sns.displot(x=a + b, hue=groups, bins=edges)",
+        *(
+            f"sns.histplot(x=a + b, hue=groups, bins=edges, {options})"
+            for options in (
+                "multiple='dodge', palette=['r', 'g']",
+                "element='step'",
+                "element='step', fill=False",
+                "element='step', multiple='stack'",
+            )
+        ),
     ],
     f"{TWO}; assert_same(plot.bars[1].bottoms, A)": [
         f"plt.hist([a, b], edges, label=['a', 'b'], color=['r', 'g'], stacked=True, histtype='{kind}')"
         for kind in ("bar", "step", "stepfilled")
     ],
-    "assert_same({one.label: one.heights for one in plot.bars}, {'a': A, 'b': B})": [
-        f"sns.histplot(x=a + b, hue=['a'] * 5 + ['b'] * 7, bins=edges, element='step', {options})"
-        for options in ("", "fill=False", "multiple='stack'")
+    "assert [one.label for one in plot.lines if not one.guide] == ['a', 'b']": [
+        "[one], [two] = plt.plot(a), plt.plot(b); plt.legend([two, one], ['b', 'a'])",
+        "sns.kdeplot(x=a + b, hue=groups); plt.axvline(1)",
+        "sns.kdeplot(y=a + b, hue=groups, multiple='stack')",
+        "sns.histplot(x=a + b, hue=groups, kde=True)",
+        "sns.ecdfplot(x=a + b, hue=groups)",
+        "sns.lineplot(x=range(12), y=a + b, hue=groups)",
     ],
     "[bars] = plot.bars; assert_same([bars.names, bars.heights], [['p', 'q', 'r'], y])": [
         "for word, value in zip(words, y): plt.bar(word, value)",
