@@ -144,7 +144,7 @@ def _hook(pyplot: Any) -> None:
         return
     make_figure, show_figures = pyplot.figure, pyplot.show
     clear_axes, print_figure = pyplot.Axes.clear, pyplot.FigureCanvasBase.print_figure
-    show_figure = pyplot.Figure.show
+    show_figure, clear_current = pyplot.Figure.show, pyplot.cla
 
     @wraps(make_figure)
     def figure(*args: Any, **kwargs: Any) -> Any:
@@ -174,8 +174,13 @@ def _hook(pyplot: Any) -> None:
         current().before_clearing(axes)
         clear_axes(axes)
 
+    @wraps(clear_current)
+    def cla() -> None:
+        if pyplot.get_fignums():  # after `show`, it would make a blank plot that passes for the last one
+            clear_current()
+
     vars(figure)["records_figures"] = True
-    pyplot.figure, pyplot.show = figure, show
+    pyplot.figure, pyplot.show, pyplot.cla = figure, show, cla
     pyplot.Figure.show, pyplot.FigureCanvasBase.print_figure, pyplot.Axes.clear = show_one, save, clear
 
 

@@ -1,9 +1,11 @@
 """Records the figures of a notebook in its own kernel, where cells are run many times and in any order."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from autograder.runner.figures import Figures
+from autograder.runner.figures import Figures, current
 
 
 class LiveFigures(Figures):
@@ -23,6 +25,22 @@ class LiveFigures(Figures):
 
     def end_cell(self, cell: int | None) -> None:
         super().end_cell(self._running)
+
+
+@contextmanager
+def as_in_grading() -> Iterator[None]:
+    """Tests begin with no figure open, and each call's are closed after it. The student's own stay open."""
+    registry = sys.modules.get("matplotlib._pylab_helpers")
+    managers = registry.Gcf.figs if registry else {}
+    figures, own = current(), dict(managers)
+    was_live, figures.live = figures.live, False
+    managers.clear()
+    try:
+        yield
+    finally:
+        figures.take_new()
+        figures.live = was_live
+        managers.update(own)
 
 
 def record_figures(shell: Any) -> None:

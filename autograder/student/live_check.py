@@ -19,6 +19,7 @@ from autograder.judge.in_notebook import judge_namespace
 from autograder.reports.terminal import print_line
 from autograder.results import Result, Status
 from autograder.runner import figures
+from autograder.runner.live_figures import as_in_grading
 from autograder.student.differences import describe_differences
 from autograder.student.questions import Selection, select_questions
 from autograder.student.saved_work import find_work, is_untouched, manual_answers
@@ -66,7 +67,9 @@ def _judge(
         figures.current().end_question(question)
     result = Result(Status.GRADED)
     if selection.public:
-        result = judge_namespace(assignment, namespace, None if selection.is_all else selection.public, cells)
+        questions = None if selection.is_all else selection.public
+        with as_in_grading():
+            result = judge_namespace(assignment, namespace, questions, cells)
     notes = [*result.notes, *_forbidden_in_cells(assignment, cells, selection), *_stale_modules(assignment)]
     # A kernel never sees Markdown cells. On Colab the file in the folder is the starter, and tells nothing.
     with suppress(InputError):

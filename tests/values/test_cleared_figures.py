@@ -1,8 +1,11 @@
 """A figure that was saved or shown counts as it was then, though it is cleared afterwards."""
 
+import shutil
+
 import pytest
+from jupyter_kernel import running_kernel
 from same_in_both import grade, pass_plain_pytest, write_assignment
-from support import notebook
+from support import autograder, notebook
 
 from autograder.runner.figures import Figures
 from autograder.runner.outputs import Outputs
@@ -28,8 +31,9 @@ def test_second(student):
 
 @question("draw")
 def test_call(student):
-    [figure] = figures_of(student.draw)
-    assert_same(figure.axes[0].lines[0].y, [5])
+    for _ in range(2):
+        [figure] = figures_of(student.draw)
+        assert_same([line.y for line in figure.axes[0].lines], [[5]])
 """
 
 
@@ -41,6 +45,7 @@ SAVE = "fig.savefig('a.png')\n"
 RIGHT = {
     "saved": work(PLOT + "plt.savefig('a.png')\nplt.clf()"),
     "shown": work(PLOT + "plt.show()\nfig.clf()\nplt.close(fig)"),
+    "shown and closed": work(PLOT + "plt.show()\nplt.cla()", OTHER + "\nplt.show()\nplt.cla()"),
     "shown alone": work(PLOT + "fig.show()\nfig.clear()"),
     "displayed": work(PLOT + "display(fig)\nax.cla()"),
     "by number": work(PLOT + SAVE + "plt.figure(fig.number, clear=True)"),
@@ -70,7 +75,9 @@ RIGHT = {
 
 @pytest.fixture(scope="module")
 def assignment(tmp_path_factory):
-    solution = work(PLOT.replace("subplots()", "subplots()  # SOLUTION") + SAVE + "plt.clf()")
+    solution = work(
+        PLOT.replace("subplots()", "subplots()  # SOLUTION") + SAVE + "plt.clf()", OTHER + "  # SOLUTION"
+    )
     return write_assignment(
         tmp_path_factory.mktemp("cleared"), solution, TESTS, 'packages.allowed = ["matplotlib"]'
     )
@@ -92,6 +99,20 @@ def test_it_counts(graded, name):
 
 def test_one_that_nobody_saw_does_not(graded):
     assert graded["never seen"]["test_first"].message == "No figure was drawn."
+
+
+def test_a_check_in_a_kernel_agrees(assignment, tmp_path):
+    autograder("release", assignment, "--out", tmp_path, "--quick")
+    shutil.unpack_archive(tmp_path / "hw.zip", tmp_path / "student")
+    with running_kernel(tmp_path / "student/hw") as kernel:
+        kernel(START)
+        for end in ("plt.show(); plt.clf()", "plt.show(); plt.cla()", "pass"):
+            assert "1 of 1 points" in kernel(f"def draw(): plt.plot([5]); {end}\ncheck('draw')"), end
+        assert "No figure was drawn" in kernel("def draw(): plt.plot([5]); plt.clf()\ncheck('draw')")
+        shown = kernel(
+            f"{OTHER}\ndef draw(): plt.plot([5])\ncheck('draw')\nprint(plt.gca().lines[0].get_ydata())"
+        )
+        assert "1 of 1 points" in shown and "[3 4]" in shown
 
 
 def test_the_marker_gets_a_picture_of_each_round(tmp_path):
