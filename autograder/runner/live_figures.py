@@ -17,6 +17,7 @@ class LiveFigures(Figures):
         self._running: int | None = None
 
     def start_cell(self, info: Any) -> None:
+        self.watcher.expect(info.raw_cell)
         self.end_cell(None)
         # Where the front end sends no ids, a cell is known only by its text.
         name = getattr(info, "cell_id", None) or info.raw_cell

@@ -82,6 +82,7 @@ class Loader:
         self._guard.exempt_given_code(self.load)
         self._guard.watch_imports(self.load.forbidden)
         self._figures.start()
+        self._figures.watcher.expect("\n".join(source for _, source in self.load.cells))
         self._import_package()
         self._new_run(self._cells, self._namespace).run(self._figures.end_cell)
         self._import_answers()

@@ -38,7 +38,7 @@ class Outputs:
         try:
             result = function(*args, **kwargs)
         finally:
-            new = [figure for figure in self._figures.take_new() if figure and figure.axes]
+            new = self._figures.take_new()
         return figures_in([new, result, args, list(kwargs.values())])
 
     def stepping(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[[], list[Any]]:

@@ -92,6 +92,7 @@ class ReferenceRun:
             self._present = wanted
 
     def _run_main(self) -> None:
+        self._figures.watcher.expect("\n".join(part.source for part in self._code.parts_of(MAIN)))
         if not self._code.notebook:
             for part in self._code.parts_of(MAIN):
                 self._execute(part, part.tree.body)

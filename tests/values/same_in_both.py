@@ -32,14 +32,18 @@ def pass_plain_pytest(assignment):
     assert done.returncode == 0, done.stdout
 
 
-def grade(assignment, submissions):
-    """For each submission, the failure of each test by the test's name. None is a pass."""
+def results_of(assignment, submissions):
     jobs = [
         (name, Job({"hw.ipynb": code} if isinstance(code, bytes) else {"hw.py": code.encode()}))
         for name, code in submissions.items()
     ]
     with AssignmentGrader(load_assignment(assignment), Confinement(Mode.CONFINED), 1) as grader:
-        results = dict(grader.grade(jobs))
+        return dict(grader.grade(jobs))
+
+
+def grade(assignment, submissions):
+    """For each submission, the failure of each test by the test's name. None is a pass."""
+    results = results_of(assignment, submissions)
     assert all(result.questions for result in results.values()), results
     return {
         name: {v.test.id.rpartition("::")[2]: v.failure for q in result.questions for v in q.verdicts}

@@ -106,6 +106,7 @@ def test_pies_dates_and_images():
 
 class Drawn(int):
     axes = ("one",)
+    stale_callback = None
 
 
 @pytest.mark.parametrize(
