@@ -52,7 +52,8 @@ class Loader:
         self._reloader = Reloader(self._run_file, self._runs)
         self._modules = OwnModules(sources, load.files, self._reloader.run_module)
         self.missed = self._modules.missed
-        self._paths = Paths(sources, self._home, [source for _, source in load.cells])
+        code = [source for _, source in load.cells]
+        self._paths = Paths(sources, self._home, code, tells_all=load.usual_settings)
         self._figures = Figures(load.questions)
         self._running: list[Statement] = []
         self._positions: dict[Statement, int] = {}
@@ -260,6 +261,8 @@ class Loader:
             notes += [f"Your code changes {name}. That was put back for the tests." for name in changed]
         else:
             doubts += [f"The code changes {name}, and leaves it so." for name in changed]
+        if self._paths.has_more_to_tell:
+            changed.append("paths")
         notes[:0] = self._answers.notes()
         self._send(Finished(findings, notes, histories, flags, doubts, steps, changed))
 

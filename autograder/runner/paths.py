@@ -2,21 +2,23 @@
 
 import ast
 import filecmp
+import glob
 import os
 import re
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from autograder.runner.reads import READ, is_error_awaited, prepare, reroute
+from autograder.runner.reads import GLOB, PROBE, READ, is_error_awaited, prepare, prepare_glob, reroute
 from autograder.runner.sources import Sources
-from autograder.submission.walking import strings_and_calls
+from autograder.submission.syntax import DEFINITIONS
+from autograder.submission.walking import statements_in, strings_and_calls
 
 _ELSEWHERE = re.compile(r"[A-Za-z]:[\\/]|~/|/(?:content|Users|home|kaggle|mnt|gdrive)/|\.\.[\\/]|g?drive/My")
 _OWN_FOLDER = re.compile(r"(?:My ?Drive|Users|/home)[\\/](?:.*[\\/])?[^.\\/]*$")
@@ -33,14 +35,24 @@ class Paths:
 
     A string constant is put right before its statement runs, whatever takes it. A path that is built from
     parts is put right as it is read.
+
+    Code that tests a path, searches for one or reads under `try` may have its own way to go on, such as to
+    make a cache that has the data's name. It is told of a file elsewhere only with `tells_all`.
     """
 
-    def __init__(self, sources: Sources, home: Path, cells: Sequence[str]) -> None:
+    def __init__(self, sources: Sources, home: Path, cells: Sequence[str], *, tells_all: bool) -> None:
+        self.has_more_to_tell = False  # whether `tells_all` may make a difference
+        self._tells_all = tells_all
         self.moved: dict[str, str] = {}  # the paths from another machine, and what was taken for them
         self._sources, self._folder, self._home = sources, sources.folder, home
         self._code = "\n".join(cells)
         self._may_upload = "files.upload(" in self._code
         self._may_have_new_files = False
+        self._hooks = {
+            READ: partial(prepare, self._instead_of),
+            PROBE: partial(prepare, partial(self._instead_of, is_probe=True)),
+            GLOB: partial(prepare_glob, self._folder_to_search),
+        }
 
     def localise(self, statement: ast.AST, namespace: dict[str, Any]) -> None:
         self._may_have_new_files = True
@@ -52,26 +64,53 @@ class Paths:
             if self._may_upload and _UPLOAD.fullmatch(ast.unparse(call.func)):
                 call.func = ast.copy_location(ast.Name(_UPLOADER, ast.Load()), call)
                 namespace[_UPLOADER] = self._upload
-            elif reroute(call, _function_name(call)):
-                namespace[READ] = partial(prepare, self._instead_of)
+            elif hook := reroute(call, _function_name(call)):
+                namespace[hook] = self._hooks[hook]
+                if isinstance(statement, DEFINITIONS):  # it may run only in a test, too late to say so
+                    has_try = any(isinstance(node, ast.Try) for node in statements_in([statement]))
+                    self.has_more_to_tell |= hook != READ or has_try
 
-    def _instead_of(self, text: str, reader: Any) -> Path | None:
+    def _instead_of(self, text: str, reader: Any, *, is_probe: bool = False) -> Path | None:
         """The file to read, if the one that is asked for is missing."""
         if len(text) > 1000 or text.isidentifier() or "://" in text or not self._is_librarys(reader):
             return None
         if _exists(text) or _exists(os.path.expanduser(text)):  # noqa: PTH111 - `Path`'s raises
             return None
+        self._notice_new_files()
+        if (path := self._meant_by(text)) is None:
+            return None
+        is_elsewhere = _parts(os.path.relpath(path)) != _parts(os.path.normpath(text))
+        if is_probe or (is_elsewhere and is_error_awaited(self._sources)):
+            return self._if_all_is_told(text, path)
+        self._note_move(text, path)
+        return path
+
+    def _folder_to_search(self, text: str, pattern: str) -> Path | None:
+        """The one folder with a match, in place of one that is missing, or of the student's own with none."""
+
+        def has_match(folder: Path) -> bool:
+            return any(glob.iglob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207 - takes any pattern
+
+        if _exists(text or ".") and (not self._home.samefile(text or ".") or has_match(self._home)):
+            return None
+        self._notice_new_files()
+        folders = [self._folder, *(one for same in self._by_name.values() for one in same if one.is_dir())]
+        best = self._closest(text, filter(has_match, folders))
+        if pattern.startswith("**"):
+            best = [one for one in best if one.parent not in best]
+        return self._if_all_is_told(text + pattern, best[0]) if len(best) == 1 else None
+
+    def _if_all_is_told(self, text: str, path: Path) -> Path | None:
+        if not self._tells_all:
+            self.has_more_to_tell = True
+            return None
+        self._note_move(text, path)
+        return path
+
+    def _notice_new_files(self) -> None:
         if self._may_have_new_files:  # listed once a statement, as a loop may read thousands
             self._may_have_new_files = False
             vars(self).pop("_by_name", None)
-        if (path := self._meant_by(text)) is None:
-            return None
-        if _parts(os.path.relpath(path)) != _parts(os.path.normpath(text)) and is_error_awaited(
-            self._sources
-        ):
-            return None  # a cache, say, that has the data's name and is yet to be made
-        self._note_move(text, path)
-        return path
 
     def _is_librarys(self, function: Any) -> bool:
         """The student's own function, or the reference's in its place, may yet add a folder to a name."""
@@ -81,18 +120,22 @@ class Paths:
 
     def _meant_by(self, text: str) -> Path | None:
         """The one file or folder of that name. Of several that differ, the one whose folders match best."""
-        parts = _parts(text)
-        matches = defaultdict(list)
-        for path in self._by_name.get(parts[0], ()):
-            own = _parts(path.relative_to(self._folder).as_posix())
-            matches[sum(takewhile(bool, map(str.__eq__, parts, own)))].append(path)
-        if not matches:
+        if not (best := self._closest(text, self._by_name.get(_parts(text)[0], ()))):
             return None
-        first, *others = matches[max(matches)]
+        first, *others = best
         with suppress(OSError):
             if all(filecmp.cmp(first, other, shallow=False) for other in others):
                 return first
         return None
+
+    def _closest(self, text: str, paths: Iterable[Path]) -> list[Path]:
+        """Those that end in the most of the same names."""
+        parts = _parts(text)
+        matches = defaultdict(list)
+        for path in paths:
+            own = _parts(path.relative_to(self._folder).as_posix())
+            matches[sum(takewhile(bool, map(str.__eq__, parts, own)))].append(path)
+        return matches[max(matches, default=0)]
 
     def _upload(self, *_: object, **__: object) -> dict[str, bytes]:
         """Colab's `files.upload()` gives the data files that the code names, or else the only one."""

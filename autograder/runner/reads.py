@@ -5,6 +5,7 @@ always would.
 """
 
 import ast
+import glob
 import linecache
 import re
 import sys
@@ -19,26 +20,30 @@ from autograder.runner.sources import Sources
 from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.submission.walking import statements_in
 
-READ = "__autograder_read__"  # the global that a rewritten call goes through
+# The globals that rewritten calls go through.
+READ, PROBE, GLOB = "__autograder_read__", "__autograder_probe__", "__autograder_glob__"
 
-_READER = re.compile(
-    r"open|read_(?!sql)\w+|load(?:txt|mat|arff|_npz|_svmlight_file|_workbook|_model|_img)?"
-    r"|genfromtxt|fromfile|imread|ZipFile|ExcelFile|listdir|iterdir"
+_TAKES_PATH = re.compile(
+    rf"(?P<{READ}>open|read_(?!sql)\w+|load(?:txt|mat|arff|_npz|_svmlight_file|_workbook|_model|_img)?"
+    r"|genfromtxt|fromfile|imread|ZipFile|ExcelFile|listdir|iterdir)"
+    rf"|(?P<{PROBE}>exists|is_?file|is_?dir)|(?P<{GLOB}>[ir]?glob)"
 )
+_FIXED_FOLDER = re.compile(r"(?:[^*?[]*[\\/])?")
 # Another `open`, such as that of `os` or `shelve`, may write with no mode to say so.
 _OPENERS = {"io", "_io", "pathlib", "codecs", "gzip", "bz2", "lzma", "tarfile", "wave", "PIL"}
 _PATH_KEYWORDS = ("file", "filename", "filepath", "filepath_or_buffer", "fname", "fp", "f", "io", "path")
 _WRITING_MODE = re.compile(r"[rbt]*[wax+][bt+]*(?:[:|]\w*)?")
 
 
-def reroute(call: ast.Call, name: str) -> bool:
-    """Turn `f(x)` into `READ(f, x)()`, if `name`, which is f's, is that of a reader."""
-    if not _READER.fullmatch(name):
-        return False
-    hook = ast.copy_location(ast.Name(READ, ast.Load()), call)
+def reroute(call: ast.Call, name: str) -> str:
+    """Turn `f(x)` into `READ(f, x)()` or the like, if `name`, which is f's, is known. Gives the global."""
+    if not (match := _TAKES_PATH.fullmatch(name)):
+        return ""
+    hook = ast.Name(str(match.lastgroup), ast.Load())
+    ast.copy_location(hook, call)
     call.func = ast.copy_location(ast.Call(hook, [call.func, *call.args], call.keywords), call)
     call.args, call.keywords = [], []
-    return True
+    return hook.id
 
 
 def prepare(
@@ -63,6 +68,25 @@ def prepare(
             args = (found(args[0]), *args[1:])
         else:
             kwargs |= {key: found(kwargs[key]) for key in _PATH_KEYWORDS if key in kwargs}
+    return partial(function, *args, **kwargs)
+
+
+def prepare_glob(
+    find: Callable[[str, str], Path | None], function: Any, /, *args: Any, **kwargs: Any
+) -> Callable[[], Any]:
+    """As `prepare`. `find` gets the folder that a pattern starts from, and the rest of the pattern."""
+    if not callable(function):
+        return function  # type: ignore[no-any-return]
+    owner = function.__self__ if type(function) is MethodType else None
+    is_known = isinstance(owner, Path) or (function in (glob.glob, glob.iglob) and "root_dir" not in kwargs)
+    if is_known and args and isinstance(pattern := args[0], str):
+        pattern = f"**/{pattern}" if function.__name__ == "rglob" else pattern
+        rest = _FIXED_FOLDER.sub("", pattern, count=1)
+        start, rest = pattern.removesuffix(rest), rest.replace("\\", "/")
+        if folder := find(f"{owner}/{start}" if owner else start, rest):
+            if owner:
+                return partial(folder.glob, rest, **kwargs)
+            args = (f"{glob.escape(str(folder))}/{rest}", *args[1:])
     return partial(function, *args, **kwargs)
 
 

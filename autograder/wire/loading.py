@@ -67,7 +67,8 @@ class Load(Message):
     also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
     given_names: tuple[str, ...] = ()  # that the starter binds, so none is an answer misspelt
-    usual_settings: bool = False  # once loaded, put back what the code has changed in the libraries
+    # Put back what the code has changed in the libraries, and let its tests of paths find files elsewhere.
+    usual_settings: bool = False
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""
@@ -142,4 +143,4 @@ class Finished(Message):
     flags: list[str] = field(default_factory=list)  # for staff
     doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
     steps: list[Moment] = field(default_factory=list)  # after each statement of the entry
-    settings: list[str] = field(default_factory=list)  # of libraries, that the code has changed
+    settings: list[str] = field(default_factory=list)  # what `Load.usual_settings` would change

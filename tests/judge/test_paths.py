@@ -6,7 +6,9 @@ from tiny_course import CONFIG, FULL, MEAN, SPREAD, grade_all, scores, write_cou
 
 from autograder.sandbox.process import Mode
 
-IMPORTS = "import os, shelve, zipfile\nimport numpy as np\nimport pandas as pd\nfrom pathlib import Path"
+IMPORTS = (
+    "import glob, os, shelve, zipfile\nimport numpy as np\nimport pandas as pd\nfrom pathlib import Path"
+)
 ANSWERS = "def total(xs):\n    return sum(xs) * ONE\n" + MEAN + SPREAD
 SET_UP = """
 DRIVE, AWAY = '/content/drive/MyDrive/hw', '/'.join(['', 'nowhere', 'one.txt'])
@@ -34,7 +36,21 @@ READS = [
     "int(open(os.path.join('..', 'same.txt')).read())",
     "int(open(AWAY).read())\nPath('new.txt').write_text('1')\nONE = int(open(os.sep + 'new.txt').read())",
 ]
+LOOKS = [
+    "0\nif os.path.exists(AWAY):\n    ONE = int(open(AWAY).read())",
+    "0\nif os.path.isdir(os.path.join('..', 'data')):\n    ONE = 1",
+    "int((Path.home() / 'one.txt').is_file())",
+    "0\ndef read():\n    assert Path(AWAY).exists()\n    return int(open(AWAY).read())\nONE = read()",
+    "0\ntry:\n    ONE = int(open(AWAY).read())\nexcept OSError:\n    print('Not found')",
+    "int(open(glob.glob(DRIVE + '/o*.txt')[0]).read())",
+    r"int(open(next(glob.iglob('D:\\ML\\a\\n.*'))).read())",
+    "int(next(Path('/kaggle/input').rglob('one.*')).read_text())",
+    "len(list(Path.cwd().parent.glob('data/*')))",
+]
 LEFT_ALONE = [
+    "'cache/one.txt'\nif not os.path.exists(ONE):\n    os.mkdir('cache'); Path(ONE).write_text('2')\n"
+    "ONE = int(open(ONE).read()) - 1",
+    "next(one for one in (AWAY, 'data/one.txt') if os.path.exists(one))\nONE = os.path.getsize(ONE)",
     "fails(lambda: open(os.path.join('..', 'n.txt')))",
     *(f"fails(lambda: open(AWAY, {mode}))" for mode in ("'w'", "'r+'", "mode='ab'")),
     "fails(lambda: Path(AWAY).open('w'))",
@@ -51,6 +67,11 @@ LEFT_ALONE = [
     "'one' + '.txt'\nwith zipfile.ZipFile('z.zip', 'w') as z:\n    z.writestr(ONE, '1')\n"
     "ONE = int(zipfile.ZipFile('z.zip').open(ONE).read())",
 ]
+NOT_FOUND = [
+    "int(os.path.exists(DRIVE + '/two.txt'))",
+    "int(bool(glob.glob('/nowhere/n.*')))",  # two folders have a match
+    "len(glob.glob('a/one.*'))",
+]
 
 
 def hand_in(*cells):
@@ -65,14 +86,21 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(course):
-    submissions = {code: hand_in(f"ONE = {code}", ANSWERS) for code in READS + LEFT_ALONE}
+    submissions = {code: hand_in(f"ONE = {code}", ANSWERS) for code in READS + LOOKS + LEFT_ALONE}
     submissions["in a call"] = hand_in(ANSWERS.replace("ONE", "int(open(AWAY).read())"))
+    submissions["tested in a call"] = hand_in(ANSWERS.replace("ONE", "os.path.exists(AWAY)"))
+    submissions |= {code: hand_in(f"ONE = {code}", ANSWERS) for code in NOT_FOUND}
     return grade_all(course, submissions)
 
 
-@pytest.mark.parametrize("code", [*READS, *LEFT_ALONE, "in a call"])
+@pytest.mark.parametrize("code", [*READS, *LOOKS, *LEFT_ALONE, "in a call", "tested in a call"])
 def test_the_right_file_is_used(results, code):
     assert (scores(results[code]), results[code].load_problems) == (FULL, ())
+
+
+@pytest.mark.parametrize("code", NOT_FOUND)
+def test_no_file_is_guessed(results, code):
+    assert scores(results[code]) == FULL | {"total": 0}
 
 
 def test_the_note_does_not_name_the_scratch_folder(results):
