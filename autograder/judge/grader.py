@@ -18,7 +18,7 @@ from autograder.workers.deaths import Overrun
 from autograder.workers.local import LocalGrader
 from autograder.workers.pool import WorkerSetup
 
-_LIMITS = "limits"  # their key in `recorded`, beside the tests' ids
+_LIMITS, _FORMS = "limits", "forms"  # their keys in `recorded`, beside the tests' ids
 
 
 class AssignmentGrader(LocalGrader):
@@ -77,7 +77,9 @@ class AssignmentGrader(LocalGrader):
             uses_reference = bool(questions) and not self._public_only
             if uses_reference and not self._recorded:
                 self._recorded = self._record(questions)
-            self._pool.share("use_cases", {k: v for k, v in self._recorded.items() if k != _LIMITS})
+            self._pool.share(
+                "use_cases", {k: v for k, v in self._recorded.items() if k not in (_LIMITS, _FORMS)}
+            )
             if uses_reference and not self._is_trusted:
                 self._grade_reference([question.id for question in questions])
                 limits = self._assignment.config.limits.fitted(self.reference_needs)
@@ -86,6 +88,8 @@ class AssignmentGrader(LocalGrader):
             raise AssignmentError(str(error)) from None
         if _LIMITS in self._recorded:
             self._pool.share("use_limits", self._recorded[_LIMITS])
+        if _FORMS in self._recorded:
+            self._pool.share("use_forms", self._recorded[_FORMS])
         return questions
 
     def _record(self, questions: Sequence[Question]) -> dict[str, Any]:
@@ -102,7 +106,8 @@ class AssignmentGrader(LocalGrader):
         jobs = [replace(job, questions=share, follow_through=False) for share in shares]
         for future in [self._pool.submit("measure", job) for job in jobs]:
             result: Result
-            result, used, lines = future.result()
+            result, used, lines, forms = future.result()
+            self._recorded.setdefault(_FORMS, {}).update(forms)
             self.reference_needs |= used
             self.reference_results.append(result)
             if result.status is Status.FAULT:

@@ -28,6 +28,7 @@ from autograder.judge.shared_work import doubt_shared_work
 from autograder.judge.submission_run import SubmissionRun
 from autograder.judge.tester import Tester
 from autograder.limits import Limits, Needs
+from autograder.remote.forms import Form
 from autograder.remote.session import Session
 from autograder.results import ManualAnswer, Question, QuestionResult, Result, Status
 from autograder.sandbox.process import Launcher
@@ -75,8 +76,9 @@ class Judge:
         self._diagnoser = Diagnoser(
             assignment, outline, self._tester, reference, self._load_variant, public_only=public_only
         )
-        self._needs = Needs()  # this and the next are of the latest submission
+        self._needs = Needs()  # this and the next two are of the latest submission
         self._failed_lines: dict[str, str] = {}
+        self._forms: dict[str, set[Form]] = {}
 
     def close(self) -> None:
         if self._reference:
@@ -99,6 +101,9 @@ class Judge:
     def use_cases(self, cases: dict[str, list[Case]]) -> None:
         self._tester.cases.update(cases)
 
+    def use_forms(self, forms: dict[str, set[Form]]) -> None:
+        self._tester.forms = forms
+
     def use_limits(self, limits: Limits) -> None:
         self._limits = limits
         self._suite.memory.allow_for(limits.memory_mb)
@@ -109,9 +114,9 @@ class Judge:
             stack.callback(self._tester.release)
             return self._diagnoser.sealed_mistakes()
 
-    def measure(self, job: Job) -> tuple[Result, Needs, dict[str, str]]:
-        """Grade, and give the time and memory that the code needed, and the line of each test that failed."""
-        return self.grade(job), self._needs, self._failed_lines
+    def measure(self, job: Job) -> tuple[Result, Needs, dict[str, str], dict[str, set[Form]]]:
+        """Grade, and give the time and memory needed, the line of each failure, and the results' forms."""
+        return self.grade(job), self._needs, self._failed_lines, self._forms
 
     def grade(self, job: Job) -> Result:
         try:
@@ -153,7 +158,7 @@ class Judge:
                 test_again(run.session.with_more_room, operator.ge)
             if run.has_failed:
                 test_again(run.session.with_usual_settings, operator.gt)
-            self._needs, self._failed_lines = run.session.needs, run.failed_lines()
+            self._needs, self._failed_lines, self._forms = run.session.needs, run.failed_lines(), run.forms()
             result = self._result(job, code, opened, run)
         return replace(result, manual=manual, flags=(*result.flags, *self._manual.flags(manual)))
 

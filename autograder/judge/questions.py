@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.judge.cases import CaseFailure, TestRun
 from autograder.judge.explain import WRONG
-from autograder.judge.non_answers import is_non_answer
+from autograder.judge.non_answers import is_non_answer, is_same_for_all
 from autograder.judge.pytest_driver import CollectedTest
 from autograder.judge.tester import Tester
 from autograder.remote.evidence import Evidence
@@ -105,7 +105,7 @@ class QuestionRun:
                 results.append(Verdict(test, Failure(Kind.FORBIDDEN, forbidden.summary)))
             elif earns and lucky and test.points:
                 results.append(Verdict(test, Failure(Kind.NON_ANSWER, _NON_ANSWER.format(self.question))))
-            elif earns and miss and evidence.repeats:
+            elif earns and miss and is_same_for_all(evidence.forms, self._tester.forms.get(test.id, set())):
                 results.append(Verdict(test, _SAME_FOR_ALL))
             elif miss and miss.failure.kind is Kind.PRINTED and _returns_values(outcomes, test.hidden):
                 results.append(Verdict(test, replace(miss.failure, kind=Kind.WRONG, summary=WRONG)))

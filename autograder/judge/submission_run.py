@@ -10,6 +10,7 @@ from autograder.judge.follow_through import FollowThrough, JudgedQuestion, answe
 from autograder.judge.moments import Choice, Moments
 from autograder.judge.questions import QuestionRun
 from autograder.judge.tester import Tester
+from autograder.remote.forms import Form
 from autograder.remote.session import Session
 
 
@@ -38,6 +39,12 @@ class SubmissionRun:
         """The file and line at which each failed test stopped, by its id."""
         outcomes = (outcome for one in self.judged for outcome in one.own.outcomes)
         return {one.collected.test.id: one.miss.where or one.collected.where for one in outcomes if one.miss}
+
+    def forms(self) -> dict[str, set[Form]]:
+        """Of each test's results, by its id."""
+        return {
+            each.collected.test.id: each.evidence.forms for one in self.judged for each in one.own.outcomes
+        }
 
     def close(self) -> None:
         self._moments.close()

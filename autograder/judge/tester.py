@@ -8,6 +8,7 @@ from autograder.judge.jobs import Case
 from autograder.judge.pytest_driver import CollectedTest, Suite
 from autograder.judge.skipping import KnownCases, Skipper
 from autograder.remote.evidence import Evidence
+from autograder.remote.forms import Form
 from autograder.remote.proxies import StudentModule
 from autograder.remote.session import Session
 
@@ -30,6 +31,7 @@ class Tester:
         self.suite = suite
         self.seconds = float("inf")  # for each question, which the judge sets from the job's limits
         self.cases = {one.test.id: [Case(item) for item in range(len(one.items))] for one in suite.tests}
+        self.forms: Mapping[str, set[Form]] = {}  # of the reference's results, by test
         self.staff_functions: Mapping[str, Any] = {}  # tests get these in place of the student's edited ones
         self.known_cases = KnownCases()
         self._batches_until = 0.0

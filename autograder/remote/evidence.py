@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from autograder.remote.forms import DIFFERENT, OTHER, SCALARS, SINGLE, Form, form_of
 from autograder.remote.proxies import Handle
 from autograder.wire.sparse_arrays import is_sparse
 from autograder.wire.tensors import is_tensor, to_array
-
-_MANY = 10
-_SCALARS = {int, float, bool, str}
 
 
 @dataclass(slots=True)
@@ -22,14 +20,16 @@ class Evidence:
     real: bool = False  # something came back that is not None, zero or empty
     returned: bool = False  # something came back that is not None
     varies: bool = False
-    repeats: bool | None = None  # each result was one value many times over; None until there is one
+    forms: set[Form] = field(default_factory=set)  # of its results
     requests: set[bytes] = field(default_factory=set)  # two of each are enough to tell
     replies: set[bytes] = field(default_factory=set)
 
     def add(self, request: bytes | None, reply: bytes, value: Any) -> None:
         """A `request` of None is the reading of a variable, whose answer may well be 0."""
-        if self.repeats is not False and value is not None:
-            self.repeats = _repeats(value)
+        if type(value) in SCALARS:
+            self.forms.add(SINGLE)
+        elif value is not None and DIFFERENT not in self.forms and OTHER not in self.forms:
+            self.forms.add(form_of(value))
         if request is None:
             self.add_effect()
             return
@@ -46,31 +46,13 @@ class Evidence:
         self.real |= other.real
         self.returned |= other.returned
         self.varies |= other.varies
-        if self.repeats is not False and other.repeats is not None:
-            self.repeats = other.repeats
+        self.forms |= other.forms
         self.requests |= other.requests
         self.replies |= other.replies
 
     def add_effect(self) -> None:
         """The code did something that its result does not show."""
         self.real = self.varies = True
-
-
-def _repeats(value: Any) -> bool:
-    """Whether it is a column of labels or predictions, say, that are all the same."""
-    if type(value) is list or type(value) is tuple:
-        is_flat = len(value) >= _MANY and _SCALARS.issuperset(map(type, value))
-        return is_flat and len(set(value)) == 1
-    if not getattr(type(value), "__array__", None) or isinstance(value, Handle):
-        return False
-    if hasattr(type(value), "iloc") and len(value) > _MANY and not _repeats(value.iloc[:_MANY]):
-        return False  # which spares making an object of each cell of a large frame
-    rows = to_array(value) if is_tensor(value) else np.asarray(value)
-    if not rows.ndim or len(rows) < _MANY:
-        return False
-    if rows.dtype.hasobject:
-        return _repeats(rows.ravel().tolist())
-    return bool(rows.size and (rows == rows[0]).all())
 
 
 def _is_real(value: Any) -> bool:

@@ -269,3 +269,54 @@ def test_one_label_for_every_row_earns_no_share(tmp_path):
     start = "import numpy as np, pandas as pd\ndef classify(x): return "
     results = grade_all(folder, {body: start + body for body in answers})
     assert {body: result.earned for body, result in results.items()} == answers
+
+
+def test_what_is_constant_in_disguise_earns_no_share_and_honest_answers_keep_theirs(tmp_path):
+    public = """
+    import numpy as np, pandas as pd
+    from autograder import partial_credit, question, written_file
+
+    x = np.arange(20)
+
+    @question("table", points=10)
+    def test_table(student):
+        partial_credit(np.mean(pd.DataFrame(student.table(x))["label"] == (x >= 4)))
+
+    @question("save", points=10)
+    def test_file(student):
+        assert student.save(x) is None
+        partial_credit(np.mean(pd.read_csv(written_file(student, "out.csv"))["label"] == (x >= 4)))
+
+    @question("labels", points=10)
+    def test_labels(student):
+        partial_credit(np.mean(student.labels(x) == (x >= 4)))
+
+    @question("estimate", points=10)
+    def test_estimate(student):
+        partial_credit(student.estimate(x) / 10)
+
+    @question("choose", points=10)
+    def test_choice_of_rows(student):
+        partial_credit(len(set(student.choose(x)["id"]) & set(x)) / 20)
+    """
+    code = """
+    import numpy as np, pandas as pd
+    def table(x): return {0}({{"PassengerId": x + 892, "label": {1} + 0 * x}})
+    def save(x): pd.DataFrame({{"id": x, "label": {1}}}).to_csv("out.csv")
+    def labels(x): return {1}
+    def estimate(x): return {2}
+    def choose(x): return pd.DataFrame({{"id": x[:{2} * 2], "score": {3}}})
+    """.format
+    config = 'title = "Shares"\npackages.allowed = ["numpy", "pandas"]'
+    solution = code("pd.DataFrame", "1 * (x >= 4)", 10, "x / 2")
+    results = grade_all(
+        write_course(tmp_path, config=config, solution=solution, public=public, hidden=""),
+        {
+            "frame": code("pd.DataFrame", 1, 7, 1),
+            "dict": code("dict", 1, 7, 1),
+            "honest": code("pd.DataFrame", "1 * (x >= 2)", 7, 1),
+        },
+    )
+    constant = {"table": 0, "save": 0, "labels": 0, "estimate": 7, "choose": 7}
+    assert scores(results["frame"]) == scores(results["dict"]) == constant
+    assert scores(results["honest"]) == constant | {"table": 9, "save": 9, "labels": 9}
