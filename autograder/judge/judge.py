@@ -157,7 +157,7 @@ class Judge:
             if run.has_failed or any(answer.code for answer in manual):
                 test_again(run.session.with_more_room, operator.ge)
             if run.has_failed:
-                test_again(run.session.with_usual_settings, operator.gt)
+                test_again(run.session.with_lenience, operator.gt)
             self._needs, self._failed_lines, self._forms = run.session.needs, run.failed_lines(), run.forms()
             result = self._result(job, code, opened, run)
         return replace(result, manual=manual, flags=(*result.flags, *self._manual.flags(manual)))

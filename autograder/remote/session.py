@@ -97,11 +97,11 @@ class Session:
             return None
         return self._afresh(replace(self.loaded.load, skip=frozenset(), depth=Depth.ALL))
 
-    def with_usual_settings(self) -> "Session | None":
-        """Loaded anew, and then the libraries' settings put back, if the code has changed any."""
-        if not self.loaded.finished.settings:
+    def with_lenience(self) -> "Session | None":
+        """Loaded anew, with its files found and the libraries' settings put back, if either could help."""
+        if not self.loaded.finished.has_excuse:
             return None
-        return self._afresh(replace(self.loaded.load, usual_settings=True))
+        return self._afresh(replace(self.loaded.load, is_lenient=True))
 
     def expose(self) -> None:
         """Call this before a hidden input goes to this session, or to any that is related to it."""

@@ -53,7 +53,7 @@ class Loader:
         self._modules = OwnModules(sources, load.files, self._reloader.run_module)
         self.missed = self._modules.missed
         code = [source for _, source in load.cells]
-        self._paths = Paths(sources, self._home, code, tells_all=load.usual_settings)
+        self._paths = Paths(sources, self._home, code, tells_all=load.is_lenient)
         self._figures = Figures(load.questions)
         self._running: list[Statement] = []
         self._positions: dict[Statement, int] = {}
@@ -256,15 +256,14 @@ class Loader:
         histories, steps = self._moments.histories(), self._moments.steps
         doubts = [*self._doubts(), *notes]
         changed = [setting.name for setting in settings.changed(settings.ALL)]
-        if self.load.usual_settings:
+        if self.load.is_lenient:
             settings.put_back(settings.ALL)
             notes += [f"Your code changes {name}. That was put back for the tests." for name in changed]
         else:
             doubts += [f"The code changes {name}, and leaves it so." for name in changed]
-        if self._paths.has_more_to_tell:
-            changed.append("paths")
         notes[:0] = self._answers.notes()
-        self._send(Finished(findings, notes, histories, flags, doubts, steps, changed))
+        has_excuse = bool(changed) or self._paths.has_more_to_tell
+        self._send(Finished(findings, notes, histories, flags, doubts, steps, has_excuse))
 
     def _doubts(self) -> Iterator[str]:
         """What went otherwise than on the student's machine, though no statement failed."""

@@ -68,7 +68,7 @@ class Load(Message):
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
     given_names: tuple[str, ...] = ()  # that the starter binds, so none is an answer misspelt
     # Put back what the code has changed in the libraries, and let its tests of paths find files elsewhere.
-    usual_settings: bool = False
+    is_lenient: bool = False
 
     def names_of(self, question: str) -> tuple[str, ...]:
         """The names that answer a question: its id, unless `names` says otherwise."""
@@ -143,4 +143,4 @@ class Finished(Message):
     flags: list[str] = field(default_factory=list)  # for staff
     doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
     steps: list[Moment] = field(default_factory=list)  # after each statement of the entry
-    settings: list[str] = field(default_factory=list)  # what `Load.usual_settings` would change
+    has_excuse: bool = False  # `Load.is_lenient` would change something
