@@ -72,7 +72,8 @@ def _add_canvas_groups(people: Sequence[Person], teams: dict[str, Team]) -> None
 
 def class_notices(teams: Iterable[Team], attempts: Sequence[Attempt], policy: Policy) -> Iterator[str]:
     """Where the policy and the downloads do not fit each other."""
-    if policy.groups is None and any(not team.is_group and team.members[0].student.group for team in teams):
+    alone = (team.members[0] for team in teams if not team.is_group)
+    if policy.groups is None and any(person.student.group and person.sightings for person in alone):
         yield f"The roster has groups, and each member was graded alone. {_ASK}"
     dated = any(attempt.submitted for attempt in attempts)
     # What has both a date and a number came through Canvas's API, which gives the due dates too.

@@ -185,6 +185,13 @@ def test_a_rosters_groups_share_nothing_until_staff_say_so(tmp_path, out):
     assert run(None, out, policy=Policy(groups=True)).book.grades[1].total == 5
 
 
+@pytest.mark.parametrize(("file", "is_said"), [("Red.py", False), ("ann.py", True)])
+def test_members_are_said_to_be_graded_alone_only_if_one_was(tmp_path, out, file, is_said):
+    write_files(tmp_path, {f"in/{file}": "right", "r.csv": "username,group\nann,Red\nbob,Red\ncy,Blue\n"})
+    notices = run(tmp_path / "in", out, roster=tmp_path / "r.csv").book.notices
+    assert any("graded alone" in notice for notice in notices) == is_said
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_canvas_groups_last_attempt_counts_under_any_members_id(tmp_path, out, order):
     roster = 'Student,ID,SIS Login ID,Section,Group\n"Ash, Ann",11,aash,A,Owls\n"Elm, Bo",12,belm,A,Owls\n'
