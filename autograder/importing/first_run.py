@@ -88,7 +88,7 @@ class _TolerantRun(ReferenceRun):
         def run_each() -> None:
             for node in nodes:
                 try:
-                    with time_limit(_SECONDS, count_sleep=True):
+                    with time_limit(_SECONDS):
                         execute(part, [node])
                 except (Exception, SystemExit, OutOfTime) as error:
                     self.failed.append(FailedStatement(number, node.lineno, _describe(error)))
@@ -145,7 +145,7 @@ def _finish(code: ConvertedCode, student: Reference, seed: int | None) -> None:
     namespace: dict[str, Any] = {"_observers": [partial(observe, n) for n in range(len(calls))]}
     exec("\n".join([*code.shared.values(), "def test(student):", indented(watched)]), namespace)
     reseed()
-    with redirect_stdout(io.StringIO()) as printed, time_limit(_SECONDS, count_sleep=True):
+    with redirect_stdout(io.StringIO()) as printed, time_limit(_SECONDS):
         seeding = _seeding_needed(partial(namespace["test"], student), seed)
     if len(assertions) < len(calls):
         raise NeedsPerson("The solution never reaches one of its AUTOTEST lines.")

@@ -1,9 +1,11 @@
 """Limits the time of the judge itself, where the tests and the reference run."""
 
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from traceback import walk_stack
 
 from autograder.limits import Limits
 from autograder.sandbox.own_memory import MemoryLimit
@@ -22,8 +24,8 @@ def preparation_seconds(limits: Limits) -> float:
 
 
 @contextmanager
-def time_limit(seconds: float, *, count_sleep: bool = False) -> Iterator[bool]:
-    """Raise `OutOfTime` in the running line after `seconds` of CPU time.
+def time_limit(seconds: float) -> Iterator[bool]:
+    """Raise `OutOfTime` in the running line after `seconds` of CPU time, or as many of sleep.
 
     Gives whether it applies: inside another limit, only that one does.
     A loop inside C code takes no exception. A second timer then ends the process, and the pool says where.
@@ -39,21 +41,26 @@ def time_limit(seconds: float, *, count_sleep: bool = False) -> Iterator[bool]:
     def tick(*_: object) -> None:
         nonlocal asleep, cpu_seconds
         before, cpu_seconds = cpu_seconds, time.process_time()
-        asleep += _TICK if cpu_seconds - before < _IDLE else 0
+        asleep += _TICK if cpu_seconds - before < _IDLE and not _waits_for_runner() else 0
         if asleep > seconds:
             interrupt()
 
     signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, seconds, _TICK)
     signal.setitimer(signal.ITIMER_VIRTUAL, 1.5 * seconds + 1)
-    if count_sleep:
-        signal.signal(signal.SIGALRM, tick)
-        signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+    signal.signal(signal.SIGALRM, tick)
+    signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
     try:
         yield True
     finally:
         for timer in (signal.ITIMER_PROF, signal.ITIMER_VIRTUAL, signal.ITIMER_REAL):
             signal.setitimer(timer, 0)
+
+
+def _waits_for_runner() -> bool:
+    """The runner's own limits bound that wait. A test may call it from any thread."""
+    frames = (frame for innermost in sys._current_frames().values() for frame, _ in walk_stack(innermost))
+    return any(str(frame.f_globals.get("__name__")).startswith("autograder.remote.") for frame in frames)
 
 
 def describe_fault(error: BaseException, memory: MemoryLimit) -> str:

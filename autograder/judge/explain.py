@@ -3,6 +3,7 @@
 import pickle
 import re
 from collections.abc import Sequence
+from traceback import walk_tb
 from typing import Any
 
 import pytest
@@ -40,12 +41,18 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!=", "is not": "
 def is_fault_of_test(error: BaseException, touched: bool) -> bool:
     """No result of a student's can make a name undefined, or fail a test that has not yet used it.
 
-    A result can leave a variable of the test's unset, though: by an empty list to loop over, say.
+    A result can leave a variable of the test's unset, though: by an empty list to loop over, say. It can also
+    lack a column that `query` names, or be text that the test evaluates.
     """
     if isinstance(error, Stop | StudentError):
         return False
-    is_undefined = isinstance(error, NameError) and "is not defined" in str(error)
+    is_undefined = type(error) is NameError and "is not defined" in str(error) and not _is_from_eval(error)
     return not touched or is_undefined or isinstance(error, ImportError)
+
+
+def _is_from_eval(error: BaseException) -> bool:
+    *_, (frame, _) = walk_tb(error.__traceback__)
+    return frame.f_code.co_filename.startswith("<")
 
 
 def explain(
@@ -192,7 +199,8 @@ def _describe(error: BaseException, culprit: Call | None, comparison: tuple[str,
         return error.failure
     if isinstance(error, StudentError):
         name = type(error).__name__
-        summary = f"Your code raised {name}."
+        # With no line of theirs, the test was using what they gave: a Figure as if it were an Axes, say.
+        summary = f"Your code raised {name}." if error.place else f"Using your answer raised {name}."
         if error.place and error.place.source.startswith("raise NotImplementedError"):
             summary += " That line stands for a part that is not written yet: put your code in its place."
         return Failure(Kind.RAISED, summary, f"{name}: {error}", place=error.place)

@@ -23,7 +23,7 @@ class LoadedReference:
         self.assignment, self._outline = assignment, outline
         seconds = preparation_seconds(assignment.config.limits)
         try:
-            with suite.memory.applied(), time_limit(seconds, count_sleep=True):
+            with suite.memory.applied(), time_limit(seconds):
                 self.at_end = Reference(assignment)
         except (Exception, OutOfTime, SystemExit) as error:
             where = suite.locate(error, f"{assignment.solution}:1")

@@ -29,7 +29,7 @@ def record(
         recorder = _Recorder(number, item.name, most_inputs)
         try:
             reseed()
-            with time_limit(seconds, count_sleep=True):
+            with time_limit(seconds):
                 suite.run(item, recorder.run)
         except KeyboardInterrupt:
             raise

@@ -170,7 +170,7 @@ class Suite:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
         seconds = preparation_seconds(self._assignment.config.limits)
-        with self.memory.applied(), time_limit(seconds, count_sleep=True):
+        with self.memory.applied(), time_limit(seconds):
             return (yield)
 
     def pytest_configure(self, config: pytest.Config) -> None:

@@ -53,6 +53,7 @@ class Answers:
         names = load.all_names
         self._last = dict.fromkeys(names, UNBOUND)
         self._best: dict[str, _Binding] = {}
+        self._spelt: set[str] = set()  # all that a statement binds, or would have but for an error
         self._definitions: dict[str, dict[WirePlace, int]] = {name: {} for name in names}
         endings = Counter(map(short_name, names))
         self._by_short_name = {short_name(name): name for name in names if endings[short_name(name)] == 1}
@@ -85,6 +86,7 @@ class Answers:
                     self._definitions[name][statement.place] = position
             answered += self._offer(name, _Binding(rank, position, value))
         if statement and namespace:
+            self._spelt |= statement.binds
             for short in statement.binds & self._by_short_name.keys() & namespace.keys():
                 name, value = self._by_short_name[short], namespace[short]
                 if namespace is not self.home(name) and self._rank(name, value) is _Rank.ANSWER:
@@ -128,6 +130,8 @@ class Answers:
         return [] if binding.rank is _Rank.STUB else [name]
 
     def _finding(self, name: str, value: Any) -> tuple[Found, str]:
+        if value is UNBOUND and short_name(name) in self._spelt:
+            return Found.MISSING, ""
         if value is UNBOUND:
             home = self.home(name)
             taken = {*self._by_short_name, *self._given_names}

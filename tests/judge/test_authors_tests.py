@@ -237,6 +237,36 @@ def test_a_slip_in_a_test_is_never_a_zero(results):
     assert "test_public.py:" in result.reason and "undefined_name" in result.reason
 
 
+def test_what_a_test_does_with_a_result_is_neither_its_own_fault_nor_the_students_code(tmp_path):
+    solution = (
+        "import pandas as pd\nflats = pd.DataFrame({'rent': [9]})\nsum_ = '1 + 2'\nclass Box: size = 1\n"
+    )
+    checks = {
+        "flats": "len(student.flats.query('rent > 5')) == 1",
+        "sum_": "eval(student.sum_) == 3",
+        "Box": "student.Box().size == 1",
+    }
+    public = IMPORTS + "".join(
+        f"@question({name!r})\ndef test_{name}(student):\n    assert {check}\n"
+        for name, check in checks.items()
+    )
+    folder = write_course(tmp_path, config="title = 'Tiny'", solution=solution, public=public, hidden="")
+    wrong = solution.replace("rent", "Rent").replace("1 + 2", "one + two").replace("size", "volume")
+    [result] = grade_all(folder, {"wrong": wrong}).values()
+    assert (result.status, scores(result)) == (Status.GRADED, dict.fromkeys(checks, 0))
+    assert failures(result, "Box")[0].summary == "Using your answer raised AttributeError."
+
+
+def test_a_name_whose_line_failed_is_not_called_misspelt(tmp_path):
+    public = IMPORTS + "@question('best_depth')\ndef test_depth(student):\n    assert student.best_depth == 1"
+    folder = write_course(
+        tmp_path, config="title = 'Tiny'", solution="best_depth = 1", public=public, hidden=""
+    )
+    work = {"failed": "best_depths = [1]\nbest_depth = best_depths[1]", "misspelt": "best_depths = 1"}
+    said = [repr(result) for result in grade_all(folder, work).values()]
+    assert [("must be spelt" in one, "misnamed" in one) for one in said] == [(False, False), (True, True)]
+
+
 BROKEN = {
     "def test_a(student): pass": "test_public.py:5: test_a needs one @question",
     "def broken(:": "test_public.py:5: SyntaxError",

@@ -59,6 +59,16 @@ def test_an_endless_generator_under_ulimit(tmp_path):
     assert done.returncode == 2 and "solution.py:3" in said.replace(" ", "") and "`ulimit`" in said
 
 
+def test_a_test_that_waits_for_ever_on_a_wrong_result_is_stopped(tmp_path):
+    public = "import time\n" + TEST.replace(
+        "    assert", "    while student.total([1]) != 1: time.sleep(1)\n    assert"
+    )
+    config = 'title = "Tiny"\n[limits]\nquestion_seconds = 1'
+    folder = write_course(tmp_path, config=config, public=public, hidden="")
+    [result] = grade_all(folder, {"wrong": "def total(xs): return 3"}).values()
+    assert failures(result, "total")[0].kind is Kind.LIMIT and result.flags
+
+
 def test_faults_after_the_verdicts_leave_the_grade(tmp_path):
     public = """
         import os
