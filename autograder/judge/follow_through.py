@@ -5,8 +5,9 @@ held the reference's values, so only its verdicts are kept, and none of its text
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.course.outline import QuestionOutline
 from autograder.course.questions import answer_statements
@@ -22,6 +23,14 @@ from autograder.wire.loading import Found, short_name
 
 # The judge alone words the summaries of these.
 _OUR_WORDS = {Kind.CHANGED_ARGUMENT, Kind.FORBIDDEN, Kind.LIMIT, Kind.NON_ANSWER, Kind.NOT_RUN, Kind.PARTIAL}
+_MOST_HANDOVERS = 3  # tried besides the latest, where it is not clear when the work on an answer ends
+
+
+class _Manner(NamedTuple):
+    """How the stand-ins are put in."""
+
+    copies_forms: bool = False
+    doubts_left_alone: int = 0
 
 
 @dataclass
@@ -69,7 +78,7 @@ class FollowThrough:
         self._tester, self._session, self._code, self._reference = tester, session, code, reference
         self._open = ExitStack()
         self._standing_in: Sequence[QuestionOutline] = ()
-        self._copies_forms = False
+        self._manner = _Manner()
 
     def close(self) -> None:
         self._standing_in = ()
@@ -86,12 +95,7 @@ class FollowThrough:
         wrong = [one for one in wrong if not self._holds_its_answer(one, judged.outline)]
         if not (used := [question for question in used if any(one.id == question for one in wrong)]):
             return judged.own
-        run = self._run(judged, wrong, copy_forms=self._copies_forms)
-        if _new_error(judged.own, run):
-            # The student's code may rely on the form of their own results: a Series, or a step's name.
-            first, run = run, self._run(judged, wrong, copy_forms=not self._copies_forms)
-            if run.score < first.score:
-                run = self._run(judged, wrong, copy_forms=not self._copies_forms)
+        run = self._best_run(judged, wrong)
         for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
             judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
         if unreliable := [question for question in used if question in self._stand_ins.unreliable]:
@@ -101,8 +105,8 @@ class FollowThrough:
             )
         elif error := _new_error(judged.own, run):
             judged.doubts += (
-                f"{run.question} uses {used[0]}, which is wrong. With the reference's in its place, "
-                f"{error} raises an error. Check whether one slip cost both.",
+                f"{run.question} uses {used[0]}, which is wrong. With the reference's answers in place of "
+                f"the wrong ones, {error} raises an error. Check whether one slip cost both.",
             )
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
@@ -112,9 +116,25 @@ class FollowThrough:
             judged.better = run if judged.stood_in else None
         return run
 
-    def _run(self, judged: JudgedQuestion, wrong: list[QuestionOutline], *, copy_forms: bool) -> QuestionRun:
-        if (wrong, copy_forms) != (self._standing_in, self._copies_forms):
-            self._copies_forms = copy_forms
+    def _best_run(self, judged: JudgedQuestion, wrong: list[QuestionOutline]) -> QuestionRun:
+        """Its runner is the one left open."""
+        best = self._run(judged, wrong, manner := self._manner)
+        doubts = min(self._moments.end.loaded.finished.doubtful_changes, _MOST_HANDOVERS)
+        others = [manner._replace(doubts_left_alone=n) for n in range(doubts + 1)]
+        if _new_error(judged.own, best):
+            # The student's code may rely on the form of their own results: a Series, or a step's name.
+            others += [one._replace(copies_forms=not manner.copies_forms) for one in others]
+        for other in [one for one in others if one != manner]:
+            if not best.has_failed:
+                break
+            run = self._run(judged, wrong, other)
+            if run.score > best.score or (run.score == best.score and _new_error(judged.own, best)):
+                best, manner = run, other
+        return best if manner == self._manner else self._run(judged, wrong, manner)
+
+    def _run(self, judged: JudgedQuestion, wrong: list[QuestionOutline], manner: _Manner) -> QuestionRun:
+        if (wrong, manner) != (self._standing_in, self._manner):
+            self._manner = manner
             self._load(wrong)
         self._moments.close()  # those of the question before
         self._stand_ins.called = set(self._called_in_loading)
@@ -142,10 +162,11 @@ class FollowThrough:
         self._stand_ins = StandIns(self._reference, wrong)
         self._open.enter_context(self._stand_ins.guarded())
         stand_ins = {
-            name: one._replace(copies_form=self._copies_forms)
+            name: one._replace(copies_form=self._manner.copies_forms)
             for name, one in self._stand_ins.by_name.items()
         }
-        session = self._open.enter_context(closing(self._session.with_stand_ins(stand_ins)))
+        session = self._session.with_stand_ins(stand_ins, self._manner.doubts_left_alone)
+        self._open.callback(session.close)
         self._moments = Moments(self._tester, session, self._code, shown=False)
         self._open.callback(self._moments.close)
         self._called_in_loading = set(self._stand_ins.called)

@@ -167,7 +167,9 @@ class Judge:
     ) -> tuple[SubmissionRun, tuple[ManualAnswer, ...]]:
         if not job.earlier_moments:
             histories = session.loaded.finished.histories
-            histories |= {question: one._replace(defined=None) for question, one in histories.items()}
+            histories |= {
+                question: one._replace(defined=None, replaced=()) for question, one in histories.items()
+            }
         run = stack.enter_context(closing(SubmissionRun(self._tester, self._outline, session, opened.code)))
         if reference := self._reference:
             names = opened.left_to_reference

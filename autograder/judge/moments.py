@@ -58,6 +58,11 @@ class Moments:
         usual = history.checked if question.is_judged_at_check else None
         notes = tuple(_rebound_notes(question.id, history)) if usual else ()
         doubts = notes + tuple(_disturbed_doubts(question, history, usual))
+        doubts += tuple(
+            f"{clean(one.name)} had an earlier value, and changes at {_quote(one.place)}. "
+            f"Check which is the answer to {question.id}."
+            for one in history.replaced[:1]
+        )
         if question.is_judged_at_check and not usual and history.guessed:
             usual = history.guessed[0]
             notes = doubts = (
@@ -85,7 +90,12 @@ class Moments:
         if best_moment is None:
             return Choice(run, notes, doubts)
         self._open[f"{best_moment.key} for {question.id}"] = best.session
-        if history.guessed or not self._shown:
+        if change := next((one for one in history.replaced if one.before == best_moment), None):
+            note = (
+                f"{question.id} was judged as it stood after {_quote(best_moment.place)}, "
+                f"because {clean(change.name)} is used again at {_quote(change.place)}."
+            )
+        elif history.guessed or not self._shown:
             note = f"{question.id} was judged as it stood after {_quote(best_moment.place)}."
         else:
             note = self._explain(question.id, history, best_moment, usual, best.score)
@@ -105,14 +115,15 @@ class Moments:
         if history.guessed and not history.checked:
             last = self.end.loaded.finished.steps[-1:]  # the later question may have been left out
             return [*history.guessed[1:_MOST_EARLIER_MOMENTS], *last]
+        earlier_values = [one.before for one in reversed(history.replaced[:_MOST_CHANGES])]
         if history.defined is None or not self._code.may_differ_after(history.defined.place):
-            return []
+            return earlier_values
         # A variable may be built up in place over many cells, before the one that spoils it.
         changes = enumerate(history.disturbed[:_MOST_CHANGES], 1)
         before = [
             one.before for n, one in changes if n < _MOST_EARLIER_MOMENTS or one.name in question.variables
         ]
-        moments = {one.key: one for one in (*reversed(before), history.defined)}
+        moments = {one.key: one for one in (*reversed(before), history.defined, *earlier_values)}
         return [one for one in moments.values() if usual is None or _order(one.place) < _order(usual.place)]
 
     def _try(self, question: str, moment: Moment) -> QuestionRun | None:

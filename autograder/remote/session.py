@@ -86,10 +86,11 @@ class Session:
         """The same moment, in a runner that has run no test."""
         return self.at(self.loaded.load.until, shown=shown)
 
-    def with_stand_ins(self, stand_ins: Mapping[str, StandIn]) -> "Session":
+    def with_stand_ins(self, stand_ins: Mapping[str, StandIn], doubts_left_alone: int = 0) -> "Session":
         """Loaded anew, with these values and functions in place of the student's own."""
         load = self.loaded.load
-        return self._with(replace(load, stand_ins={**load.stand_ins, **stand_ins}))
+        every = {**load.stand_ins, **stand_ins}
+        return self._with(replace(load, stand_ins=every, doubts_left_alone=doubts_left_alone))
 
     def with_more_room(self) -> "Session | None":
         """Loaded anew with all of `load_seconds` for each statement, if one was left out for want of that."""

@@ -73,9 +73,9 @@ class Loader:
         self._answers = Answers(self._namespace, sources, load, self._modules.loaded)
         self._moments = MomentRecorder(load, sources, self._answers, at_moment)
         self._cells = self._parse(load.entry, load.cells)
-        self._substitution = Substitution(
-            load, self._answers, [s for cell in self._cells for s in cell.statements]
-        )
+        outer = (statement for cell in self._cells for statement in cell.statements if load.stand_ins)
+        statements = [inner for one in outer for inner in one.inner(sources, one.main_block) or [one]]
+        self._substitution = Substitution(load, self._answers, statements)
 
     def run(self) -> dict[str, Any]:
         """Reports as it goes, and returns the submission's globals, with those of answer modules dotted."""
@@ -263,7 +263,8 @@ class Loader:
             doubts += [f"The code changes {name}, and leaves it so." for name in changed]
         notes[:0] = self._answers.notes()
         has_excuse = bool(changed) or self._paths.has_more_to_tell
-        self._send(Finished(findings, notes, histories, flags, doubts, steps, has_excuse))
+        unsure = self._substitution.doubts
+        self._send(Finished(findings, notes, histories, flags, doubts, steps, has_excuse, unsure))
 
     def _doubts(self) -> Iterator[str]:
         """What went otherwise than on the student's machine, though no statement failed."""

@@ -50,10 +50,10 @@ class MomentRecorder:
         self._is_at_last = False  # no statement has begun since
         self._offered = ""
         self._checks: list[tuple[str, Moment]] = []
-        self._ends_of_values: dict[
-            str, list[Moment]
-        ] = {}  # by variable: just before each time that it is set again
+        self._changes: dict[str, list[Rebinding]] = {}  # by variable: each cell that changes it after another
+        self._replaced: dict[str, int] = {}  # how many of those came up to the last that gave it a new value
         self._set_at: dict[str, WirePlace] = {}
+        self._first_lines: dict[str, int] = {}  # on which the entry answers each name
 
     def before(self, statement: Statement, namespace: dict[str, Any]) -> None:
         if self._is_at_last:
@@ -99,28 +99,47 @@ class MomentRecorder:
                 :_MOST_REBINDINGS
             ]
             disturbed = question.disturbed
-            del disturbed[_MOST_REBINDINGS // 2 : -_MOST_REBINDINGS // 2]
             guessed = () if question.checked else self._guess(id, histories)
-            histories[id] = AnswerHistory(question.checked, question.defined, rebound, disturbed, guessed)
+            replaced = [] if question.checked else self._earlier_values(id)
+            for changes in (disturbed, replaced):
+                del changes[_MOST_REBINDINGS // 2 : -_MOST_REBINDINGS // 2]
+            histories[id] = AnswerHistory(
+                question.checked, question.defined, rebound, disturbed, guessed, tuple(replaced)
+            )
         return histories
 
     def _note_new_values(self, statement: Statement, answered: list[str]) -> None:
+        self._first_lines = dict.fromkeys(answered, statement.place.line) | self._first_lines
         for name in set(self._load.variables) & (set(answered) | statement.alters):
             earlier, self._set_at[name] = self._set_at.get(name), statement.place
             if earlier and self.steps and (earlier.cell is None or earlier.cell != statement.place.cell):
-                self._ends_of_values.setdefault(name, []).append(self.steps[-1])
+                self._changes.setdefault(name, []).append(Rebinding(name, statement.place, self.steps[-1]))
+            if name in answered:
+                self._replaced[name] = len(self._changes.get(name, ()))
+
+    def _earlier_values(self, id: str) -> list[Rebinding]:
+        """A script has no cells to part its exercises, so only a later one's first answer shows a reuse."""
+        shared = {name for other in self._questions if other != id for name in self._load.names_of(other)}
+        later = self._load.questions[self._load.questions.index(id) + 1 :]
+        lines = (self._first_lines.get(name, 0) for other in later for name in self._load.names_of(other))
+        last_line = max(lines, default=0)
+        return [
+            change
+            for name in self._questions[id].names
+            for change in self._changes.get(name, [])[: self._replaced.get(name, 0)]
+            if name not in shared and (change.place.cell or change.place.line <= last_line)
+        ]
 
     def _guess(self, id: str, later: dict[str, AnswerHistory]) -> tuple[Moment, ...]:
         """Counts back from the next question that uses the same variable."""
-        shared = [name for name in self._questions[id].names if name in self._ends_of_values]
+        shared = [name for name in self._questions[id].names if name in self._changes]
         rivals = [other for other in reversed(later) if set(shared) & set(self._questions[other].names)]
         if not rivals:
             return ()
         order = {moment: number for number, moment in enumerate(self.steps)}
         theirs = later[rivals[0]].checked or next(iter(later[rivals[0]].guessed), self.steps[-1])
-        ends = {
-            one for name in shared for one in self._ends_of_values[name] if order[one] < order.get(theirs, 0)
-        }
+        ends = {change.before for name in shared for change in self._changes[name]}
+        ends = {one for one in ends if order[one] < order.get(theirs, 0)}
         between = self._load.questions[
             self._load.questions.index(id) + 1 : self._load.questions.index(rivals[0])
         ]

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.runner.answers import Answers
 from autograder.runner.conventions import like, with_any_collections, with_parameters_of, with_results_like
-from autograder.runner.sources import whole_cell
+from autograder.runner.handover import Handover, cell_of, changes_name
 from autograder.runner.statements import Statement
 from autograder.wire.gradients import differentiable
 from autograder.wire.loading import ClassParts, Load, StandIn, short_name
@@ -17,22 +17,28 @@ from autograder.wire.loading import ClassParts, Load, StandIn, short_name
 class Substitution:
     def __init__(self, load: Load, answers: Answers, statements: Sequence[Statement]) -> None:
         """`statements` are the entry's."""
-        self._answers, self._stand_ins = answers, load.stand_ins
+        self._answers, self._stand_ins, self._entry = answers, load.stand_ins, load.entry
         self._values = {name: _usable(short_name(name), one) for name, one in load.stand_ins.items()}
-        self._last_statement: dict[str, Statement] = {}  # after which a value is put in place
         self._placed: set[str] = set()
         self._overruled: set[object] = set()  # the cells, or a script's statements, that set such a value
-        for name, (value, question, *_) in load.stand_ins.items():
-            later = load.questions[load.questions.index(question) + 1 :] if question in load.questions else ()
-            ends = [statement for statement in statements if question in statement.checks]
-            if not ends and any(name in load.names_of(other) for other in later):
-                ends = [statement for statement in statements if name in statement.binds][:1]
-            if ends and not callable(value):
-                self._last_statement[name] = ends[-1]
+        self._handovers = {
+            name: Handover(load, one.question, name, statements)
+            for name, one in load.stand_ins.items()
+            if not callable(one.value)
+        }
+        for handover in self._handovers.values():
+            handover.leave_alone(load.doubts_left_alone)
+        self._taken_over: set[str] = set()  # values that a later question's code has changed
+        self._released: set[str] = set()  # those, and the values whose check has passed
+
+    @property
+    def doubts(self) -> int:
+        """The most steps that change one value, and may be its own question's work or a later one's."""
+        return max((len(one.doubtful) for one in self._handovers.values()), default=0)
 
     def in_force(self) -> dict[str, Any]:
-        """The stand-ins whose names no later question has taken over."""
-        return {name: self._fresh(name) for name in self._values}
+        """The stand-ins whose names no later question can have taken over."""
+        return {name: self._fresh(name) for name in self._values if name not in self._released}
 
     def begin(self, namespace: dict[str, Any]) -> None:
         """Call as a file starts to run: the student may not bind the name at all."""
@@ -43,26 +49,23 @@ class Substitution:
 
     def after(self, statement: Statement, namespace: dict[str, Any]) -> None:
         for name, value in list(self._values.items()):
-            short, is_last = short_name(name), self._last_statement.get(name) is statement
-            # A helper file that defines the function has callers of its own.
-            is_due = is_last or (callable(value) and statement.defines == name)
+            short = short_name(name)
             if statement.defines == short and all(
                 type(one) is FunctionType for one in (value, namespace.get(short))
             ):
                 self._values[name] = self._in_place_of(namespace[short], name)
-            if is_due or (
-                self._answers.home(name) is namespace and self._is_displaced(name, statement, namespace)
-            ):
-                home, fresh = namespace if callable(value) else self._answers.home(name), self._fresh(name)
-                if not callable(value):
-                    self._overruled.add(_cell_of(statement))
-                home[short] = like(home.get(short), fresh) if self._stand_ins[name].copies_form else fresh
-            if is_last:
-                del self._values[name]
+            is_at_home = self._answers.home(name) is namespace
+            if not callable(value):
+                if self._is_value_due(name, statement, is_at_home=is_at_home):
+                    self._overruled.add(cell_of(statement))
+                    self._put(name, self._answers.home(name))
+            # A helper file that defines the function has callers of its own.
+            elif statement.defines == name or (is_at_home and namespace.get(short) is not self._values[name]):
+                self._put(name, namespace)
 
     def overrules(self, statement: Statement) -> bool:
         """Whether it works towards a value that stands in, and so may well fail on the finished one."""
-        return _cell_of(statement) in self._overruled
+        return cell_of(statement) in self._overruled
 
     def _in_place_of(self, own: FunctionType, name: str) -> Any:
         stand_in = self._stand_ins[name]
@@ -71,17 +74,23 @@ class Substitution:
         )
         return with_results_like(own, function) if stand_in.copies_form else function
 
-    def _is_displaced(self, name: str, statement: Statement, namespace: dict[str, Any]) -> bool:
-        if callable(value := self._values[name]):
-            return namespace.get(short_name(name)) is not value
-        return bool({short_name(name), "*"} & statement.binds) or short_name(name) in statement.alters
+    def _is_value_due(self, name: str, statement: Statement, *, is_at_home: bool) -> bool:
+        is_due = False
+        if is_at_home and changes_name(statement, short_name(name)):
+            is_due = self._handovers[name].is_its_own.get(statement.key, name not in self._released)
+            for names in (self._taken_over, self._released):
+                names.discard(name) if is_due else names.add(name)
+        if self._stand_ins[name].question in statement.checks and statement.place.file == self._entry:
+            self._released.add(name)
+            return name not in self._taken_over  # a function may have changed it unseen
+        return is_due
+
+    def _put(self, name: str, home: dict[str, Any]) -> None:
+        short, fresh = short_name(name), self._fresh(name)
+        home[short] = like(home.get(short), fresh) if self._stand_ins[name].copies_form else fresh
 
     def _fresh(self, name: str) -> Any:
         return copy.deepcopy(self._values[name])
-
-
-def _cell_of(statement: Statement) -> object:
-    return whole_cell(statement.place) or statement
 
 
 def _usable(name: str, stand_in: StandIn) -> Any:

@@ -36,7 +36,7 @@ class StandIn(NamedTuple):
     """What takes the place of a student's answer: a function of the judge's, or a value."""
 
     value: Any
-    question: str  # a value holds until this question's last check, as the next may reuse its name
+    question: str  # a value holds until the work on this question ends, as the next may reuse its name
     parts: ClassParts | None = None  # if it is a class
     parameters: tuple[str, ...] = ()  # if it is a function
     gradients: Any = (
@@ -63,6 +63,7 @@ class Load(Message):
     modules: tuple[str, ...] = ()  # that hold answers
     until: str | None = None  # the key of the moment at which to stop
     stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
+    doubts_left_alone: int = 0  # of `Finished.doubtful_changes`, the last so many are not overruled
     given: tuple[str, ...] = ()  # the staff's own among `files`
     also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
@@ -134,6 +135,8 @@ class AnswerHistory(NamedTuple):
     disturbed: list[Rebinding]  # names that its code uses, after `defined`
     # If a later question sets the same variable and the check is gone: the likeliest moments, in order.
     guessed: tuple[Moment, ...] = ()
+    # With no check: its variables, where they were changed up to `defined` after they had an answer.
+    replaced: tuple[Rebinding, ...] = ()
 
 
 class Finished(Message):
@@ -144,3 +147,4 @@ class Finished(Message):
     doubts: list[str] = field(default_factory=list)  # for staff, if any points were lost
     steps: list[Moment] = field(default_factory=list)  # after each statement of the entry
     has_excuse: bool = False  # `Load.is_lenient` would change something
+    doubtful_changes: int = 0  # to one value that stands in, which may be a later question's work
