@@ -188,7 +188,7 @@ def test_a_rosters_groups_share_nothing_until_staff_say_so(tmp_path, out):
 @pytest.mark.parametrize(("file", "is_said"), [("Red.py", False), ("ann.py", True)])
 def test_members_are_said_to_be_graded_alone_only_if_one_was(tmp_path, out, file, is_said):
     write_files(tmp_path, {f"in/{file}": "right", "r.csv": "username,group\nann,Red\nbob,Red\ncy,Blue\n"})
-    notices = run(tmp_path / "in", out, roster=tmp_path / "r.csv").book.notices
+    notices = run(tmp_path / "in", out, roster=tmp_path / "r.csv").book.run.notices
     assert any("graded alone" in notice for notice in notices) == is_said
 
 
