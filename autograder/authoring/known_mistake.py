@@ -12,6 +12,7 @@ from autograder.course.outline import QuestionOutline
 from autograder.errors import AssignmentError, InputError, Unreadable
 from autograder.files import write_whole
 from autograder.submission.code import is_code, read_sources
+from autograder.submission.names import bound_names
 from autograder.submission.syntax import parse_plain
 
 _MAGIC = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
@@ -44,7 +45,7 @@ def answer_source(files: Mapping[str, bytes], graded: str, question: QuestionOut
     for path in sorted((p for p in files if is_code(p) or p == graded), key=lambda path: path != graded):
         statements = _statements(path, files[path])
         defined = (node for node in statements if not isinstance(node, ast.Import | ast.ImportFrom))
-        if any(wanted & _bound(node) for node in defined):
+        if any(wanted & bound_names(node) for node in defined):
             with suppress(RecursionError, ValueError):
                 return _written(_needed(statements, wanted))
     return ""
@@ -55,7 +56,7 @@ def save_mistake(assignment: Assignment, question: str, source: str, title: str,
     outline = assignment.outline()
     own = found.names if (found := outline.question(question)) else ()
     others = {name.rpartition(".")[2]: name for name in outline.names if name not in own}
-    kept = [node for node in _parsed(source) if not _bound(node) & others.keys()]
+    kept = [node for node in _parsed(source) if not bound_names(node) & others.keys()]
     if not (found and found.is_judged_at_check):
         kept = _needed(kept, {name.rpartition(".")[2] for name in own})
     used = sorted({name for node in kept for name in _read(node)} & others.keys())
@@ -99,7 +100,7 @@ def _parsed(source: str) -> list[ast.stmt]:
 
 
 def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
-    last = {name: node for node in statements for name in _bound(node)}
+    last = {name: node for node in statements for name in bound_names(node)}
     kept: set[ast.stmt] = set()
     waiting = list(names)
     while waiting:
@@ -107,14 +108,6 @@ def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
             kept.add(node)
             waiting += _read(node)
     return [node for node in statements if node in kept]
-
-
-def _bound(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return {node.name}
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
 
 
 def _read(node: ast.stmt) -> set[str]:

@@ -9,17 +9,9 @@ from typing import NamedTuple
 
 from autograder.course.reference_code import Part
 from autograder.course.solution_marks import MarkKind, SolutionMark
-from autograder.course.syntax import (
-    Definition,
-    Function,
-    Import,
-    bound_names,
-    called_name,
-    imported_name,
-    leading_string,
-    line_range,
-)
+from autograder.course.syntax import Definition, Function, Import, called_name, leading_string, line_range
 from autograder.errors import AssignmentError
+from autograder.submission.names import bound_names, imported_name
 
 # These shape an interface. Any other decorator, such as `cache`, is part of the solution.
 _DECORATORS = {"staticmethod", "classmethod", "property", "setter", "dataclass"}

@@ -11,7 +11,6 @@ from autograder.course.solution_marks import MarkKind, SolutionMark, find_marks,
 from autograder.course.syntax import (
     Definition,
     Import,
-    bound_names,
     changed_names,
     checked_questions,
     line_range,
@@ -20,6 +19,7 @@ from autograder.course.syntax import (
 )
 from autograder.errors import AssignmentError, Unreadable
 from autograder.submission.magics import to_python
+from autograder.submission.names import bound_names
 from autograder.submission.notebook import Cell, Notebook, read_notebook
 from autograder.submission.notebook import field as metadata_field
 

@@ -1,11 +1,11 @@
-"""What a statement binds, changes and reads, judged from its syntax alone."""
+"""What a statement changes and reads, judged from its syntax alone."""
 
 import ast
-from collections.abc import Iterator
 from importlib.util import decode_source
 from pathlib import Path
 
 from autograder.errors import AssignmentError
+from autograder.submission.names import bound_names, parts_in_scope, root_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -33,23 +33,10 @@ def parse_source(path: Path) -> ast.Module:
         raise AssignmentError(f"{path}: {error}") from None
 
 
-def bound_names(statement: ast.AST) -> set[str]:
-    """The names that a statement binds in its own scope."""
-    names = set()
-    for node in _in_scope(statement):
-        if isinstance(node, Definition):
-            names.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add(imported_name(node))
-    return names
-
-
 def changed_names(statement: ast.AST) -> set[str]:
     """Those that it binds, and `x` in `x[i] = ...`, `x.a = ...` and a bare call such as `x.fit(...)`."""
     targets: list[ast.expr] = []
-    for node in _in_scope(statement):
+    for node in parts_in_scope(statement):
         match node:
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
                 targets.append(node)
@@ -87,10 +74,6 @@ def only_shows(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant | ast.Name)
 
 
-def imported_name(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
 def called_name(call: ast.expr) -> str:
     """`c`, of `a.b.c(x)` or of the decorator `a.b.c`."""
     return ast.unparse(call).partition("(")[0].rpartition(".")[2]
@@ -118,17 +101,3 @@ def checked_questions(statement: ast.stmt) -> list[str] | None:
         ):
             return [str(arg.value) if isinstance(arg, ast.Constant) else ast.unparse(arg) for arg in args]
     return None
-
-
-def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    if not isinstance(node, Definition | ast.Lambda | _Comprehension):
-        for child in ast.iter_child_nodes(node):
-            yield from _in_scope(child)
-
-
-def root_name(node: ast.expr) -> str:
-    """`x`, of `x.a[0].b`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""

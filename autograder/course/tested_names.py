@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from autograder.course.syntax import Definition, bound_names, called_name, parse_source, read_names, root_name
+from autograder.course.syntax import Definition, called_name, parse_source, read_names
+from autograder.submission.names import bound_names, root_name
 
 ANY_QUESTION = ""  # for tests whose question is computed, and so cannot be read from the source
 

@@ -8,20 +8,13 @@ from enum import Enum, auto
 from functools import cache, cached_property
 from importlib import import_module
 
-from autograder.course.syntax import (
-    Definition,
-    Import,
-    bound_names,
-    changed_names,
-    imported_name,
-    line_range,
-    read_names,
-)
+from autograder.course.syntax import Definition, Import, changed_names, line_range, read_names
 from autograder.errors import AssignmentError
 from autograder.importing.edits import parse_cell, text_of
 from autograder.importing.marks import as_part
 from autograder.importing.nose import NOSE_NAMES
 from autograder.importing.original import MasterCell
+from autograder.submission.names import bound_names, imported_name
 
 
 class Writer(Enum):

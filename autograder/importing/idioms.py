@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from autograder.course.syntax import Definition, bound_names, called_name, line_range
+from autograder.course.syntax import Definition, called_name, line_range
 from autograder.importing.edits import (
     Positioned,
     body_text,
@@ -15,6 +15,7 @@ from autograder.importing.edits import (
     text_of,
 )
 from autograder.importing.history import Step, free_names
+from autograder.submission.names import bound_names
 
 _NAMESPACES = ("vars()", "globals()", "locals()", "dir()", "globals().keys()", "locals().keys()", "env")
 _NUMPY_NUMBER = re.compile(r"(?:np|numpy)\.(float|int|bool|str)(?:\d+|_|ing|eger)")

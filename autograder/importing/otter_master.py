@@ -10,7 +10,6 @@ from typing import Any
 
 import yaml
 
-from autograder.course.syntax import bound_names
 from autograder.errors import InputError
 from autograder.importing.edits import body_text, replace_nodes
 from autograder.importing.original import (
@@ -23,6 +22,7 @@ from autograder.importing.original import (
     as_points,
 )
 from autograder.importing.otter_blocks import Boundary, is_ignored, with_boundaries
+from autograder.submission.names import bound_names
 from autograder.submission.notebook import Cell, field
 
 _TEST_SETTINGS = re.compile(

@@ -14,12 +14,14 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.submission.code import Source
+from autograder.submission.names import bound_by, bound_names, parts_in_scope, root_name
 from autograder.submission.syntax import DEFINITIONS, parse_plain
 from autograder.text import source_text
 from autograder.wire.loading import short_name
 from autograder.wire.messages import WirePlace
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _ONLY_LOOK = ("check", "display", "print")
 _FEW_STATEMENTS = 6
 _TOP_LEVEL_LINE = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
@@ -136,24 +138,19 @@ def _statements(cell: int | None, text: str, modules: set[str]) -> Iterator[Code
 
 
 def _describe(cell: int | None, line: int, node: ast.stmt, modules: set[str]) -> CodeStatement:
-    binds: set[str] = set()
+    parts = parts_in_scope(node)
     alters: set[str] = set()
     checks: set[str] = set()
     acts = not isinstance(node, (*DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Expr, ast.Import))
     uses = _uses(node, modules)
-    for part in _run_now(node):
+    for part in parts:
         match part:
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-                binds.add(name)
-            case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
-                binds.add(name)
             case ast.alias(name=name, asname=alias):
-                binds.add(alias or name.partition(".")[0])
                 uses |= {name} if alias else set()
                 if alias and short_name(name) in modules:
                     modules.add(alias)
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                alters |= _names(part.value)
+                alters.add(root_name(part))
                 acts = True
             case ast.Call(func=ast.Name(id="check"), args=args):
                 checks |= {str(arg.value) for arg in args if isinstance(arg, ast.Constant)}
@@ -162,19 +159,10 @@ def _describe(cell: int | None, line: int, node: ast.stmt, modules: set[str]) ->
             case ast.Call(func=function, args=args):
                 # `model.fit(X)` may change `model`, and `train(model, X)` its arguments.
                 changed = [function.value] if isinstance(function, ast.Attribute) else args
-                alters |= {name for one in changed for name in _names(one)}
+                alters.update(map(root_name, changed))
                 acts = True
-    found = frozenset(binds), frozenset(uses), frozenset(alters)
+    found = frozenset(bound_by(parts, or_deleted=True)), frozenset(uses), frozenset(alters - {""})
     return CodeStatement(cell, line, *found, acts, frozenset(checks), node)
-
-
-def _run_now(node: ast.AST) -> Iterator[ast.AST]:
-    """The parts of a statement, less the insides of its functions and classes."""
-    waiting = [node]
-    while waiting:
-        yield (part := waiting.pop())
-        if not isinstance(part, (*_SCOPES, ast.ClassDef)):
-            waiting += ast.iter_child_nodes(part)
 
 
 def _uses(node: ast.AST, modules: Collection[str]) -> set[str]:
@@ -188,6 +176,9 @@ def _uses(node: ast.AST, modules: Collection[str]) -> set[str]:
             # Defaults are read outside, as in `def cross_validate(loss=loss)`.
             waiting += [(one, local) for one in (*part.args.defaults, *part.args.kw_defaults) if one]
             local |= _locals(part)
+        elif isinstance(part, _COMPREHENSIONS):
+            waiting.append((part.generators[0].iter, local))
+            local = local.union(*(bound_names(loop.target) for loop in part.generators))
         elif isinstance(part, ast.Name) and part.id not in local and isinstance(part.ctx, ast.Load):
             uses.add(part.id)
         elif isinstance(part, ast.Attribute) and _last_name(part.value) in modules:
@@ -197,17 +188,9 @@ def _uses(node: ast.AST, modules: Collection[str]) -> set[str]:
 
 
 def _locals(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> set[str]:
-    parts = [part for child in ast.iter_child_nodes(function) for part in _run_now(child)]
-    stored = {one.id for one in parts if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
+    parts = [part for child in ast.iter_child_nodes(function) for part in parts_in_scope(child)]
     shared = {name for one in parts if isinstance(one, ast.Global) for name in one.names}
-    return (stored | {one.arg for one in parts if isinstance(one, ast.arg)}) - shared
-
-
-def _names(node: ast.expr) -> set[str]:
-    """The variable at the root of `df.loc[0].x`, if there is one."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
+    return (bound_by(parts) | {one.arg for one in parts if isinstance(one, ast.arg)}) - shared
 
 
 def _last_name(node: ast.expr) -> str:

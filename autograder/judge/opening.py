@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from autograder.course import Assignment
 from autograder.course.outline import Outline
-from autograder.course.syntax import bound_names
 from autograder.judge import given_code
 from autograder.judge.code_map import CodeMap
 from autograder.limits import Limits
@@ -16,6 +15,7 @@ from autograder.sandbox.own_memory import MemoryLimit
 from autograder.sandbox.process import Launcher, Process
 from autograder.submission.choice import Code, modules_to_warm, read_code
 from autograder.submission.code import code_text
+from autograder.submission.names import bound_names
 from autograder.submission.syntax import BadSyntax, parse_code
 from autograder.wire.loading import Load
 from autograder.workers.grader import Job

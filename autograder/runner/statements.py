@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.runner.sources import Sources
+from autograder.submission.names import bound_by, parts_in_scope, root_name
 from autograder.submission.syntax import DEFINITIONS, BadSyntax, parse_code
 from autograder.wire.loading import Depth, Problem
 from autograder.wire.messages import WirePlace
 
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 IMPORTS = (ast.Import, ast.ImportFrom)
-_SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)
 _ALTERING_METHODS = """
     add append clear extend fill fit fit_predict fit_transform insert load_state_dict partial_fit pop remove
     resize reverse set_params sort update
@@ -42,31 +42,18 @@ class Statement:
     @cached_property
     def parts(self) -> list[ast.AST]:
         """The nodes that act on the file's globals when it runs, so not those inside a function."""
-        parts: list[ast.AST] = [self.node]
-        for part in parts:
-            if not isinstance(part, _SCOPES):
-                parts.extend(ast.iter_child_nodes(part))
-        return parts
+        return parts_in_scope(self.node)
 
     @cached_property
     def binds(self) -> set[str]:
         """The names that it binds or deletes, with `*` for a starred import."""
-        names = set()
-        for part in self.parts:
-            match part:
-                case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
-                    names.add(name)
-                case ast.alias(name=name, asname=alias):
-                    names.add(alias or name.partition(".")[0])
-                case _ if isinstance(part, DEFINITIONS):
-                    names.add(part.name)
-        return names
+        return bound_by(self.parts, or_deleted=True)
 
     @cached_property
     def stores_into(self) -> set[str]:
         """The names whose items or attributes it sets or deletes, as `df["a"] = 1` does."""
         targets = (part for part in self.parts if isinstance(part, ast.Attribute | ast.Subscript))
-        return {_root_name(target) for target in targets if not isinstance(target.ctx, ast.Load)}
+        return {root_name(target) for target in targets if not isinstance(target.ctx, ast.Load)}
 
     @cached_property
     def alters(self) -> set[str]:
@@ -75,10 +62,10 @@ class Statement:
         for part in self.parts:
             match part:
                 case ast.AugAssign(target=target):
-                    names.add(_root_name(target))
+                    names.add(root_name(target))
                 case ast.Call(ast.Attribute(owner, method), _, keywords):
                     if method in _ALTERING_METHODS or any(word.arg == "inplace" for word in keywords):
-                        names.add(_root_name(owner))
+                        names.add(root_name(owner))
         return names
 
     @cached_property
@@ -159,9 +146,3 @@ def _one_name_at_a_time(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
                 yield single
         else:
             yield node
-
-
-def _root_name(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""

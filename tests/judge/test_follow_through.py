@@ -103,6 +103,10 @@ SUBMISSIONS = {
     "through a table": changed(HALVED, (RMSE, "TABLE = [mse]\ndef rmse(xs): return TABLE[0](xs) ** 0.5\n")),
     "two slips": changed(HALVED, (RMSE, "def rmse(xs): return mse(xs)\n")),
     "only a local name": changed(HALVED, (RMSE, "def rmse(xs):\n    mse = 4\n    return mse + len(xs)\n")),
+    "only a nested function": changed(
+        HALVED,
+        (RMSE, "def rmse(xs):\n    def mse(ys): return 4\n    return mse(xs) + sum(mse for mse in xs)\n"),
+    ),
     "circle": changed((MSE, "def mse(xs): return rmse(xs) ** 2\n")),
     "calls a later one": changed(
         (MSE, "def mse(xs): return rmse(xs) ** 2\n"), (RMSE, "def rmse(xs): pass\n")
@@ -327,6 +331,14 @@ def test_without_a_reference_a_note_points_to_the_earlier_answer(assignment):
     assert scores(result)["rmse"] == 1
     assert any(note.startswith("rmse uses your mse, so its failure may") for note in result.notes)
     assert not any(note.startswith("mse") for note in result.notes)
+
+
+def test_a_local_function_or_a_loops_variable_points_to_no_earlier_answer(assignment):
+    [result] = grade_all(
+        assignment, {"own": SUBMISSIONS["only a nested function"]}, public_only=True
+    ).values()
+    assert scores(result)["rmse"] == 1
+    assert not any(note.startswith("rmse uses") for note in result.notes)
 
 
 def test_it_can_be_turned_off(tmp_path):

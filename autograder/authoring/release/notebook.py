@@ -14,10 +14,11 @@ from autograder.course.blanks import STARTER
 from autograder.course.outline import QuestionOutline
 from autograder.course.reference_code import MAIN
 from autograder.course.starter_cells import ReleasedCell, manual_cells, master_cells
-from autograder.course.syntax import Import, bound_names, changed_names, leading_string
+from autograder.course.syntax import Import, changed_names, leading_string
 from autograder.reports.wording import points
 from autograder.results import Question
 from autograder.submission.answer_cells import HAND_IN
+from autograder.submission.names import bound_names
 
 _HAND_IN = """
 

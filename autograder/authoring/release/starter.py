@@ -7,9 +7,10 @@ from autograder.authoring.solution import Solution
 from autograder.course.blanks import STARTER, Blanks
 from autograder.course.reference_code import MAIN, Part, TopStatement, imported_modules
 from autograder.course.solution_marks import find_marks
-from autograder.course.syntax import Definition, Import, imported_name, line_range, read_names
+from autograder.course.syntax import Definition, Import, line_range, read_names
 from autograder.errors import AssignmentError
 from autograder.submission.answer_cells import answer_comment
+from autograder.submission.names import imported_name
 
 
 class Starter:
