@@ -33,10 +33,9 @@ def write_files(folder, files):
 
 
 def notebook(*cells):
-    """A notebook's bytes, in the format without cell ids that most students hand in."""
-    sources = [dedent(cell).strip("\n") for cell in cells]
+    """A notebook's bytes, in the format without cell ids that most students hand in. Text is code."""
     common = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    body = [{**common, "source": source} for source in sources]
+    body = [one if type(one) is dict else {**common, "source": dedent(one).strip("\n")} for one in cells]
     return json.dumps({"nbformat": 4, "nbformat_minor": 2, "metadata": {}, "cells": body}).encode()
 
 

@@ -112,12 +112,14 @@ class CodeMap:
     def _used_before_check(self, question: str) -> set[str]:
         used: set[str] = set()
         stretch: set[str] = set()
+        is_after_check = False
         for one in self.entry:
             if question in one.checks:
                 used |= stretch
-            if one.checks:
+            if is_after_check and not one.checks:
                 stretch = set()
             stretch |= one.uses
+            is_after_check = bool(one.checks)
         return used or stretch
 
 

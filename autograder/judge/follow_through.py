@@ -1,7 +1,8 @@
 """Charges a slip once: a question that used an earlier wrong answer is judged again with a right one.
 
-Only earlier questions stand in, or two answers that call each other would both pass. A run with stand-ins has
-held the reference's values, so only its verdicts are kept, and none of its text.
+Only earlier questions stand in, in an order that the reference sets, or two answers that call each other
+would both pass. A run with stand-ins has held the reference's values, so only its verdicts are kept, and none
+of its text.
 """
 
 from collections.abc import Sequence
@@ -23,14 +24,16 @@ from autograder.wire.loading import Found, short_name
 
 # The judge alone words the summaries of these.
 _OUR_WORDS = {Kind.CHANGED_ARGUMENT, Kind.FORBIDDEN, Kind.LIMIT, Kind.NON_ANSWER, Kind.NOT_RUN, Kind.PARTIAL}
-_MOST_HANDOVERS = 3  # tried besides the latest, where it is not clear when the work on an answer ends
+_ALL = 2**31
+_MOST_HANDOVERS = 3  # tried besides the earliest, where it is not clear when the work on an answer ends
 
 
 class _Manner(NamedTuple):
     """How the stand-ins are put in."""
 
     copies_forms: bool = False
-    doubts_left_alone: int = 0
+    doubts_left_alone: int = _ALL
+    also: tuple[QuestionOutline, ...] = ()  # right answers, whose place the reference's take too
 
 
 @dataclass
@@ -41,6 +44,7 @@ class JudgedQuestion:
     own: QuestionRun  # on the student's code alone
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
     better: QuestionRun | None = None  # with stand-ins, if that earned more
     stood_in: tuple[str, ...] = ()
 
@@ -65,10 +69,14 @@ def answers_used(judged: JudgedQuestion, earlier: Sequence[QuestionOutline], cod
         functions and all(name in found and found[name].found is Found.STUB for name in functions)
     ):
         return []
-    used = code.used_by(question.id, question.names)
-    if asked := judged.own.names_used - set(question.names):
-        used |= code.used_by(question.id, asked)
+    used = _names_used(judged, code)
     return [one.id for one in earlier if used & set(map(short_name, (*one.names, *one.also_sets)))]
+
+
+def _names_used(judged: JudgedQuestion, code: CodeMap) -> set[str]:
+    question = judged.outline
+    asked = judged.own.names_used - set(question.names)
+    return code.used_by(question.id, question.names) | (code.used_by(question.id, asked) if asked else set())
 
 
 class FollowThrough:
@@ -84,18 +92,28 @@ class FollowThrough:
         self._standing_in = ()
         self._open.close()
 
+    def in_order(self, failed: list[JudgedQuestion]) -> list[JudgedQuestion]:
+        if len(failed) < 2:
+            return failed
+        return sorted(failed, key=lambda one: self._reference.order.index(one.outline.id))
+
     def applies_to(self, judged: JudgedQuestion) -> bool:
         """Not to a quiz: `q2 = "A" if q1 is None else "B"` would be two guesses."""
         return not self._reference.is_quiz_question(judged.outline)
 
     def judge_again(
-        self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline], used: Sequence[str]
+        self,
+        judged: JudgedQuestion,
+        wrong: Sequence[QuestionOutline],
+        used: Sequence[str],
+        right: Sequence[QuestionOutline],
     ) -> QuestionRun:
         """Gives the run with `wrong` standing in, and keeps it in `judged` if it is the better one."""
         wrong = [one for one in wrong if not self._holds_its_answer(one, judged.outline)]
         if not (used := [question for question in used if any(one.id == question for one in wrong)]):
             return judged.own
-        run = self._best_run(judged, wrong)
+        halves = self._used_in_part(judged, wrong)
+        run = self._best_run(judged, wrong, self._readers(judged, right) if halves else ())
         for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
             judged.doubts += (f"{run.question} was judged again with a right {used[0]}, and failed: {kind}.",)
         if unreliable := [question for question in used if question in self._stand_ins.unreliable]:
@@ -103,10 +121,15 @@ class FollowThrough:
                 f"{run.question} uses {unreliable[0]}, which is wrong and is built on a library's class. "
                 "The reference's may not have worked in its place, so check whether one slip cost both.",
             )
-        elif error := _new_error(judged.own, run):
+        elif error := new_error(judged.own, run):
             judged.doubts += (
-                f"{run.question} uses {used[0]}, which is wrong. With the reference's answers in place of "
-                f"the wrong ones, {error} raises an error. Check whether one slip cost both.",
+                f"{run.question} uses {' and '.join(used)}, which lost points. With the reference's answers "
+                f"in place of the wrong ones, {error} raises an error. Check whether one slip cost both.",
+            )
+        elif halves:
+            judged.doubts += (
+                f"{run.question} uses {halves[0]}, which is wrong and whose functions may share a layout of "
+                "the student's own. The reference's may not fit, so check whether one slip cost both.",
             )
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
@@ -116,20 +139,50 @@ class FollowThrough:
             judged.better = run if judged.stood_in else None
         return run
 
-    def _best_run(self, judged: JudgedQuestion, wrong: list[QuestionOutline]) -> QuestionRun:
+    def _used_in_part(self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline]) -> list[str]:
+        """A forward pass without its backward one, say: its cache then goes to other code."""
+        used = _names_used(judged, self._code)
+        functions = {one.id: set(map(short_name, set(one.names) - set(one.variables))) for one in wrong}
+        return [question for question, names in functions.items() if names & used and names - used]
+
+    def _readers(
+        self, judged: JudgedQuestion, right: Sequence[QuestionOutline]
+    ) -> tuple[QuestionOutline, ...]:
+        """The right functions that a question uses. The reference's would understand each other."""
+        used, order = answers_used(judged, right, self._code), self._reference.order
+        earlier = order[: order.index(judged.outline.id)]
+        return tuple(
+            one
+            for one in right
+            if one.id in used
+            and one.id in earlier
+            and not (one.variables or one.also_sets or self._holds_its_answer(one, judged.outline))
+        )
+
+    def _best_run(
+        self, judged: JudgedQuestion, wrong: list[QuestionOutline], readers: tuple[QuestionOutline, ...]
+    ) -> QuestionRun:
         """Its runner is the one left open."""
-        best = self._run(judged, wrong, manner := self._manner)
+        best = self._run(judged, wrong, manner := self._manner._replace(also=()))
         doubts = min(self._moments.end.loaded.finished.doubtful_changes, _MOST_HANDOVERS)
-        others = [manner._replace(doubts_left_alone=n) for n in range(doubts + 1)]
-        if _new_error(judged.own, best):
+        others = [manner._replace(doubts_left_alone=n) for n in (_ALL, *reversed(range(doubts)))]
+        if new_error(judged.own, best):
             # The student's code may rely on the form of their own results: a Series, or a step's name.
             others += [one._replace(copies_forms=not manner.copies_forms) for one in others]
+        others += [manner._replace(also=readers)]
+        is_forgiving = False
         for other in [one for one in others if one != manner]:
             if not best.has_failed:
                 break
             run = self._run(judged, wrong, other)
-            if run.score > best.score or (run.score == best.score and _new_error(judged.own, best)):
+            if run.score > best.score or (run.score == best.score and new_error(judged.own, best)):
+                is_forgiving = run.score > best.score and other.doubts_left_alone < manner.doubts_left_alone
                 best, manner = run, other
+        if is_forgiving and best.score > judged.own.score:
+            judged.flags += (
+                f"{best.question} does better only if later changes to an earlier, wrong answer are taken as "
+                "part of that answer. Check that they are not a slip of their own.",
+            )
         return best if manner == self._manner else self._run(judged, wrong, manner)
 
     def _run(self, judged: JudgedQuestion, wrong: list[QuestionOutline], manner: _Manner) -> QuestionRun:
@@ -159,7 +212,7 @@ class FollowThrough:
 
     def _load(self, wrong: Sequence[QuestionOutline]) -> None:
         self.close()
-        self._stand_ins = StandIns(self._reference, wrong)
+        self._stand_ins = StandIns(self._reference, [*wrong, *self._manner.also])
         self._open.enter_context(self._stand_ins.guarded())
         stand_ins = {
             name: one._replace(copies_form=self._manner.copies_forms)
@@ -173,7 +226,7 @@ class FollowThrough:
         self._standing_in = list(wrong)
 
 
-def _new_error(own: QuestionRun, run: QuestionRun) -> Place | None:
+def new_error(own: QuestionRun, run: QuestionRun) -> Place | None:
     """Where a run with stand-ins that lost points raised an error, and the student's own did not."""
     errors = _errors(run) if run.has_failed else []
     known = _errors(own) if errors else []

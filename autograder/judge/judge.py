@@ -168,7 +168,7 @@ class Judge:
         if not job.earlier_moments:
             histories = session.loaded.finished.histories
             histories |= {
-                question: one._replace(defined=None, replaced=()) for question, one in histories.items()
+                question: one._replace(defined=None, reused=()) for question, one in histories.items()
             }
         run = stack.enter_context(closing(SubmissionRun(self._tester, self._outline, session, opened.code)))
         if reference := self._reference:
@@ -204,13 +204,14 @@ class Judge:
             *replaced,
             *(doubt for one in run.judged if one.has_failed for doubt in one.doubts),
         )
+        flags = (*code.flags, *(flag for one in run.judged for flag in one.flags))
         return Result(
             Status.PARTIAL if loaded.problems else Status.GRADED,
             code.entry,
             questions=questions,
             load_problems=tuple(loaded.problems),
             notes=tuple(dict.fromkeys(notes)),
-            flags=tuple(dict.fromkeys((*code.flags, *flags_for(loaded, questions, job.files, doubts)))),
+            flags=tuple(dict.fromkeys((*flags, *flags_for(loaded, questions, job.files, doubts)))),
             calls=calls,
             slowest_call=max(session.conversation.slowest_call for session in run.sessions),
         )

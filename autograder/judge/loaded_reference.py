@@ -43,9 +43,31 @@ class LoadedReference:
         others = {
             short_name(name) for one in self._outline.questions for name in (*one.names, *one.also_sets)
         }
-        used = self._code.used_by(question.id, question.names) - set(map(short_name, question.names))
+        used = self._code.used_by(question.id, question.names) - _short_names(question)
         values = [value_of(self.at(question.id), name) for name in question.names]
         return _is_choice(values) and not used & others
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The questions, each after the answers that the reference's own uses. Only a function moves up."""
+        questions, ordered, begun = self._outline.questions, [], set()
+
+        def place(at: int) -> None:
+            begun.add(at)
+            used = self._code.used_by(questions[at].id, questions[at].names) - _short_names(questions[at])
+            for number, other in enumerate(questions):
+                if (
+                    number not in begun
+                    and used & _short_names(other)
+                    and (number < at or not other.variables)
+                ):
+                    place(number)
+            ordered.append(questions[at].id)
+
+        for at in range(len(questions)):
+            if at not in begun:
+                place(at)
+        return ordered
 
     @cached_property
     def names(self) -> set[str]:
@@ -58,6 +80,10 @@ class LoadedReference:
         files = dict(job.files)
         entry = job.entry or ""
         return CodeMap(read_sources(entry, files.pop(entry)), files)
+
+
+def _short_names(question: QuestionOutline) -> set[str]:
+    return set(map(short_name, question.names))
 
 
 def _is_choice(value: Any) -> bool:

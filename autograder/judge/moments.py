@@ -28,6 +28,7 @@ class Choice(NamedTuple):
     run: QuestionRun  # its public tests have run
     notes: tuple[str, ...] = ()  # for the student
     doubts: tuple[str, ...] = ()  # for staff, if the question loses points
+    flags: tuple[str, ...] = ()  # for staff, whatever it earns
 
 
 class Moments:
@@ -59,15 +60,15 @@ class Moments:
         notes = tuple(_rebound_notes(question.id, history)) if usual else ()
         doubts = notes + tuple(_disturbed_doubts(question, history, usual))
         doubts += tuple(
-            f"{clean(one.name)} had an earlier value, and changes at {_quote(one.place)}. "
-            f"Check which is the answer to {question.id}."
-            for one in history.replaced[:1]
+            f"{clean(one.name)} changes at {_quote(one.place)}, which may be later work. "
+            f"Check which value is the answer to {question.id}."
+            for one in history.reused[:1]
         )
         if question.is_judged_at_check and not usual and history.guessed:
             usual = history.guessed[0]
             notes = doubts = (
-                f'There is no check("{question.id}"), and a later question uses the same variable, so '
-                f"{question.id} was judged as it stood after {_quote(usual.place)}.",
+                f'No check("{question.id}") ends its answer, and a later question uses the same variable, '
+                f"so {question.id} was judged as it stood after {_quote(usual.place)}.",
             )
         try:
             session = self._session_at(usual)
@@ -90,12 +91,14 @@ class Moments:
         if best_moment is None:
             return Choice(run, notes, doubts)
         self._open[f"{best_moment.key} for {question.id}"] = best.session
-        if change := next((one for one in history.replaced if one.before == best_moment), None):
+        reuses = (one for one in history.reused if one not in history.disturbed)
+        if change := next((one for one in reuses if one.before == best_moment), None):
             note = (
                 f"{question.id} was judged as it stood after {_quote(best_moment.place)}, "
                 f"because {clean(change.name)} is used again at {_quote(change.place)}."
             )
-        elif history.guessed or not self._shown:
+            return Choice(best, (note,), flags=(f"{note} Check that this was not meant as the answer.",))
+        if history.guessed or not self._shown:
             note = f"{question.id} was judged as it stood after {_quote(best_moment.place)}."
         else:
             note = self._explain(question.id, history, best_moment, usual, best.score)
@@ -115,7 +118,7 @@ class Moments:
         if history.guessed and not history.checked:
             last = self.end.loaded.finished.steps[-1:]  # the later question may have been left out
             return [*history.guessed[1:_MOST_EARLIER_MOMENTS], *last]
-        earlier_values = [one.before for one in reversed(history.replaced[:_MOST_CHANGES])]
+        earlier_values = [one.before for one in reversed(history.reused[:_MOST_CHANGES])]
         if history.defined is None or not self._code.may_differ_after(history.defined.place):
             return earlier_values
         # A variable may be built up in place over many cells, before the one that spoils it.

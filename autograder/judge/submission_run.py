@@ -6,7 +6,7 @@ from fractions import Fraction
 from autograder.course.outline import Outline, QuestionOutline
 from autograder.errors import AssignmentError, Unreadable, WorkerFault
 from autograder.judge.code_map import CodeMap
-from autograder.judge.follow_through import FollowThrough, JudgedQuestion, answers_used
+from autograder.judge.follow_through import FollowThrough, JudgedQuestion, answers_used, new_error
 from autograder.judge.moments import Choice, Moments
 from autograder.judge.questions import QuestionRun
 from autograder.judge.tester import Tester
@@ -74,23 +74,22 @@ class SubmissionRun:
         self, follow_through: FollowThrough | None, diagnose: Callable[[QuestionRun], None]
     ) -> None:
         """Follow earlier slips through, and `diagnose` each run that shows a question's own fault."""
+        failed = [one for one in self.judged if one.has_failed]
+        right = [one.outline for one in self.judged if not one.has_failed]
         wrong: list[QuestionOutline] = []
-        for one in self.judged:
-            if not one.has_failed:
-                continue
+        for one in follow_through.in_order(failed) if follow_through else failed:
             used = answers_used(one, wrong, self._code)
             if not used or (follow_through and not follow_through.applies_to(one)):
                 diagnose(one.own)
             elif follow_through:
                 try:
-                    run = follow_through.judge_again(one, wrong, used)
+                    run = follow_through.judge_again(one, wrong, used, right)
                 except (Unreadable, AssignmentError, WorkerFault) as error:
                     one.doubts += (f"{one.outline.id} could not be judged with a right {used[0]}. {error}",)
                 else:
-                    if run.score >= one.own.score:
+                    if run.score >= one.own.score and not new_error(one.own, run):
                         diagnose(run)
-            if one.has_failed:
-                wrong.append(one.outline)
+            (wrong if one.has_failed else right).append(one.outline)
 
     def suggest_earlier_causes(self) -> None:
         """For `check`, which has no reference to follow a slip through with."""

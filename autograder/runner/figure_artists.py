@@ -28,12 +28,17 @@ def hue_levels(axes: Any, names: Names) -> list[str]:
 
     These draw the last level first. Unlike matplotlib's, their artists stick to a range that starts at 0.
     """
+    from matplotlib.colors import to_hex
+
     colours = {
         colour_of(artist)
         for artist in (axes.get_children() if len(names) > 1 else ())
         if any(len(edges) == 2 and not edges[0] for edges in artist.sticky_edges) and not label_of(artist, {})
     }
-    return [name for colour, name in names.items() if colour in colours]
+    named = [colour for colour in names if colour in colours]
+    # A legend that is given only new words lists them as they were drawn, which the usual colours show.
+    is_as_drawn = named[::-1] == [to_hex(f"C{number}") for number in range(len(named))]
+    return [names[colour] for colour in (named[::-1] if is_as_drawn else named)]
 
 
 def in_order_of(levels: list[str], series: list[Fields]) -> list[Fields]:

@@ -1,17 +1,16 @@
 """Tells the statements that make a variable's answer from those of later questions, which may go on with it.
 
 A value that stands in overrules the first kind, and must leave the second alone. The `check` cells tell them
-apart. Without those, only the place of the later answers does, and some statements stay in doubt.
+apart. Without those a statement is in doubt, as is a copy of one of the first kind among the second.
 """
 
+import ast
 from collections.abc import Sequence
 from itertools import groupby
 
 from autograder.runner.sources import whole_cell
 from autograder.runner.statements import Statement
 from autograder.wire.loading import Load, short_name
-
-_Step = list[Statement]
 
 
 class Handover:
@@ -20,51 +19,49 @@ class Handover:
     def __init__(self, load: Load, question: str, name: str, statements: Sequence[Statement]) -> None:
         later = load.questions[load.questions.index(question) + 1 :] if question in load.questions else ()
         self._question, self._later, self._name = question, set(later), short_name(name)
-        self._answers = set(map(short_name, load.names_of(question))) or {self._name}
+        self._answers = set(map(short_name, load.names_of(question) or [name]))
         self._later_answers = {short_name(each) for other in later for each in load.names_of(other)}
+        self._statements = statements
         self.is_its_own: dict[str, bool] = {}  # by the key of each statement that changes the name
-        self.doubtful: list[_Step] = []  # taken for the question's own
-        steps = self._steps(statements)
-        is_answered = is_checked = False
-        for number, step in enumerate(steps):
-            if changes := [one for one in step if changes_name(one, self._name)]:
-                verdict = self._is_own(steps[number:], is_answered=is_answered, is_checked=is_checked)
-                self.is_its_own |= {one.key: verdict is not False for one in changes}
-                self.doubtful += [changes] * (verdict is None)
-            is_answered |= _binds(step, self._answers)
-            is_checked |= any(question in one.checks for one in step)
+        own_code, doubtful = set(), []
+        first_cell = next((cell_of(one) for one in statements if one.binds & self._answers), None)
+        for at, statement in enumerate(statements):
+            if changes_name(statement, self._name):
+                verdict, code = self._is_own(at), ast.dump(statement.node)
+                is_copy = not verdict and code in own_code
+                if verdict is None or is_copy:
+                    step = statement if cell_of(statement) == first_cell else cell_of(statement)
+                    doubtful.append((step, is_copy, statement.key))
+                if verdict is not False:
+                    own_code.add(code)
+                self.is_its_own[statement.key] = verdict is not False or is_copy
+        steps = [[key for *_, key in step] for _, step in groupby(doubtful, lambda one: one[:2])]
+        self.doubts = len(steps)
+        self.is_its_own |= {key: False for step in steps[::-1][: load.doubts_left_alone] for key in step}
 
-    def leave_alone(self, count: int) -> None:
-        """Take the last `count` of the doubtful steps for later work."""
-        for step in self.doubtful[::-1][:count]:
-            self.is_its_own |= {one.key: False for one in step}
-
-    def _steps(self, statements: Sequence[Statement]) -> list[_Step]:
-        """Whole cells, unless one holds more than a single question's work."""
-        steps, is_answered = [], False
-        for _, group in groupby(statements, key=cell_of):
-            cell = list(group)
-            is_first = not is_answered and _binds(cell, self._answers)
-            is_mixed = any(one.checks for one in cell) or (is_first and _binds(cell, self._later_answers))
-            steps += [[one] for one in cell] if is_mixed else [cell]
-            is_answered |= is_first
-        return steps
-
-    def _is_own(self, steps: Sequence[_Step], *, is_answered: bool, is_checked: bool) -> bool | None:
-        """Of the first of `steps`. None where it is in doubt."""
+    def _is_own(self, at: int) -> bool | None:
+        """None where it is in doubt."""
+        earlier, statement = self._statements[:at], self._statements[at]
+        answers = [one for one in earlier if one.binds & self._answers]
         has_moved_on = False
-        for step in steps:
-            checks = {question for one in step for question in one.checks}
-            if self._question in checks:
-                return None if has_moved_on and is_answered else True
-            if checks & self._later:
+        for one in self._statements[at:]:
+            if self._question in one.checks:
+                return None if has_moved_on and answers else True
+            if self._later.intersection(one.checks):
                 break
-            has_moved_on |= _binds(step, self._later_answers - self._answers)
-        if is_checked:
+            has_moved_on |= bool(one.binds & self._later_answers - self._answers)
+        if any(self._question in one.checks for one in earlier):
             return False
-        if not is_answered:
+        if not answers:
             return True
-        return False if _binds(steps[0], self._later_answers) else None
+        # Where a later question has the same name for its answer, that must be the student's own.
+        if statement.binds & self._later_answers:
+            return False
+        cell = [one for one in self._statements if cell_of(one) == cell_of(statement)]
+        if not any(one.binds & self._later_answers for one in cell):
+            return answers[0] in cell or None
+        is_new_name = not any(self._name in one.binds for one in earlier)
+        return False if is_new_name and answers[0] not in cell else None
 
 
 def changes_name(statement: Statement, name: str) -> bool:
@@ -74,7 +71,3 @@ def changes_name(statement: Statement, name: str) -> bool:
 def cell_of(statement: Statement) -> object:
     """In a script, each statement is one of its own."""
     return whole_cell(statement.place) or statement
-
-
-def _binds(step: _Step, names: set[str]) -> bool:
-    return any(one.binds & names for one in step)

@@ -22,6 +22,7 @@ from autograder.runner.moments import MomentRecorder
 from autograder.runner.own_modules import OwnModules
 from autograder.runner.paths import Paths
 from autograder.runner.reloading import Reloader
+from autograder.runner.reuse import forget_gathered_checks
 from autograder.runner.shell import Shell
 from autograder.runner.sources import Sources
 from autograder.runner.stand_ins import Substitution
@@ -73,8 +74,12 @@ class Loader:
         self._answers = Answers(self._namespace, sources, load, self._modules.loaded)
         self._moments = MomentRecorder(load, sources, self._answers, at_moment)
         self._cells = self._parse(load.entry, load.cells)
-        outer = (statement for cell in self._cells for statement in cell.statements if load.stand_ins)
-        statements = [inner for one in outer for inner in one.inner(sources, one.main_block) or [one]]
+        statements = [statement for cell in self._cells for statement in cell.statements]
+        forget_gathered_checks(statements)
+        if load.stand_ins:
+            statements = [
+                inner for one in statements for inner in one.inner(sources, one.main_block) or [one]
+            ]
         self._substitution = Substitution(load, self._answers, statements)
 
     def run(self) -> dict[str, Any]:
@@ -253,7 +258,7 @@ class Loader:
             for theirs, ours in self._paths.moved.items()
         ]
         flags = [f"{_where(error)} does not parse, so that statement was left out." for error in errors[:3]]
-        histories, steps = self._moments.histories(), self._moments.steps
+        histories, steps = self._moments.histories(), self._moments.values.steps
         doubts = [*self._doubts(), *notes]
         changed = [setting.name for setting in settings.changed(settings.ALL)]
         if self.load.is_lenient:

@@ -6,12 +6,12 @@ from types import ModuleType
 from typing import Any
 
 from autograder.runner.answers import Answers
+from autograder.runner.reuse import ValueLog
 from autograder.runner.sources import Sources, whole_cell
 from autograder.runner.statements import IMPORTS, Statement
 from autograder.runner.uses import UNBOUND, Use, global_value, uses_of
 from autograder.submission.syntax import DEFINITIONS
 from autograder.wire.loading import AnswerHistory, Load, Moment, Rebinding, short_name
-from autograder.wire.messages import WirePlace
 
 _MOST_REBINDINGS = 10  # of each question
 
@@ -42,18 +42,13 @@ class MomentRecorder:
     ) -> None:
         """`at_moment` is told of each moment that the judge may ask for, and says whether to stop there."""
         self.stopped = False
-        self.steps: list[Moment] = []
+        self.values = ValueLog(load)
         self._load, self._sources, self._answers, self._at_moment = load, sources, answers, at_moment
         self._questions = {question: _Question(load.names_of(question)) for question in load.questions}
         self._runs: Counter[str] = Counter()
         self._last: Moment | None = None
         self._is_at_last = False  # no statement has begun since
         self._offered = ""
-        self._checks: list[tuple[str, Moment]] = []
-        self._changes: dict[str, list[Rebinding]] = {}  # by variable: each cell that changes it after another
-        self._replaced: dict[str, int] = {}  # how many of those came up to the last that gave it a new value
-        self._set_at: dict[str, WirePlace] = {}
-        self._first_lines: dict[str, int] = {}  # on which the entry answers each name
 
     def before(self, statement: Statement, namespace: dict[str, Any]) -> None:
         if self._is_at_last:
@@ -76,9 +71,7 @@ class MomentRecorder:
             is_its_own = any(name in question.names for name in answered)
             question.cell = whole_cell(statement.place) if is_its_own else None
         if statement.place.file == self._load.entry:
-            self._note_new_values(statement, answered)
-            self.steps.append(moment)
-            self._checks += [(id, moment) for id in statement.checks if id in self._questions]
+            self.values.add(moment, statement, answered)
         self._last, self._is_at_last = moment, True
         for question in (self._questions[id] for id in statement.checks if id in self._questions):
             for change in question.rebound:  # it may have been right at the check before
@@ -95,58 +88,21 @@ class MomentRecorder:
             # Cells are run out of order, so the check may well stand above the answer that it passed.
             if any(map(self._answers.is_answered, question.unanswered_at_check)):
                 question.checked, question.rebound = None, []
-            rebound = [one for one in question.rebound if not self._is_reused(id, one.name)][
-                :_MOST_REBINDINGS
-            ]
-            disturbed = question.disturbed
-            guessed = () if question.checked else self._guess(id, histories)
-            replaced = [] if question.checked else self._earlier_values(id)
-            for changes in (disturbed, replaced):
+            checked = question.checked and (self.values.check_before_reuse(id) or question.checked)
+            rebound = [one for one in question.rebound if not self.values.is_reused(id, one.name)]
+            guessed = [] if checked else self.values.guess(id, histories)[:_MOST_REBINDINGS]
+            reused = [] if guessed else list(self.values.reuses(id, checked))
+            for changes in (question.disturbed, reused):
                 del changes[_MOST_REBINDINGS // 2 : -_MOST_REBINDINGS // 2]
             histories[id] = AnswerHistory(
-                question.checked, question.defined, rebound, disturbed, guessed, tuple(replaced)
+                checked,
+                question.defined,
+                rebound[:_MOST_REBINDINGS],
+                question.disturbed,
+                tuple(guessed),
+                tuple(reused),
             )
         return histories
-
-    def _note_new_values(self, statement: Statement, answered: list[str]) -> None:
-        self._first_lines = dict.fromkeys(answered, statement.place.line) | self._first_lines
-        for name in set(self._load.variables) & (set(answered) | statement.alters):
-            earlier, self._set_at[name] = self._set_at.get(name), statement.place
-            if earlier and self.steps and (earlier.cell is None or earlier.cell != statement.place.cell):
-                self._changes.setdefault(name, []).append(Rebinding(name, statement.place, self.steps[-1]))
-            if name in answered:
-                self._replaced[name] = len(self._changes.get(name, ()))
-
-    def _earlier_values(self, id: str) -> list[Rebinding]:
-        """A script has no cells to part its exercises, so only a later one's first answer shows a reuse."""
-        shared = {name for other in self._questions if other != id for name in self._load.names_of(other)}
-        later = self._load.questions[self._load.questions.index(id) + 1 :]
-        lines = (self._first_lines.get(name, 0) for other in later for name in self._load.names_of(other))
-        last_line = max(lines, default=0)
-        return [
-            change
-            for name in self._questions[id].names
-            for change in self._changes.get(name, [])[: self._replaced.get(name, 0)]
-            if name not in shared and (change.place.cell or change.place.line <= last_line)
-        ]
-
-    def _guess(self, id: str, later: dict[str, AnswerHistory]) -> tuple[Moment, ...]:
-        """Counts back from the next question that uses the same variable."""
-        shared = [name for name in self._questions[id].names if name in self._changes]
-        rivals = [other for other in reversed(later) if set(shared) & set(self._questions[other].names)]
-        if not rivals:
-            return ()
-        order = {moment: number for number, moment in enumerate(self.steps)}
-        theirs = later[rivals[0]].checked or next(iter(later[rivals[0]].guessed), self.steps[-1])
-        ends = {change.before for name in shared for change in self._changes[name]}
-        ends = {one for one in ends if order[one] < order.get(theirs, 0)}
-        between = self._load.questions[
-            self._load.questions.index(id) + 1 : self._load.questions.index(rivals[0])
-        ]
-        checks = [moment for other, moment in self._checks if other in between and ends]
-        return tuple(dict.fromkeys([*checks[:1], *sorted(ends, key=order.__getitem__, reverse=True)]))[
-            :_MOST_REBINDINGS
-        ]
 
     def _follow(
         self,
@@ -184,11 +140,6 @@ class MomentRecorder:
             question.uses = uses_of(
                 [answers[name] for name in question.names if name in answers], self._sources
             )
-
-    def _is_reused(self, id: str, name: str) -> bool:
-        """Whether the assignment itself has a later question go on with this variable."""
-        later = self._load.questions[self._load.questions.index(id) + 1 :]
-        return any(name in self._load.names_of(question) for question in later)
 
     def _is_harmless(self, statement: Statement) -> bool:
         is_check = not statement.binds and any(id in self._questions for id in statement.checks)

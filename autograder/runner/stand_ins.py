@@ -26,15 +26,13 @@ class Substitution:
             for name, one in load.stand_ins.items()
             if not callable(one.value)
         }
-        for handover in self._handovers.values():
-            handover.leave_alone(load.doubts_left_alone)
         self._taken_over: set[str] = set()  # values that a later question's code has changed
         self._released: set[str] = set()  # those, and the values whose check has passed
 
     @property
     def doubts(self) -> int:
         """The most steps that change one value, and may be its own question's work or a later one's."""
-        return max((len(one.doubtful) for one in self._handovers.values()), default=0)
+        return max((one.doubts for one in self._handovers.values()), default=0)
 
     def in_force(self) -> dict[str, Any]:
         """The stand-ins whose names no later question can have taken over."""

@@ -135,8 +135,7 @@ class AnswerHistory(NamedTuple):
     disturbed: list[Rebinding]  # names that its code uses, after `defined`
     # If a later question sets the same variable and the check is gone: the likeliest moments, in order.
     guessed: tuple[Moment, ...] = ()
-    # With no check: its variables, where they were changed up to `defined` after they had an answer.
-    replaced: tuple[Rebinding, ...] = ()
+    reused: tuple[Rebinding, ...] = ()  # its variables, in what seems later work, before it is judged
 
 
 class Finished(Message):

@@ -1,5 +1,6 @@
 """One slip costs one question: later answers that use a wrong one are judged with a right one."""
 
+import re
 from functools import reduce
 
 import pytest
@@ -271,7 +272,7 @@ biggest = sizes.loc["b"]
 def doubled(x): return 1 * x
 """
     folder = write_course(tmp_path, config='title = "Forms"', solution=solution, public=public, hidden="")
-    [result] = grade_all(folder, {"own": solution + own}).values()
+    [result] = grade_all(folder, {"own": re.sub(r"(sizes|biggest) = .*", "", solution) + own}).values()
     assert [name for name, points in scores(result).items() if points] == [
         "largest",
         "tuned",
@@ -279,6 +280,43 @@ def doubled(x): return 1 * x
         "trained",
     ]
     assert result.flags == ()
+
+
+def test_an_answer_further_down_stands_in_if_the_references_own_uses_it(tmp_path):
+    solution = "def net(x): return 2 * drop(x) + 1\ndef drop(x): return x / 2\n"
+    public = asserting({"net": "student.net(4) == 5", "drop": "student.drop(4) == 2"})
+    folder = write_course(tmp_path, config='title = "Order"', solution=solution, public=public, hidden="")
+    work = {
+        "one slip": solution.replace("/ 2", "* 2"),
+        "circle": solution.replace("x / 2", "(net(x) - 1) / 2"),
+    }
+    assert [scores(result) for result in grade_all(folder, work).values()] == [{"net": 1, "drop": 0}] * 2
+
+
+def test_a_cache_that_stands_in_is_read_by_the_references_functions(tmp_path):
+    solution = """
+def forward(x, g): return g * x**2, (x, g)
+def backward(cache): return 2 * cache[0] * cache[1]
+def other(cache): return cache[0] ** 2
+def net(x, g):
+    out, cache = forward(x, g)
+    return out, other(cache)
+"""
+    checks = {
+        "layer": "(student.forward(3, 2)[0], student.backward(student.forward(3, 2)[1])) == (18, 12)",
+        "other": "student.other(student.forward(3, 2)[1]) == 9",
+        "net": "student.net(3, 2) == (18, 9)",
+    }
+    folder = write_course(
+        tmp_path, config='title = "Caches"', solution=solution, public=asserting(checks), hidden=""
+    )
+    own = solution.replace("g * x**2, (x, g)", "g * x, (g, x)").replace("cache[0] ** 2", "cache[1] ** 2")
+    longer = own.replace("(g, x)", "(g, x, 0)").replace("return cache[1] ** 2", "g, x, _ = cache; return x")
+    results = grade_all(folder, {"own": own, "two slips": longer})
+    assert scores(results["own"]) == {"layer": 0, "other": 1, "net": 1}
+    assert stood_in(results["own"]) == {"net": ("layer",)}
+    assert "ValueError" not in repr(for_student(results["two slips"], reveal=False))
+    assert any(flag.startswith("other uses layer") for flag in results["two slips"].flags)
 
 
 def test_a_local_variable_is_not_the_earlier_answer(results):

@@ -1,5 +1,7 @@
 """A later exercise goes on with the name of an answer, with and without the `check` cells that part them."""
 
+import re
+
 import pytest
 from support import notebook, write_files
 from tiny_course import grade_all, scores
@@ -19,6 +21,7 @@ def test_top(student):
 FIRST = {True: ["x = raw[raw > 0]", "x = 2 * x"], False: ["x = raw[raw > 1]", "x = 2 * x"]}
 SECOND = {True: ["x = x - x.mean()", "top = x.max()"], False: ["x = x / 3", "top = (x - x.mean()).max()"]}
 X, TOP = 'check("x")', 'check("top")'
+PROMPT = {"cell_type": "markdown", "source": "Now centre it.", "metadata": {}}
 
 
 def joined(lines):
@@ -31,13 +34,21 @@ LAYOUTS = {
     "checks again at the end": lambda a, b: [*a, X, *b, TOP, joined([X, TOP])],
     "the first check twice": lambda a, b: [a[0], X, a[1], X, *b, TOP],
     "both done again below": lambda a, b: [*a, X, *b, TOP, *a, X, *b, TOP],
-    "no checks": lambda a, b: [joined(a), joined(b)],
-    "only the later check": lambda a, b: [joined(a), joined(b), TOP],
+    "the first pasted again": lambda a, b: [*a, X, joined([*a, *b]), TOP, joined([X, TOP])],
 }
-# Nothing shows where the first answer ends.
+# No check shows where the first answer ends.
 UNCLEAR = {
-    "a cell each": lambda a, b: notebook(GIVEN, *a, *b),
-    "script": lambda a, b: joined([GIVEN, *a, *b]),
+    "no checks": lambda a, b: notebook(GIVEN, joined(a), joined(b)),
+    "only the later check": lambda a, b: notebook(GIVEN, joined(a), joined(b), TOP),
+    "checks moved to the end": lambda a, b: notebook(GIVEN, joined(a), joined(b), X, TOP),
+    "a cell each": lambda a, b: notebook(GIVEN, *a, PROMPT, *b),
+    "one cell": lambda a, b: notebook(joined([GIVEN, *a, "top = 0", *b])),
+    "script": lambda a, b: joined([GIVEN, *a, "top = 0", *b]),
+}
+REVISED = {
+    "before its check": notebook(GIVEN, *FIRST[True], PROMPT, "x = raw", X),
+    "in the next cell": notebook(GIVEN, *FIRST[True], "x = 100 * x", "top = 6.0"),
+    "in a script": joined([GIVEN, *FIRST[True], "x = 100 * x", "top = 6.0"]),
 }
 TRUTHS = [(first, second) for first in (True, False) for second in (True, False)]
 
@@ -66,9 +77,8 @@ def results(tmp_path_factory):
     work["main block"] = joined(
         [GIVEN, "if __name__ == '__main__':", *(f"    {line}" for line in FIRST[False] + SECOND[True])]
     )
-    work["revised before its check"] = notebook(GIVEN, *FIRST[True], "x = raw", X)
-    work["revised last in a script"] = joined([GIVEN, *FIRST[True], "top = 6.0", "x = 100 * x"])
-    work["a script done again"] = joined([GIVEN, *FIRST[True], "top = 6.0", *FIRST[False], "top = 6.0"])
+    work["finished late"] = notebook(GIVEN, FIRST[False][0], joined([FIRST[False][1], SECOND[False][1]]))
+    work |= REVISED
     return grade_all(course(tmp_path_factory.mktemp("course"), PUBLIC, *master), work)
 
 
@@ -88,7 +98,7 @@ def test_right_work_keeps_its_points_where_nothing_parts_the_answers(results, la
 def test_two_slips_that_may_be_one_are_flagged(results, layout):
     result = results[layout, False, False]
     assert scores(result)["x"] == 0
-    assert any("x had an earlier value" in flag for flag in result.flags)
+    assert any("not a slip of their own" in flag for flag in result.flags)
 
 
 def test_a_scripts_main_block_is_parted_like_the_rest(results):
@@ -99,14 +109,47 @@ def test_the_student_is_told_which_value_counted(results):
     result = results["no checks", True, True]
     [note] = result.notes
     assert "(`x = 2 * x`), because x is used again at hw.ipynb, cell 3, line 1" in note
-    assert result.flags == ()
+    assert result.flags == (f"{note} Check that this was not meant as the answer.",)
 
 
-@pytest.mark.parametrize(
-    "name", ["revised before its check", "revised last in a script", "a script done again"]
-)
+@pytest.mark.parametrize("name", REVISED)
 def test_a_revised_answer_counts_as_revised(results, name):
-    assert scores(results[name])["x"] == 0
+    assert (scores(results[name])["x"], results[name].flags) == (0, ())
+
+
+def test_the_end_of_one_answer_may_lie_in_the_cell_of_the_next(results):
+    assert scores(results["finished late"]) == {"x": 0, "top": 1}
+
+
+SCALING = """
+from autograder import question
+
+@question("split")
+def test_split(student):
+    assert (student.train, student.test) == ([2, 4], [6])
+
+@question("scaled")
+def test_scaled(student):
+    assert (student.train, student.test) == ([1, 2], [3])
+"""
+
+
+def test_a_later_question_may_set_the_same_names_again(tmp_path):
+    split, scaled = "train, test = [2, 4], [6]", "train = [n // 2 for n in train]\ntest = [test[0] // 2]"
+    checks = 'check("split")', 'check("scaled")'
+    only_form = re.sub(r"\) == .*", ")[0] is not None", SCALING)
+    folder = course(tmp_path, only_form, solution(split), checks[0], solution(scaled), checks[1])
+    (folder / "test_hidden.py").write_text(SCALING)
+    work = {
+        "checked again": notebook(GIVEN, split, checks[0], scaled, checks[1], joined(checks)),
+        "no checks": notebook(GIVEN, split, scaled),
+        "checks at the end": notebook(GIVEN, split, scaled, *checks),
+        "script": joined([split, scaled]),
+        "mended below": notebook(
+            GIVEN, "train, test = [1], [6]", checks[0], scaled, checks[1], split, checks[0], scaled, checks[1]
+        ),
+    }
+    assert {name: result.earned for name, result in grade_all(folder, work).items()} == dict.fromkeys(work, 4)
 
 
 def test_a_helper_of_the_references_yields_to_the_students_later_one(tmp_path):

@@ -80,6 +80,19 @@ def test_the_later_question_needs_its_own_change(graded):
     assert graded["data not replaced"]["test_second"] and not graded["data not replaced"]["test_first"]
 
 
+def test_checks_that_are_moved_to_the_end_cost_no_figure(tmp_path):
+    tests = TESTS.replace(
+        "[figure] = figures_of(student, name)",
+        "[figure] = [one for one in figures_of(student, name) if one.axes[0].title == name]",
+    )
+    solution = work(LINE + "  # SOLUTION", OWN + "  # SOLUTION")
+    folder = write_assignment(tmp_path, solution, tests, 'packages.allowed = ["matplotlib"]')
+    assert grade(folder, {"moved": notebook(START, LINE, OWN, FIRST, SECOND)})["moved"] == {
+        "test_first": None,
+        "test_second": None,
+    }
+
+
 def test_the_marker_sees_what_each_cell_showed(assignment):
     before, after = "# Answer (before):\n", "# Answer (after):\n"
     results = results_of(

@@ -144,6 +144,7 @@ WAYS = {
         "sns.kdeplot(y=a + b, hue=groups, multiple='stack')",
         "sns.histplot(x=a + b, hue=groups, kde=True)",
         "sns.ecdfplot(x=a + b, hue=groups)",
+        "sns.kdeplot(x=a + b, hue=groups); plt.legend(labels=['b', 'a'])",
         "sns.lineplot(x=range(12), y=a + b, hue=groups)",
     ],
     "[bars] = plot.bars; assert_same([bars.names, bars.heights], [['p', 'q', 'r'], y])": [
