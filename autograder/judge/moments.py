@@ -64,6 +64,8 @@ class Moments:
             f"Check which value is the answer to {question.id}."
             for one in history.reused[:1]
         )
+        if not (question.names or usual) and self.end.loaded.load.cells[0][0] is not None:
+            doubts += (f'No check("{question.id}") shows which figures or files are its answer.',)
         if question.is_judged_at_check and not usual and history.guessed:
             usual = history.guessed[0]
             notes = doubts = (

@@ -23,6 +23,13 @@ _SETTERS = (
 class FigureChange:
     figure: Any
     before: FigureCopy | None
+    marks: int  # how many it had before
+
+    @property
+    def may_be_new_data(self) -> bool:
+        """Or else it was only labelled or tidied."""
+        figure = self.figure.figure if isinstance(self.figure, FigureCopy) else self.figure
+        return self.before is not None or _marks(figure) != self.marks
 
 
 class FigureWatcher:
@@ -50,9 +57,11 @@ class FigureWatcher:
     def _begin(self, figure: Any) -> FigureCopy | None:
         usual = getattr(figure.stale_callback, "usual", figure.stale_callback)  # pyplot's, if interactive
 
+        marks = _marks(figure)
+
         def notice(changed: Any, is_stale: bool) -> None:
             if figure in self._watched:
-                self._report(FigureChange(figure, self._watched.pop(figure)))
+                self._report(FigureChange(figure, self._watched.pop(figure), marks))
             if usual:
                 usual(changed, is_stale)
 
@@ -61,6 +70,12 @@ class FigureWatcher:
         with suppress(Exception):  # it may hold something that cannot be pickled
             return FigureCopy(figure) if self._makes_copies else None
         return None
+
+
+def _marks(figure: Any) -> int:
+    return sum(
+        len(kind) for one in figure.axes for kind in (one.lines, one.collections, one.patches, one.images)
+    )
 
 
 @contextmanager

@@ -119,6 +119,9 @@ class Figures:
         """Those between the question's check and another question's check before it."""
         self._add_redrawn()
         entries = self._entries()
+        entries = [
+            None if isinstance(one, FigureChange) and not one.may_be_new_data else one for one in entries
+        ]
         places = range(len(entries))
         for start, end in pairwise([0, *(count for _, count in self._checks), len(entries)]):
             if _made(entries[start:end]):  # so a change there only mends an earlier question's figure

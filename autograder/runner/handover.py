@@ -54,10 +54,12 @@ class Handover:
             return False
         if not answers:
             return True
-        # Where a later question has the same name for its answer, that must be the student's own.
-        if statement.binds & self._later_answers:
-            return False
         cell = [one for one in self._statements if cell_of(one) == cell_of(statement)]
+        changes = [one for one in self._statements if changes_name(one, self._name)]
+        if self._name in self._later_answers:  # then its last change, at least, is the later answer
+            if statement is changes[-1]:
+                return False
+            return (answers[0] in cell and changes[-1] not in cell) or None
         if not any(one.binds & self._later_answers for one in cell):
             return answers[0] in cell or None
         is_new_name = not any(self._name in one.binds for one in earlier)

@@ -149,7 +149,10 @@ def test_a_later_question_may_set_the_same_names_again(tmp_path):
             GIVEN, "train, test = [1], [6]", checks[0], scaled, checks[1], split, checks[0], scaled, checks[1]
         ),
     }
-    assert {name: result.earned for name, result in grade_all(folder, work).items()} == dict.fromkeys(work, 4)
+    slip = notebook(GIVEN, f"{split}\ntrain = train[:1]", scaled)
+    results = grade_all(folder, work | {"slip": slip})
+    assert scores(results.pop("slip")) == {"split": 1, "scaled": 2}
+    assert {name: result.earned for name, result in results.items()} == dict.fromkeys(work, 4)
 
 
 def test_a_helper_of_the_references_yields_to_the_students_later_one(tmp_path):

@@ -3,6 +3,7 @@
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from same_in_both import grade, names_in, pass_plain_pytest, write_assignment
 from support import notebook
 
@@ -105,7 +106,7 @@ def test_pies_dates_and_images():
 
 
 class Drawn(int):
-    axes = ("one",)
+    axes = tuple(Figure().subplots(1, 2))
     stale_callback = None
 
 

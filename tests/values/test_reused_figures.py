@@ -50,7 +50,7 @@ RIGHT = {
 }
 WRONG = {
     "only saved again": work(LINE, "fig.savefig('a.png')"),
-    "data not replaced": work(LINE, RETITLE + "fig"),
+    "only tidied": work(LINE, "ax.set_xlabel('x')\nfig.tight_layout()"),
 }
 
 
@@ -76,8 +76,8 @@ def test_both_count(graded, name):
 
 
 def test_the_later_question_needs_its_own_change(graded):
-    assert graded["only saved again"]["test_second"].message == "No figure was drawn."
-    assert graded["data not replaced"]["test_second"] and not graded["data not replaced"]["test_first"]
+    for name in ("only saved again", "only tidied"):
+        assert graded[name]["test_second"].message == "No figure was drawn."
 
 
 def test_checks_that_are_moved_to_the_end_cost_no_figure(tmp_path):
@@ -91,6 +91,11 @@ def test_checks_that_are_moved_to_the_end_cost_no_figure(tmp_path):
         "test_first": None,
         "test_second": None,
     }
+
+
+def test_a_plot_that_loses_points_with_no_check_is_flagged(assignment):
+    [result] = results_of(assignment, {"no checks": notebook(START, LINE, OWN)}).values()
+    assert any('No check("first") shows' in flag for flag in result.flags)
 
 
 def test_the_marker_sees_what_each_cell_showed(assignment):
