@@ -265,7 +265,7 @@ class TestRun:
         """What a case that ran to its end may still have done wrong."""
         calls = self._conversation.calls
         if self._notice_changes and (call := next((call for call in calls if call.changed), None)):
-            place = self._place()
+            place = self._place(call.name)
             return CaseFailure(explain.changed_argument(call, calls, place), [call.changed])
         return self._partly_right(min(credits)) if credits and not self._shrink else None
 
@@ -312,9 +312,10 @@ class TestRun:
         return _LARGE_TO_CHECK if is_memory else _SLOW_TO_CHECK if isinstance(error, OutOfTime) else None
 
     def _place(self, at_fault: str = "") -> Place | None:
+        """A method has no known place, and another of the question's functions must not take its blame."""
         names = self._session.loaded.load.names_of(self._collected.question)
-        places = map(self._session.place_of, sorted(names, key=lambda name: name != at_fault))
-        return next(filter(None, places), None)
+        others = () if at_fault and len(names) > 1 else names
+        return next(filter(None, map(self._session.place_of, [at_fault, *others])), None)
 
     def _note(self, miss: CaseFailure | None) -> None:
         if miss:

@@ -235,3 +235,33 @@ def test_results_do_not_depend_on_the_run(assignment, results, mode, monkeypatch
     assert {name: again[name].questions for name in names} == {
         name: results[name].questions for name in names
     }
+
+
+def test_a_changed_argument_is_blamed_on_the_function_that_was_called(tmp_path):
+    right = """
+        def forward(x):
+            return x + 1
+        def backward(xs):
+            return sorted(xs)
+        class Layer:
+            def backward(self, xs):
+                return sorted(xs)
+    """
+    tests = """
+        from autograder import assert_same, question
+
+        @question("layer")
+        def test_function(student):
+            assert_same((student.forward(1), student.backward([2, 1])), (2, [1, 2]))
+
+        @question("layer")
+        def test_method(student):
+            assert_same((student.forward(1), student.Layer().backward([2, 1])), (2, [1, 2]))
+    """
+    assignment = write_course(tmp_path, solution=right, public=tests, hidden="")
+    in_place = right.replace("sorted(xs)", "xs.sort() or xs")
+    work = {"function": in_place, "method": in_place.replace("xs.sort() or xs", "sorted(xs)", 1)}
+    found = {name: failures(result, "layer")[0] for name, result in grade_all(assignment, work).items()}
+    assert {failure.kind for failure in found.values()} == {Kind.CHANGED_ARGUMENT}
+    assert found["function"].place.source == "def backward(xs):"
+    assert found["method"].place is None
