@@ -10,6 +10,7 @@ from support import autograder, write_files
 
 from autograder.authoring.verify.mutation import Mutation
 from autograder.authoring.verify.verify import Verification
+from autograder.authoring.verify.wrappers import rewrapped
 from autograder.course import Assignment, Config
 from autograder.sandbox.host import missing_features
 
@@ -272,8 +273,45 @@ def test_an_alternative_that_fails_only_as_tuples_is_found(tmp_path):
     assert "alternatives/plain.py: with its results as tuples, fails" in out
 
 
-def test_a_class_is_not_judged_as_it_stood_before_it_was_wrapped(tmp_path):
-    solution = "class C:\n    def pair(self, x):\n        return [x, x]"
+@pytest.mark.parametrize("header", ["def pair(self, x):", "@staticmethod\n    def pair(x):"])
+def test_a_class_is_not_judged_as_it_stood_before_it_was_wrapped(tmp_path, header):
+    solution = f"class C:\n    {header}\n        return [x, x]"
     course_with(tmp_path, {"solution.py": solution}, {"C": "assert student.C().pair(2) == [2, 2]"})
     out = autograder("verify", "assignments/a", "--jobs", "1", cwd=tmp_path, expect=1).stdout
     assert "solution.py: with its results as tuples, fails" in out
+
+
+@pytest.mark.parametrize(
+    ("members", "call"),
+    [
+        ("@staticmethod\n    def pair(x):\n        return [x, x]", "C.pair({})"),
+        ("@classmethod\n    def pair(cls, x):\n        return [x, x]", "C.pair({})"),
+        ("def __call__(self, x):\n        return [x, x]", "C()({})"),
+        ("def __init__(self, x):\n        self.pair = [x, x]", "C({}).pair"),
+    ],
+)
+def test_a_lookup_table_of_any_class_earns_just_the_public_cases(tmp_path, members, call):
+    test = "from autograder import *\n@question('C', points={0})\ndef test_{0}(student):\n    {1}"
+    checks = {n: test.format(n, f"assert_same(student.{call.format(n)}, [{n}, {n}])") for n in (2, 3)}
+    tests = {"test_public.py": checks[2], "test_hidden.py": checks[3]}
+    course_with(tmp_path, {"solution.py": f"class C:\n    {members}"}, {}, **tests)
+    out = autograder("verify", "assignments/a", "--quick", cwd=tmp_path, expect=1).stdout
+    assert "the lookup table: earns 2 of 5 points" in out
+
+
+def test_what_torch_takes_from_a_static_method_keeps_its_type():
+    torch = pytest.importorskip("torch")
+
+    class Product(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x, y):
+            context.save_for_backward(y, x)
+            return x * y
+
+        @staticmethod
+        def backward(context, gradient):
+            return tuple(gradient * other for other in context.saved_tensors)
+
+    x = torch.tensor(2.0, requires_grad=True)
+    rewrapped(Product, "generators").apply(x, torch.tensor(3.0)).backward()
+    assert x.grad == 3

@@ -11,7 +11,13 @@ import numpy as np
 from hypothesis import currently_in_test_context
 
 from autograder.authoring.verify.observations import Observations
-from autograder.authoring.verify.wrappers import ALL_STYLES, fingerprint, public_methods, rewrap
+from autograder.authoring.verify.wrappers import (
+    ALL_STYLES,
+    fingerprint,
+    public_methods,
+    rewrap,
+    wrapped_method,
+)
 from autograder.course.outline import Outline
 from autograder.testing.reference import Reference, value_of
 from autograder.wire.lists import Drained
@@ -44,7 +50,7 @@ class Watcher:
                 except AttributeError:  # a later question's
                     continue
                 for attribute, method in public_methods(answer) if isclass(answer) else ():
-                    setattr(answer, attribute, self._noting(method))
+                    setattr(answer, attribute, wrapped_method(method, self._noting))
                     restoring.callback(setattr, answer, attribute, method)
             yield self._seen
 

@@ -49,7 +49,13 @@ def rewrapped(answer: Any, style: str) -> Any:
         result = list(result) if isinstance(result, Iterator) else result
         return _rewrap_result(result, next(styles), style == ARRAYS_IN_TURN)
 
-    return _intercept(answer, around)
+    return _intercept(answer, around, spared=_library_hooks(answer))
+
+
+def _library_hooks(answer: Any) -> set[str]:
+    """Static methods whose results go to a library, as those of a `torch.autograd.Function` do."""
+    bases = (base for base in getattr(answer, "__mro__", ()) if base.__module__ != answer.__module__)
+    return {name for base in bases for name, one in vars(base).items() if isinstance(one, staticmethod)}
 
 
 def rewrapped_value(value: Any, style: str) -> Any:
@@ -67,7 +73,7 @@ def memorised(answer: Any, known: Collection[str]) -> Any:
     return _intercept(answer, around)
 
 
-def _intercept(answer: Any, around: _Around) -> Any:
+def _intercept(answer: Any, around: _Around, spared: Collection[str] = ()) -> Any:
     """Only a test's calls are changed: the reference's own code expects the real thing."""
 
     def wrap(function: Any) -> Any:
@@ -83,14 +89,33 @@ def _intercept(answer: Any, around: _Around) -> Any:
     if not inspect.isclass(answer):
         return wrap(answer)
     for name, method in public_methods(answer):
-        setattr(answer, name, wrap(method))  # in place, as `super(Net, self)` names the class
+        if name not in spared:
+            setattr(
+                answer, name, wrapped_method(method, wrap)
+            )  # in place, as `super(Net, self)` names the class
     return answer
 
 
-def public_methods(kind: type) -> list[tuple[str, Callable[..., Any]]]:
-    """Not those that it inherits from a library."""
-    members = ((name, inspect.getattr_static(kind, name)) for name in dir(kind) if name[0] != "_")
-    return [pair for pair in members if inspect.isfunction(pair[1]) and pair[1].__module__ == kind.__module__]
+def public_methods(kind: type) -> list[tuple[str, Any]]:
+    """As the class holds them, and none from a library. Without any, `__init__` takes the inputs."""
+    members = ((name, inspect.getattr_static(kind, name, None)) for name in dir(kind))
+    own = [
+        (name, member)
+        for name, member in members
+        if inspect.isfunction(function := _function_of(member)) and function.__module__ == kind.__module__
+    ]
+    public = [(name, member) for name, member in own if name[0] != "_" or name == "__call__"]
+    return public or [(name, member) for name, member in own if name == "__init__"]
+
+
+def wrapped_method(method: Any, wrap: Callable[[Any], Any]) -> Any:
+    """A static method stays one, and so does a class method."""
+    wrapper = wrap(_function_of(method))
+    return wrapper if inspect.isfunction(method) else type(method)(wrapper)
+
+
+def _function_of(member: Any) -> Any:
+    return member.__func__ if isinstance(member, staticmethod | classmethod) else member
 
 
 def _rewrap_result(result: Any, style: str, arrays_too: bool) -> Any:
