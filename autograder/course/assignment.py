@@ -16,6 +16,7 @@ from autograder.course.outline import Outline, QuestionOutline
 from autograder.course.questions import find_outline
 from autograder.course.reference_code import NOTEBOOK, SCRIPT, ReferenceCode, code_paths
 from autograder.course.starter_cells import manual_cells, master_cells
+from autograder.course.syntax import leading_string, parse_source
 from autograder.course.tested_names import code_of_tests, names_read
 from autograder.course.variants import Variant, read_variants
 from autograder.errors import AssignmentError
@@ -28,6 +29,7 @@ TEST_FILES = (PUBLIC_TESTS, HIDDEN_TESTS, "conftest.py")
 GIVEN = "given"
 GIVEN_COPIES = ".given"  # in a release: the given modules again, for `check` to use if a student edits one
 HIDDEN_DATA = "hidden_data"
+PACKAGE_FILE = "__init__.py"
 
 _NAMES_GIVEN_FOLDER = re.compile(
     rb"\bfrom given(\.\w+)* import\b|(^|\"|\\n)[ \t]*import given\b|[\"'](\./)?given/", re.MULTILINE
@@ -114,7 +116,8 @@ class Assignment(Struct, frozen=True, dict=True):
             )
             return {name: path for name, path in copies if path.is_file()}
         root = self.import_paths[-1]
-        return {path.relative_to(root).as_posix(): path for path in files_below(self.folder / GIVEN)}
+        paths = {path.relative_to(root).as_posix(): path for path in files_below(self.folder / GIVEN)}
+        return {name: path for name, path in paths.items() if not self._yields_to_reference(name, path)}
 
     def given_files(self) -> dict[str, bytes]:
         return {name: path.read_bytes() for name, path in self.given_paths().items()}
@@ -134,6 +137,17 @@ class Assignment(Struct, frozen=True, dict=True):
         paths += code_paths(self.reference_folder) if self.reference_folder else []
         is_named = any(_NAMES_GIVEN_FOLDER.search(path.read_bytes()) for path in paths)
         return [self.folder] if is_named else [self.folder, given]
+
+    def _yields_to_reference(self, name: str, given: Path) -> bool:
+        """A package may lie in both folders, with an `__init__.py` in each. The one with code counts."""
+        if given.name != PACKAGE_FILE or self.reference_folder is None:
+            return False
+        other = self.reference_folder / name
+        if not other.is_file() or _code_of(other) in ([], given_code := _code_of(given)):
+            return False
+        if given_code:
+            raise AssignmentError(f"{given} and {other} hold different code. Put it all in one of them.")
+        return True
 
     @cached_property
     def _outlines(self) -> dict[tuple[str, ...], Outline]:
@@ -174,6 +188,11 @@ def files_below(folder: Path) -> list[Path]:
         if path.is_file()
         and not any(part.startswith(".") or part == "__pycache__" for part in path.relative_to(folder).parts)
     )
+
+
+def _code_of(path: Path) -> list[str]:
+    body = parse_source(path).body
+    return [ast.dump(node) for node in body if node is not leading_string(body)]
 
 
 def _outline_by_name(ids: Collection[str], variables: Collection[str]) -> Outline:

@@ -5,10 +5,13 @@ import shutil
 import sys
 from contextlib import chdir
 from importlib import invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course import Assignment
-from autograder.course.assignment import CONFIG, GIVEN
+from autograder.course.assignment import CONFIG, GIVEN, PACKAGE_FILE
 from autograder.sandbox.data import DataLinks, SharedData
 
 _LARGEST_COPY = 32 * 2**20
@@ -56,7 +59,28 @@ def use_modules_of(assignment: Assignment) -> None:
             if place is None or any(map(Path(place).is_relative_to, others)):
                 del sys.modules[name]
     sys.path[:] = [*map(str, folders), *(each for each in rest if Path(each) not in others)]
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _SplitPackages)]
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _SplitPackages(folders, assignment.given_paths()))
     invalidate_caches()
+
+
+class _SplitPackages(NamedTuple):
+    """Finds a package that has its given modules in one folder and its answers in another.
+
+    Python itself looks no further than the first folder that has an `__init__.py`.
+    """
+
+    folders: list[Path]
+    given: dict[str, Path]
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        package = name.replace(".", "/")
+        parts = [folder / package for folder in self.folders if (folder / package).is_dir()]
+        files = [part / PACKAGE_FILE for part in parts if (part / PACKAGE_FILE).is_file()]
+        if len(parts) < 2 or not files:
+            return None
+        file = self.given.get(f"{package}/{PACKAGE_FILE}", files[-1])
+        return spec_from_file_location(name, file, submodule_search_locations=list(map(str, parts)))
 
 
 def _is_an_assignments(folder: Path) -> bool:

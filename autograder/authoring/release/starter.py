@@ -1,11 +1,13 @@
 """A script's starter: the reference in its own order, with blanks for the answers."""
 
 import ast
+from collections.abc import Iterable
 from copy import copy
+from pathlib import Path
 
 from autograder.authoring.solution import Solution
 from autograder.course.blanks import STARTER, Blanks
-from autograder.course.reference_code import MAIN, Part, TopStatement, imported_modules
+from autograder.course.reference_code import MAIN, Part, TopStatement, imported_modules, module_of
 from autograder.course.solution_marks import find_marks
 from autograder.course.syntax import Definition, Import, line_range, read_names
 from autograder.errors import AssignmentError
@@ -21,11 +23,12 @@ class Starter:
 
     def modules(self) -> dict[str, str]:
         """The source of each module that students fill in, by path, with the packages that hold them."""
-        wanted = self._solution.outline.modules
+        wanted, given = self._solution.outline.modules, self._solution.assignment.given_paths()
+        parts = {part.path.relative_to(self._code.folder).as_posix(): part for part in self._code.parts}
         return {
-            part.path.relative_to(self._code.folder).as_posix(): self._source(part) + "\n"
-            for part in self._code.parts
-            if part.module != MAIN and any(f"{module}.".startswith(f"{part.module}.") for module in wanted)
+            path: self._source(part) + "\n"
+            for path, part in parts.items()
+            if part.module in wanted or (path not in given and _is_package_of(part.module, wanted))
         }
 
     def main_code(self) -> str:
@@ -122,10 +125,21 @@ class Starter:
         return ast.unparse(trimmed) if trimmed.names else ""
 
     def _is_private(self, statement: TopStatement, alias: ast.alias) -> bool:
-        """Whether an imported name is one that its own module's starter leaves out."""
+        """Whether an imported name is left out of its own module's starter, or that module has none."""
+        only = copy(statement.node)
+        assert isinstance(only, Import)
+        only.names = [alias]
+        released = {*self._solution.outline.modules, *_given_modules(self._solution)}
+        own = self._code.files.keys() & imported_modules(statement.part, only)
+        if any(module not in released and not _is_package_of(module, released) for module in own):
+            return True
         found = self._code.definition(f"{statement.part.module}.{imported_name(alias)}".lstrip("."))
         return bool(found and self._solution.is_secret(found) and found not in self._solution.all_answers)
 
 
 def _given_modules(solution: Solution) -> set[str]:
-    return {path.removesuffix(".py").partition("/")[0] for path in solution.assignment.given_paths()}
+    return {module_of(Path(path)) for path in solution.assignment.given_paths() if path.endswith(".py")}
+
+
+def _is_package_of(package: str, modules: Iterable[str]) -> bool:
+    return any(module.startswith(f"{package}.") for module in modules)
