@@ -19,6 +19,7 @@ from autograder.authoring.verify.lint import (
     starter_gaps,
     unknown_bans,
 )
+from autograder.authoring.verify.missing_code import missing_code
 from autograder.authoring.verify.mutation import Mutation, run_mutation
 from autograder.authoring.verify.submissions import Submissions
 from autograder.course import Assignment
@@ -158,6 +159,8 @@ def _by_reading(
             if key in reasons
         ]
         findings.append(Finding("No public test or given cell repeats a solution", repeats, required=False))
+    if missing := missing_code(solution, files):
+        findings.append(Finding("The release holds all that it imports from the reference", missing))
     if empty := list(nothing_to_fill_in(solution)):
         findings.append(Finding("Each question has something to fill in", empty, waivable_as="non_answers"))
     if keys := find_shown_keys(solution, files):
