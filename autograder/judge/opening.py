@@ -46,7 +46,7 @@ class Opener:
         outline, packages = self._outline, self._assignment.config.packages
         home = PurePosixPath(code.home)
         given = {str(home / name): content for name, content in self._given.items()}
-        files = job.files | given
+        files = {path: content for path, content in job.files.items() if path not in code.set_aside} | given
         others = {path: files[path] for path in files if path != code.entry}
         others |= {f"{path}.py": code_text(path, files[path]).encode() for path in code.also_run}
         code_map = CodeMap(code.cells, others)
@@ -57,6 +57,10 @@ class Opener:
         in_runner = [one for one in changed if one.uses_answers or not self._assignment.reference_folder]
         cells = given_code.restore(in_runner, code.cells, files, code.entry, code_map)
         warm = modules_to_warm(files, code, packages.allowed)
+        # The code may still import what is set aside by its folder's name.
+        aside = {path: job.files[path] for path in sorted(code.set_aside - given.keys())}
+        instead = code.modules.in_the_way(code.home)
+        files |= aside | {path: files[instead[path]] for path in instead.keys() & aside.keys()}
         if code.is_notebook:
             files.pop(code.entry, None)  # its cells are sent, and its outputs may be large
         data = SharedData(folder=self._assignment.folder / "data", at=str(home / "data"))
@@ -70,6 +74,7 @@ class Opener:
             names={question.id: question.names for question in outline.questions},
             modules=outline.modules,
             also_run=code.also_run,
+            set_aside=frozenset(aside),
             given=(*given, *job.staff_files),
             given_code=outline.given_code if packages.forbidden else (),
             given_names=self._given_names,

@@ -48,10 +48,11 @@ class Loader:
     ) -> None:
         """`at_moment` gets the key of each moment that the judge may ask for, and says whether to stop."""
         self.load, self.sources, self._guard, self._send = load, sources, guard, send
-        self._home = sources.folder / home_folder({*load.files, load.entry}, load.entry, load.all_modules)
+        self._files = [file for file in load.files if file not in load.set_aside]
+        self._home = sources.folder / home_folder({*self._files, load.entry}, load.entry, load.all_modules)
         self._runs: list[FileRun] = []
         self._reloader = Reloader(self._run_file, self._runs)
-        self._modules = OwnModules(sources, load.files, self._reloader.run_module)
+        self._modules = OwnModules(sources, self._files, self._reloader.run_module, load.set_aside)
         self.missed = self._modules.missed
         code = [source for _, source in load.cells]
         self._paths = Paths(sources, self._home, code, tells_all=load.is_lenient)
@@ -160,7 +161,7 @@ class Loader:
         return vars(module)
 
     def _module_name(self, file: str) -> str:
-        return module_name(self.load.files, file, self.load.all_modules)
+        return module_name(self._files, file, self.load.all_modules)
 
     def _import_package(self) -> None:
         """As in Python, the package around the entry runs first. It may well import the entry."""
@@ -191,7 +192,7 @@ class Loader:
 
     def _import_answers(self) -> None:
         """The answer modules, and then any script that defines an answer which is still missing."""
-        files = [*self.load.files, *map(self._name_of, self._shell.written)]
+        files = [*self._files, *map(self._name_of, self._shell.written)]
         for module in self.load.all_modules:
             if file := module_file(files, module):
                 self._modules.load(file, module)

@@ -28,11 +28,18 @@ RunFile = Callable[[Path, dict[str, Any]], None]
 
 
 class OwnModules:
-    def __init__(self, sources: Sources, files: Collection[str], run_file: RunFile | None = None) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        files: Collection[str],
+        run_file: RunFile | None = None,
+        set_aside: Collection[str] = (),
+    ) -> None:
         """Without `run_file`, helpers load as in a kernel: whole, and after the standard library."""
         self.missed: set[str] = set()  # packages that the student's code could not import
         self._sources, self._run_file = sources, run_file
         self._files = [file for file in files if ".py" in file]
+        self._set_aside = set_aside
         self._library_path = list(sys.path)
         self._library = cache(self._find_library)
         self._import = builtins.__import__
@@ -126,7 +133,9 @@ class OwnModules:
 
     def _misplaced(self, name: str) -> str | None:
         """A helper that the student reached by a path on their own machine, or that a browser renamed."""
-        file = module_file(self._files, name) if self._run_file else None
+        if not self._run_file:
+            return None
+        file = module_file(self._files, name) or module_file(self._set_aside, name)
         return file and os.path.normpath(self._sources.folder / file)
 
 

@@ -1,7 +1,7 @@
 """Finds a student's saved work: the file with the answers, and the files that go with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
@@ -17,6 +17,7 @@ from autograder.student.used_files import used_files
 from autograder.submission.choice import Code, read_cells, read_code
 from autograder.submission.code import code_text, is_code
 from autograder.submission.definitions import definitions
+from autograder.submission.imports import module_files
 from autograder.submission.manual import find_manual_answers
 
 # What browsers and editors make of a notebook's or a script's name.
@@ -52,17 +53,26 @@ def find_work(assignment: Assignment, path: Path | None) -> SavedWork:
     """The named file, or else the one that grading would choose from the folder."""
     try:
         # A module is only one part of the work.
-        if path and path.resolve() not in _modules(assignment, assignment.folder).values():
+        copies = _copies_of(assignment, path) if path else []
+        if path and not copies:
             if not is_code(path.name, path.read_bytes()):
                 raise InputError(f"{path} is not a Python script or a notebook.")
             return _read_work(assignment, path.parent, path.name)._replace(entry=path.name)
         files = _without_untouched(assignment)
+        for name in copies:
+            if path and not path.samefile(assignment.folder / name):
+                files.pop(name, None)
         code = _choose(assignment, files)
-        others = (*code.also_run, *_scripts_with_other_answers(assignment, files, code))
+        others = (
+            *code.also_run,
+            *_scripts_with_other_answers(assignment, files, code),
+            *sorted(code.modules.paths),
+        )
+        unused = {*copies, *code.set_aside} - code.modules.paths
         doubt = " ".join(flag for flag in code.flags if flag not in code.notes).replace(
             " was graded", " was chosen"
         )
-        return _read_work(assignment, assignment.folder, code.entry, others)._replace(doubt=doubt)
+        return _read_work(assignment, assignment.folder, code.entry, others, unused)._replace(doubt=doubt)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except Unreadable as error:
@@ -88,6 +98,13 @@ def _modules(assignment: Assignment, folder: Path) -> dict[str, Path]:
     stems = [module.replace(".", "/") for module in assignment.outline().modules]
     names = [name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py")]
     return {name: folder / name for name in names if (folder / name).is_file()}
+
+
+def _copies_of(assignment: Assignment, path: Path) -> list[str]:
+    """If a file holds one of the assignment's modules, all that hold it, as `layers (1).py` may."""
+    names = [one.relative_to(assignment.folder).as_posix() for one in code_files(assignment)]
+    found = (module_files(names, module) for module in assignment.outline().modules)
+    return next((each for each in found if any(path.samefile(assignment.folder / one) for one in each)), [])
 
 
 def _without_untouched(assignment: Assignment) -> dict[str, bytes]:
@@ -120,13 +137,20 @@ def _scripts_with_other_answers(assignment: Assignment, files: dict[str, bytes],
                 yield name
 
 
-def _read_work(assignment: Assignment, folder: Path, entry: str, others: tuple[str, ...] = ()) -> SavedWork:
-    paths = {name: folder / name for name in (entry, *others)} | _modules(assignment, folder)
+def _read_work(
+    assignment: Assignment,
+    folder: Path,
+    entry: str,
+    others: Collection[str] = (),
+    unused: Collection[str] = (),
+) -> SavedWork:
+    paths = {name: folder / name for name in (entry, *others)}
+    paths |= {name: path for name, path in _modules(assignment, folder).items() if name not in unused}
     files = {name: path.read_bytes() for name, path in paths.items()}
     files |= _starters_with_prose(assignment, folder, files, entry)
     ours = [path.name for pattern in ("*.whl", f"{assignment.name}*.zip") for path in folder.glob(pattern)]
     given = {name: path.read_bytes() for name, path in assignment.given_paths().items() if is_code(name)}
-    used = used_files(folder, given | files, {*_provided(assignment), *ours, "handout.html"})
+    used = used_files(folder, given | files, {*_provided(assignment), *ours, *unused, "handout.html"})
     files |= {name: content for name, content in used.items() if name not in given}
     saved = datetime.fromtimestamp(max(path.stat().st_mtime for path in paths.values()))
     return SavedWork(folder / entry, saved, files)

@@ -16,8 +16,9 @@ from autograder.submission.code import (
     is_notebook,
     read_sources,
 )
+from autograder.submission.copies import Modules, choose_modules
 from autograder.submission.definitions import definitions
-from autograder.submission.imports import home_folder, imported_packages, module_file, possibly_imported
+from autograder.submission.imports import home_folder, imported_packages, possibly_imported
 from autograder.submission.magics import has_magics
 from autograder.submission.unrun import is_checkpoint, where_written
 
@@ -57,6 +58,8 @@ class Code(NamedTuple):
     doubts: tuple[str, ...] = ()  # for staff, if any points were lost
     home: str = "."  # the folder to run in, and to put the assignment's own files in
     also_run: tuple[str, ...] = ()  # other files, for answers that the entry lacks or leaves blank
+    modules: Modules = Modules()
+    set_aside: frozenset[str] = frozenset()  # files in which no answer is looked for
 
     @property
     def is_notebook(self) -> bool:
@@ -90,26 +93,35 @@ def read_code(
     names = {answer for answer in answers if "." not in answer}
     has_rivals = len(readable) > 1
     defined = {path: definitions(cells, names, to_compare=has_rivals) for path, cells in readable.items()}
-    in_modules = _in_modules(files, answers)
+    claims = {
+        path: sum(map(bool, found.values())) + (path == entry or code_stem(path).lower() == name.lower())
+        for path, found in defined.items()
+    }
+    modules = choose_modules(files, answers, name, claims)
+    in_modules = {key: code for copy in modules.graded for key, code in copy.defined.items()}
     answered = {key for found in (*defined.values(), in_modules) for key, code in found.items() if code}
     if not readable or (broken and not answered):
         raise Unreadable(" ".join(broken.values()) or "Every file of the submission is empty.")
 
-    module_names = sorted({answer.rpartition(".")[0] for answer in answers} - {""})
-    modules = {module_file(files, module) for module in module_names}
-    chosen, also_run, rivals = _choose(readable, defined, name, modules)
+    aside = {path for path in modules.set_aside(files) if not any(defined.get(path, {}).values())} - {entry}
+    readable = {path: cells for path, cells in readable.items() if path not in aside} or readable
+    chosen, also_run, rivals = _choose(readable, {path: defined[path] for path in readable}, name, modules)
+    aside.discard(chosen)
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
     if also_run:
         split = f"{chosen} was graded, and the answers that it lacks were taken from {', '.join(also_run)}."
         notes.append(split)
         flags.append(split)
-    if rivals:
-        others = ", ".join(rivals)
+    doubts: list[str] = []
+    contests = [(chosen, rivals, False)] if rivals else []
+    for graded, others, is_clear in [*contests, *modules.contests()]:
+        unused = ", ".join(others)
         notes.append(
-            f"Your submission has several files. {chosen} was graded, and the answers in {others} were not."
+            f"Your submission has several files. {graded} was graded, and the answers in {unused} were not."
         )
-        flags.append(f"{chosen} was graded, but {others} holds other answers. Check which is meant.")
-    elif len(set(paths) - modules) > 1 and not also_run:
+        doubt = f"{graded} was graded, but {unused} holds other answers. Check which is meant."
+        (doubts if is_clear else flags).append(doubt)
+    if len(set(paths) - modules.paths) > 1 and not (rivals or also_run or chosen in modules.paths):
         notes.append(f"Your submission has several files. {chosen} was graded.")
 
     lacking = [answer for answer in answers if answer not in answered]
@@ -122,12 +134,14 @@ def read_code(
         elsewhere = _answered_beside(files, entry, names)
         unrun = {answer: where for answer, where in unrun.items() if answer not in elsewhere}
         is_starter &= not elsewhere
-    doubts = [f"{answer} is written in {where}, which is never run." for answer, where in unrun.items()]
-    notes += doubts
+    never_run = [f"{answer} is written in {where}, which is never run." for answer, where in unrun.items()]
+    notes += never_run
+    doubts += never_run
     if is_starter:
         doubts.append(f"No answer is filled in: {chosen} looks like the starter. Is it the right file?")
-    home = home_folder(files, chosen, module_names)
-    return Code(chosen, readable[chosen], tuple(notes), tuple(flags), tuple(doubts), home, tuple(also_run))
+    home = home_folder(files.keys() - aside, chosen, [copy.module for copy in modules.graded])
+    remarks = tuple(notes), tuple(flags), tuple(doubts)
+    return Code(chosen, readable[chosen], *remarks, home, tuple(also_run), modules, frozenset(aside))
 
 
 def read_cells(path: str, content: bytes) -> list[Source]:
@@ -180,23 +194,11 @@ def _answered_beside(files: Mapping[str, bytes], entry: str, names: Collection[s
     return {name for text in texts for name, code in definitions([(None, text)], names).items() if code}
 
 
-def _in_modules(files: Mapping[str, bytes], answers: Collection[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for module in {answer.rpartition(".")[0] for answer in answers} - {""}:
-        if path := module_file(files, module):
-            names = {
-                answer.removeprefix(f"{module}.") for answer in answers if answer.startswith(f"{module}.")
-            }
-            own = definitions([(None, code_text(path, files[path]))], names)
-            found |= {f"{module}.{name}": code for name, code in own.items()}
-    return found
-
-
 def _choose(
     files: dict[str, list[Source]],
     defined: dict[str, dict[str, str]],
     name: str,
-    modules: Collection[str | None],
+    modules: Modules,
 ) -> tuple[str, list[str], list[str]]:
     """The file that answers most with its imports, those that fill its gaps, and those left unused."""
     answers = {path: {key: code for key, code in found.items() if code} for path, found in defined.items()}
@@ -218,13 +220,14 @@ def _choose(
 
     def merit(path: str) -> tuple[int, ...]:
         # Where modules hold the answers, the notebook beside them has the plots and the prose.
-        role = 0 if not modules else 2 if not is_script(path) else path in modules
+        role = 0 if not modules.graded else 2 if not is_script(path) else path in modules.paths
         is_named = code_stem(path).lower() == name.lower()
         has_usual_ending = path.lower().endswith((".py", ".ipynb"))
         return (
             len(reach(path)),
             role,
             is_named,
+            PurePosixPath(path).parent == modules.folder,
             not is_script(path),
             len(answers[path]),
             has_usual_ending,

@@ -29,6 +29,11 @@ def possibly_imported(code: str) -> set[str]:
 
 def module_file(paths: Iterable[str], module: str) -> str | None:
     """The file that holds a module, though it be in another folder, or saved as `layers (1).py.txt`."""
+    return next(iter(module_files(paths, module)), None)
+
+
+def module_files(paths: Iterable[str], module: str) -> list[str]:
+    """All the files that may hold a module, the likeliest by its path first."""
     *packages, name = map(re.escape, module.split("."))
     file = rf"(?:^|/){name}(?:(?P<copy>-\d+| ?\(\d+\))?\.py(?P<ending>\.txt)?|/__init__\.py)$"
     in_package = re.compile(f"(?:^|/){'/'.join([*packages, name])}\\b")
@@ -38,7 +43,7 @@ def module_file(paths: Iterable[str], module: str) -> str | None:
         path = found.string
         return not in_package.search(path), bool(found["copy"] or found["ending"]), path.count("/"), path
 
-    return min(matches, key=oddness).string if matches else None
+    return [found.string for found in sorted(matches, key=oddness)]
 
 
 def module_name(paths: Collection[str], file: str, modules: Iterable[str] = ()) -> str:
@@ -57,7 +62,12 @@ def module_name(paths: Collection[str], file: str, modules: Iterable[str] = ()) 
 
 def home_folder(paths: Collection[str], entry: str, modules: Iterable[str]) -> str:
     """Where the student works: the entry's folder or, for a module of a package, the folder around that."""
-    path = PurePosixPath(entry)
-    packages = module_name(paths, entry, modules).split(".")[: None if path.stem == "__init__" else -1]
-    in_package = path.suffix == ".py" and f"/{path.parent}".endswith("/".join(["", *packages]))
-    return str(path.parents[len(packages) if in_package else 0])
+    return str(import_folder(entry, module_name(paths, entry, modules)))
+
+
+def import_folder(file: str, module: str) -> PurePosixPath:
+    """The folder from which a file is imported as `module`."""
+    path = PurePosixPath(file)
+    packages = module.split(".")[: None if path.stem == "__init__" else -1]
+    in_package = ".py" in path.suffixes and f"/{path.parent}".endswith("/".join(["", *packages]))
+    return path.parents[len(packages) if in_package else 0]

@@ -66,6 +66,7 @@ class Load(Message):
     doubts_left_alone: int = 0  # of `Finished.doubtful_changes`, the last so many are not overruled
     given: tuple[str, ...] = ()  # the staff's own among `files`
     also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
+    set_aside: frozenset[str] = frozenset()  # among `files`: other work, in which no answer is looked for
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
     given_names: tuple[str, ...] = ()  # that the starter binds, so none is an answer misspelt
     # Put back what the code has changed in the libraries, and let its tests of paths find files elsewhere.
