@@ -36,10 +36,21 @@ class Opener:
         nodes = (node for text in top_level for node in parse_code(text, is_cell=True))
         bound = (bound_names(node) for node in nodes if not isinstance(node, BadSyntax))
         self._given_names = tuple(sorted(set().union(*bound)))
+        self._needs_notebook = bool(assignment.manual_questions) or not all(
+            question.names and all("." in name for name in question.names) for question in outline.questions
+        )
 
     def read(self, job: Job) -> Code:
         """Raises `Unreadable`."""
-        return read_code(job.files, job.entry, self._assignment.name, self._outline.names, tuple(self._given))
+        return read_code(
+            job.files,
+            job.entry,
+            self._assignment.name,
+            self._outline.names,
+            tuple(self._given),
+            needs_notebook=self._needs_notebook,
+            given_names=self._given_names,
+        )
 
     def open(self, job: Job, code: Code, limits: Limits) -> Opened:
         """Raises `Unreadable`."""

@@ -24,6 +24,7 @@ from autograder.submission.unrun import is_checkpoint, where_written
 
 _RELEASED = {"test_public.py", "conftest.py"}
 _PYLAB = re.compile(r"^[ \t]*%?(?:pylab|matplotlib)\b|\.(?:plot|hist|boxplot)\b", re.MULTILINE)
+_WRITES_MODULE = re.compile(r"""%%(?:write)?file\b|\.py["'].{0,200}(?:\.write|["'][wa][bt+]?["'])""")
 _IMPORT_CALL = re.compile(r"""(?:import_module|__import__)\(["'](\w+)""")
 
 # One list for all, since each other list would need warm processes of its own.
@@ -72,11 +73,16 @@ def read_code(
     name: str,
     answers: Collection[str],
     given: Collection[str] = (),
+    *,
+    needs_notebook: bool = True,
+    given_names: Collection[str] = (),
 ) -> Code:
     """Choose the file to run, unless `entry` names it. Raises `Unreadable`.
 
     `name` is the assignment's, and so the likeliest name of the right file. `answers` are the names that
     the tests look for, dotted in a module. The staff's `given` files are never chosen.
+    Unless the assignment `needs_notebook`, one is run only if it adds to the modules, or defines one of
+    the starter's `given_names`.
     """
     paths = [entry] if entry else sorted(path for path in files if _may_be_work(path, files[path], given))
     if not paths:
@@ -104,7 +110,14 @@ def read_code(
         raise Unreadable(" ".join(broken.values()) or "Every file of the submission is empty.")
 
     aside = {path for path in modules.set_aside(files) if not any(defined.get(path, {}).values())} - {entry}
-    readable = {path: cells for path, cells in readable.items() if path not in aside} or readable
+    lacking = [answer for answer in answers if answer not in answered]
+    short_names = sorted({answer.rpartition(".")[2] for answer in lacking})
+    idle = set()
+    if not needs_notebook and not modules.paths.isdisjoint(readable):
+        idle = {path for path in readable if _is_idle(readable[path], {*short_names, *given_names})}
+        if not lacking:
+            broken = {path: reason for path, reason in broken.items() if not path.endswith(".ipynb")}
+    readable = {path: readable[path] for path in readable if path not in aside | idle} or readable
     chosen, also_run, rivals = _choose(readable, {path: defined[path] for path in readable}, name, modules)
     aside.discard(chosen)
     notes, flags = [], [f"{chosen} was graded. {reason}" for reason in broken.values()]
@@ -124,8 +137,6 @@ def read_code(
     if len(set(paths) - modules.paths) > 1 and not (rivals or also_run or chosen in modules.paths):
         notes.append(f"Your submission has several files. {chosen} was graded.")
 
-    lacking = [answer for answer in answers if answer not in answered]
-    short_names = sorted({answer.rpartition(".")[2] for answer in lacking})
     unrun = where_written(files, chosen, short_names)
     is_starter = not answered and bool(defined[chosen] or in_modules)
     if is_starter and in_modules:  # the notebook may write the modules
@@ -183,6 +194,13 @@ def modules_to_warm(files: Mapping[str, bytes], code: Code, allowed: Collection[
 def _may_be_work(path: str, content: bytes, given: Collection[str]) -> bool:
     is_staffs = PurePosixPath(path).name in _RELEASED or any(f"/{path}".endswith(f"/{one}") for one in given)
     return not is_staffs and not is_checkpoint(path) and is_code(path, content)
+
+
+def _is_idle(cells: list[Source], names: Collection[str]) -> bool:
+    """Whether it is a notebook that neither writes a module nor defines any of `names`."""
+    if cells[0][0] is None or any(_WRITES_MODULE.search(source) for _, source in cells):
+        return False
+    return not any(definitions(cells, names, to_compare=False).values())
 
 
 def _answered_beside(files: Mapping[str, bytes], entry: str, names: Collection[str]) -> set[str]:

@@ -23,13 +23,13 @@ def test_mean(student):
 """
 
 
-def write_module_course(folder, config="", tests=""):
+def write_module_course(folder, config=""):
     settings = 'title = "Tiny"\nfollow_through = false\npackages.forbidden = ["math.fsum"]\n'
     files = {
         "assignments/tiny/assignment.toml": f'{settings}waive.lookup_table = "All is public."\n{config}',
         "assignments/tiny/handout.md": "Fill in the modules.",
         "assignments/tiny/given/tools.py": TOOLS,
-        "assignments/tiny/test_public.py": TESTS + tests,
+        "assignments/tiny/test_public.py": TESTS,
         "reference/tiny/sums.py": TOTAL,
         "reference/tiny/stats/__init__.py": "",
         "reference/tiny/stats/centre.py": MEAN,
