@@ -13,6 +13,7 @@ from autograder.remote.session import Session
 from autograder.sandbox.data import SharedData
 from autograder.sandbox.own_memory import MemoryLimit
 from autograder.sandbox.process import Launcher, Process
+from autograder.submission.additions import added_names, students_copy
 from autograder.submission.choice import Code, modules_to_warm, read_code
 from autograder.submission.code import code_text
 from autograder.submission.names import bound_names
@@ -57,19 +58,22 @@ class Opener:
         outline, packages = self._outline, self._assignment.config.packages
         home = PurePosixPath(code.home)
         given = {str(home / name): content for name, content in self._given.items()}
-        files = {path: content for path, content in job.files.items() if path not in code.set_aside} | given
+        work = {path: content for path, content in job.files.items() if path not in code.set_aside}
+        files = work | given
         others = {path: files[path] for path in files if path != code.entry}
         others |= {f"{path}.py": code_text(path, files[path]).encode() for path in code.also_run}
-        code_map = CodeMap(code.cells, others)
+        added = added_names(given, work, code.graded_files)
+        copies = {students_copy(path): job.files[path] for path in added}
+        code_map = CodeMap(code.cells, copies | others)
         # A live notebook has no files, and its definitions are not ours to replace.
         functions = outline.given_functions if job.files else ()
         changed = [one for one in functions if given_code.is_changed(one, code_map)]
         # Where it can, the student's own code keeps the version that it was written for.
         in_runner = [one for one in changed if one.uses_answers or not self._assignment.reference_folder]
         cells = given_code.restore(in_runner, code.cells, files, code.entry, code_map)
-        warm = modules_to_warm(files, code, packages.allowed)
+        warm = modules_to_warm(files | copies, code, packages.allowed)
         # The code may still import what is set aside by its folder's name.
-        aside = {path: job.files[path] for path in sorted(code.set_aside - given.keys())}
+        aside = {path: job.files[path] for path in sorted(code.set_aside - given.keys())} | copies
         instead = code.modules.in_the_way(code.home)
         files |= aside | {path: files[instead[path]] for path in instead.keys() & aside.keys()}
         if code.is_notebook:
@@ -87,6 +91,7 @@ class Opener:
             also_run=code.also_run,
             set_aside=frozenset(aside),
             given=(*given, *job.staff_files),
+            added=added,
             given_code=outline.given_code if packages.forbidden else (),
             given_names=self._given_names,
         )

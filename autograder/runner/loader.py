@@ -28,6 +28,7 @@ from autograder.runner.sources import Sources
 from autograder.runner.stand_ins import Substitution
 from autograder.runner.statements import IMPORTS, ParsedCell, Statement, parse
 from autograder.runner.uses import UNBOUND, uses_of
+from autograder.submission.additions import students_copy
 from autograder.submission.code import Source, code_stem, read_sources
 from autograder.submission.definitions import definitions
 from autograder.submission.imports import home_folder, module_file, module_name
@@ -52,7 +53,7 @@ class Loader:
         self._home = sources.folder / home_folder({*self._files, load.entry}, load.entry, load.all_modules)
         self._runs: list[FileRun] = []
         self._reloader = Reloader(self._run_file, self._runs)
-        self._modules = OwnModules(sources, self._files, self._reloader.run_module, load.set_aside)
+        self._modules = OwnModules(sources, self._files, self._run_module, load.set_aside)
         self.missed = self._modules.missed
         code = [source for _, source in load.cells]
         self._paths = Paths(sources, self._home, code, tells_all=load.is_lenient)
@@ -190,6 +191,18 @@ class Loader:
         if self._running:
             self._announce(self._running[-1])
 
+    def _run_module(self, path: Path, namespace: dict[str, Any]) -> None:
+        """What a student added to a given module runs as their own code, in globals of its own."""
+        self._reloader.run_module(path, namespace)
+        file = self._name_of(path)
+        if names := self.load.added.get(file):
+            copy = self.sources.folder / students_copy(file)
+            own = {key: namespace.get(key) for key in ("__name__", "__package__")} | {"__file__": str(copy)}
+            self._run_file(copy, own)
+            staffs = definitions(read_sources(file, self.load.files[file]), namespace, to_compare=False)
+            own |= {name: namespace[name] for name in staffs}
+            namespace |= {name: own[name] for name in names if name in own and name not in namespace}
+
     def _import_answers(self) -> None:
         """The answer modules, and then any script that defines an answer which is still missing."""
         files = [*self._files, *map(self._name_of, self._shell.written)]
@@ -267,6 +280,10 @@ class Loader:
             notes += [f"Your code changes {name}. That was put back for the tests." for name in changed]
         else:
             doubts += [f"The code changes {name}, and leaves it so." for name in changed]
+        notes += [
+            f"What you added to {file} was kept: {', '.join(names)}."
+            for file, names in self.load.added.items()
+        ]
         notes[:0] = self._answers.notes()
         has_excuse = bool(changed) or self._paths.has_more_to_tell
         unsure = self._substitution.doubts

@@ -14,6 +14,7 @@ from autograder.course.released import release_of
 from autograder.errors import InputError, Unreadable
 from autograder.results import ManualAnswer
 from autograder.student.used_files import used_files
+from autograder.submission.additions import added_names
 from autograder.submission.choice import Code, read_cells, read_code
 from autograder.submission.code import code_text, is_code
 from autograder.submission.definitions import definitions
@@ -150,6 +151,8 @@ def _read_work(
     files |= _starters_with_prose(assignment, folder, files, entry)
     ours = [path.name for pattern in ("*.whl", f"{assignment.name}*.zip") for path in folder.glob(pattern)]
     given = {name: path.read_bytes() for name, path in assignment.given_paths().items() if is_code(name)}
+    at_hand = {name: (folder / name).read_bytes() for name in given if (folder / name).is_file()}
+    files |= {name: at_hand[name] for name in added_names(given, at_hand | files, files)}
     used = used_files(folder, given | files, {*_provided(assignment), *ours, *unused, "handout.html"})
     files |= {name: content for name, content in used.items() if name not in given}
     saved = datetime.fromtimestamp(max(path.stat().st_mtime for path in paths.values()))

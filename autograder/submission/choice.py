@@ -63,6 +63,10 @@ class Code(NamedTuple):
     set_aside: frozenset[str] = frozenset()  # files in which no answer is looked for
 
     @property
+    def graded_files(self) -> set[str]:
+        return {self.entry, *self.also_run, *self.modules.paths}
+
+    @property
     def is_notebook(self) -> bool:
         return any(number is not None for number, _ in self.cells)
 

@@ -65,6 +65,7 @@ class Load(Message):
     stand_ins: dict[str, StandIn] = field(default_factory=dict)  # by name
     doubts_left_alone: int = 0  # of `Finished.doubtful_changes`, the last so many are not overruled
     given: tuple[str, ...] = ()  # the staff's own among `files`
+    added: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the student's names, by given file
     also_run: tuple[str, ...] = ()  # files to take answers from where the entry has none, best first
     set_aside: frozenset[str] = frozenset()  # among `files`: other work, in which no answer is looked for
     given_code: tuple[tuple[str, str], ...] = ()  # as in the assignment's `Outline`
