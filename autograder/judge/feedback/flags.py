@@ -12,6 +12,11 @@ from autograder.wire.loading import Found
 _MOST_OF_A_KIND = 3
 _OUR_DOING = (Kind.FORBIDDEN, Kind.LIMIT, Kind.UNUSABLE, Kind.CRASHED)
 _NOT_AS_AT_HOME = re.compile(r"(PermissionError|FileNotFoundError|ImportError|URLError|EOFError): .*")
+_NO_GPU = re.compile(
+    r"not compiled with \w+ enabled|no NVIDIA driver|No CUDA GPUs|on a CUDA device|without ATen_cuda"
+    r"|support for (?:cuda|mps|xpu) devices|from the '(?:CUDA|MPS|XPU)' backend|access accelerator device"
+    r"|CUDA (?:driver|error|unknown error)|from cudaGetDeviceCount|MPS backend"
+)
 
 
 def flags_for(
@@ -32,6 +37,8 @@ def flags_for(
     failed = [problem for problem in loaded.problems if problem not in loaded.left_out]
     yield from _problem_flags(loaded.left_out, "was left out")
     yield from _problem_flags(failed, "failed")
+    if any(_NO_GPU.search(problem.message) for problem in failed):
+        yield "Top-level code fails for want of a GPU, which grading does not have."
     yield from map(clean, loaded.finished.doubts[:20])
     yield from doubts
     theirs = recorded_versions(files)
@@ -63,6 +70,8 @@ def _question_flags(question: QuestionResult, loaded: Loaded, *, is_short: bool)
     undefined = set(re.findall(r"name '(\w+)' is not defined", text))
     if "No module named" in text or undefined & set(re.findall(r"\w+", failed_imports)):
         yield f"{question.id} fails for want of a module that is neither installed nor handed in."
+    elif _NO_GPU.search(text):
+        yield f"{question.id} fails for want of a GPU, which grading does not have."
     elif undefined and loaded.problems:
         yield f"{question.id} fails on an undefined name, which the part that did not load may define."
     elif error := _NOT_AS_AT_HOME.search(text):
