@@ -103,8 +103,9 @@ def read_code(
     names = {answer for answer in answers if "." not in answer}
     has_rivals = len(readable) > 1
     defined = {path: definitions(cells, names, to_compare=has_rivals) for path, cells in readable.items()}
+    # As in `_choose`, an answer counts for more than a name, so both settle on one folder.
     claims = {
-        path: sum(map(bool, found.values())) + (path == entry or code_stem(path).lower() == name.lower())
+        path: 2 * sum(map(bool, found.values())) + (path == entry or code_stem(path).lower() == name.lower())
         for path, found in defined.items()
     }
     modules = choose_modules(files, answers, name, claims)
@@ -154,7 +155,7 @@ def read_code(
     doubts += never_run
     if is_starter:
         doubts.append(f"No answer is filled in: {chosen} looks like the starter. Is it the right file?")
-    home = home_folder(files.keys() - aside, chosen, [copy.module for copy in modules.graded])
+    home = home_folder(files.keys() - aside, chosen, modules.names)
     remarks = tuple(notes), tuple(flags), tuple(doubts)
     return Code(chosen, readable[chosen], *remarks, home, tuple(also_run), modules, frozenset(aside))
 
@@ -242,7 +243,7 @@ def _choose(
 
     def merit(path: str) -> tuple[int, ...]:
         # Where modules hold the answers, the notebook beside them has the plots and the prose.
-        role = 0 if not modules.graded else 2 if not is_script(path) else path in modules.paths
+        role = 0 if not modules.names else 2 if not is_script(path) else path in modules.paths
         is_named = code_stem(path).lower() == name.lower()
         has_usual_ending = path.lower().endswith((".py", ".ipynb"))
         return (

@@ -28,6 +28,7 @@ class ModuleCopy(NamedTuple):
 
 
 class Modules(NamedTuple):
+    names: tuple[str, ...] = ()  # of all that hold answers, handed in or not
     graded: tuple[ModuleCopy, ...] = ()
     unused: tuple[ModuleCopy, ...] = ()
     folder: PurePosixPath | None = None
@@ -78,7 +79,7 @@ def choose_modules(
     found = {module: _copies(files, module, answers) for module in modules}
     copies = [copy for each in found.values() for copy in each]
     if not copies:
-        return Modules()
+        return Modules(tuple(modules))
     paths = {copy.path for copy in copies}
     others = {path: claim for path, claim in work.items() if path not in paths}
     claims: Counter[PurePosixPath] = Counter()
@@ -113,7 +114,7 @@ def choose_modules(
     graded = tuple(min(each, key=rank) for each in found.values() if each)
     unused = tuple(copy for copy in copies if copy.path not in {one.path for one in graded})
     is_alone = all(copy.folder == best for copy in graded) and not any(claims[folder] for folder in rest)
-    return Modules(graded, unused, best, is_alone and claims[best] > 0)
+    return Modules(tuple(modules), graded, unused, best, is_alone and claims[best] > 0)
 
 
 def _copies(files: Mapping[str, bytes], module: str, answers: Collection[str]) -> list[ModuleCopy]:

@@ -8,6 +8,8 @@ from module_course import BLANK_TOTAL, BOTH, USES_TOTAL, WORK, WRONG_TOTAL, insi
 from support import autograder, notebook, write_files
 from tiny_course import TOTAL, grade_all, scores
 
+from autograder.submission.choice import read_code
+
 NEITHER = dict.fromkeys(BOTH, 0)
 WRONG = WORK | {"sums.py": WRONG_TOTAL}
 BLANK = {"sums.py": BLANK_TOTAL, "stats/centre.py": "def mean(xs):\n    pass\n"}
@@ -90,3 +92,15 @@ def test_submit_packs_the_one_copy_that_is_meant(assignment, tmp_path):
     assert "sums (1).py holds other answers" in autograder("check", cwd=folder).stdout
     assert packed("sums.py") == ["sums.py"]
     assert packed("sums (1).py") == ["sums (1).py"]
+
+
+def test_modules_come_from_the_folder_of_the_notebook_that_is_graded():
+    files = inside("a", {"tiny.ipynb": notebook("x = 1"), "sums.py": WRONG_TOTAL.encode()})
+    files |= inside("b", {"mine.ipynb": notebook("x = 1\ny = 2"), "sums.py": TOTAL.encode()})
+    code = read_code(files, None, "tiny", ["x", "y", "sums.total"])
+    assert code.graded_files == {"b/mine.ipynb", "b/sums.py"}
+
+
+def test_with_no_module_handed_in_the_notebook_that_writes_it_is_run():
+    files = {"tiny.py": b"import sums", "mine.ipynb": notebook("%%writefile sums.py\n" + TOTAL)}
+    assert read_code(files, None, "tiny", ["sums.total"]).entry == "mine.ipynb"
