@@ -53,7 +53,7 @@ class Loader:
         self._home = sources.folder / home_folder({*self._files, load.entry}, load.entry, load.all_modules)
         self._runs: list[FileRun] = []
         self._reloader = Reloader(self._run_file, self._runs)
-        self._modules = OwnModules(sources, self._files, self._run_module, load.set_aside)
+        self._modules = OwnModules(sources, self._files, self._run_module, load.set_aside, load.all_modules)
         self.missed = self._modules.missed
         code = [source for _, source in load.cells]
         self._paths = Paths(sources, self._home, code, tells_all=load.is_lenient)

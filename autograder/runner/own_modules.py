@@ -34,12 +34,14 @@ class OwnModules:
         files: Collection[str],
         run_file: RunFile | None = None,
         set_aside: Collection[str] = (),
+        answer_modules: Collection[str] = (),
     ) -> None:
         """Without `run_file`, helpers load as in a kernel: whole, and after the standard library."""
         self.missed: set[str] = set()  # packages that the student's code could not import
         self._sources, self._run_file = sources, run_file
         self._files = [file for file in files if ".py" in file]
         self._set_aside = set_aside
+        self._packages = {one[:at] for one in answer_modules for at, sign in enumerate(one) if sign == "."}
         self._library_path = list(sys.path)
         self._library = cache(self._find_library)
         self._import = builtins.__import__
@@ -80,7 +82,9 @@ class OwnModules:
             origin = self._own_file(name.removeprefix(_PREFIX))
         elif path is None and (library := self._library(name)):
             return library if self._own_file(name) else None
-        elif (spec := PathFinder.find_spec(name, path)) is None and path is None:
+        elif (spec := PathFinder.find_spec(name, path)) is None and name in self._packages:
+            return ModuleSpec(name, None, is_package=True)  # its modules were handed in without their folder
+        elif spec is None and (path is None or name.rpartition(".")[0] in self._packages):
             origin = self._misplaced(name)
         else:
             origin = spec.origin if spec else None

@@ -42,4 +42,7 @@ def _edited_given_files(assignment: Assignment) -> Iterator[str]:
     for name, original in assignment.given_paths().items():
         own = assignment.folder / name
         if own != original and own.is_file() and own.read_bytes().split() != original.read_bytes().split():
-            yield f"You have edited {name}, but grading uses the original. Put your own code in another file."
+            yield (
+                f"You have edited {name}, but grading uses the original of all that it gave. "
+                "Put your own code in another file."
+            )

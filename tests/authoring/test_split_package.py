@@ -57,6 +57,23 @@ def test_it_is_one_package_from_pytest_to_grade(tmp_path, places):
     assert totals == {"whole": 10, "answers": 10, "wrong": 5}
 
 
+@pytest.mark.parametrize("via", ["net.stacks", "net.units"])
+def test_a_package_that_is_handed_in_as_the_only_folder_can_import_itself(tmp_path, via):
+    work = {
+        "net/units.py": "def relu(x): return max(x, 0)",
+        "net/model.py": f"from {via} import relu\ndef predict(x): return relu(x) + 1",
+    }
+    reads = {
+        "relu": "assert student.net.units.relu(2) == 2",
+        "predict": "assert student.net.model.predict(2) == 3",
+    }
+    given = {"given/net/stacks.py": "from .units import relu"} if "stacks" in via else {}
+    course_with(tmp_path, work | {"net/__init__.py": ""}, reads, **given)
+    write_files(tmp_path / "class/ann", work)
+    autograder("grade", "assignments/a", "class", "--out", "graded", "--jobs", "1", cwd=tmp_path)
+    assert read_grades(tmp_path / "graded")["ann"]["total"] == "2"
+
+
 @pytest.mark.parametrize("places", [[GIVEN], [REFERENCE], [GIVEN, REFERENCE]])
 def test_of_two_package_files_the_one_with_code_counts(tmp_path, places):
     packages = {GIVEN: '"""A net."""', REFERENCE: ""} | dict.fromkeys(places, "SIZE = 3  # given")
