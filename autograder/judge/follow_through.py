@@ -1,6 +1,6 @@
 """Charges a slip once: a question that used an earlier wrong answer is judged again with a right one.
 
-Only earlier questions stand in, in an order that the reference sets, or two answers that call each other
+Only earlier questions stand in, in one order for all, or two answers that call each other
 would both pass. A run with stand-ins has held the reference's values, so only its verdicts are kept, and none
 of its text.
 """
@@ -47,6 +47,7 @@ class JudgedQuestion:
     flags: tuple[str, ...] = ()
     better: QuestionRun | None = None  # with stand-ins, if that earned more
     stood_in: tuple[str, ...] = ()
+    tried_with: Sequence[str] = ()  # the questions whose stand-ins it used, whatever that earned
 
     @property
     def has_failed(self) -> bool:
@@ -92,10 +93,26 @@ class FollowThrough:
         self._standing_in = ()
         self._open.close()
 
-    def in_order(self, failed: list[JudgedQuestion]) -> list[JudgedQuestion]:
-        if len(failed) < 2:
-            return failed
-        return sorted(failed, key=lambda one: self._reference.order.index(one.outline.id))
+    def in_order(self, judged: list[JudgedQuestion]) -> list[JudgedQuestion]:
+        """A function moves up before an answer that uses it, in the student's code and the reference's."""
+        if sum(one.has_failed for one in judged) < 2:
+            return judged
+        ordered, begun = [], set()
+
+        def place(at: int) -> None:
+            begun.add(at)
+            question = judged[at].outline
+            used = answers_used(judged[at], [one.outline for one in judged], self._code)
+            for number, other in enumerate(one.outline for one in judged):
+                may_move = other.id in used and not other.variables and self._reference.uses(question, other)
+                if number not in begun and other.id in used and (number < at or may_move):
+                    place(number)
+            ordered.append(judged[at])
+
+        for at in range(len(judged)):
+            if at not in begun:
+                place(at)
+        return ordered
 
     def applies_to(self, judged: JudgedQuestion) -> bool:
         """Not to a quiz: `q2 = "A" if q1 is None else "B"` would be two guesses."""
@@ -112,6 +129,7 @@ class FollowThrough:
         wrong = [one for one in wrong if not self._holds_its_answer(one, judged.outline)]
         if not (used := [question for question in used if any(one.id == question for one in wrong)]):
             return judged.own
+        judged.tried_with = used
         halves = self._used_in_part(judged, wrong)
         run = self._best_run(judged, wrong, self._readers(judged, right) if halves else ())
         for kind in sorted((run.kinds - judged.own.kinds) & {Kind.LIMIT, Kind.CRASHED, Kind.UNUSABLE}):
@@ -126,10 +144,10 @@ class FollowThrough:
                 f"{run.question} uses {' and '.join(used)}, which lost points. With the reference's answers "
                 f"in place of the wrong ones, {error} raises an error. Check whether one slip cost both.",
             )
-        elif halves:
+        elif passed_on := [one.id for one in halves if judged.own.names_used.intersection(one.names)]:
             judged.doubts += (
-                f"{run.question} uses {halves[0]}, which is wrong and whose functions may share a layout of "
-                "the student's own. The reference's may not fit, so check whether one slip cost both.",
+                f"{run.question} uses {passed_on[0]}, which is wrong and whose functions may share a layout "
+                "of the student's own. The reference's may not fit, so check whether one slip cost both.",
             )
         if run.score > judged.own.score:
             values = {one.id for one in wrong if one.variables or one.also_sets}
@@ -139,23 +157,23 @@ class FollowThrough:
             judged.better = run if judged.stood_in else None
         return run
 
-    def _used_in_part(self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline]) -> list[str]:
+    def _used_in_part(
+        self, judged: JudgedQuestion, wrong: Sequence[QuestionOutline]
+    ) -> list[QuestionOutline]:
         """A forward pass without its backward one, say: its cache then goes to other code."""
         used = _names_used(judged, self._code)
-        functions = {one.id: set(map(short_name, set(one.names) - set(one.variables))) for one in wrong}
-        return [question for question, names in functions.items() if names & used and names - used]
+        functions = {one: set(map(short_name, set(one.names) - set(one.variables))) for one in wrong}
+        return [one for one, names in functions.items() if names & used and names - used]
 
     def _readers(
         self, judged: JudgedQuestion, right: Sequence[QuestionOutline]
     ) -> tuple[QuestionOutline, ...]:
         """The right functions that a question uses. The reference's would understand each other."""
-        used, order = answers_used(judged, right, self._code), self._reference.order
-        earlier = order[: order.index(judged.outline.id)]
+        used = answers_used(judged, right, self._code)
         return tuple(
             one
             for one in right
             if one.id in used
-            and one.id in earlier
             and not (one.variables or one.also_sets or self._holds_its_answer(one, judged.outline))
         )
 

@@ -47,27 +47,10 @@ class LoadedReference:
         values = [value_of(self.at(question.id), name) for name in question.names]
         return _is_choice(values) and not used & others
 
-    @cached_property
-    def order(self) -> list[str]:
-        """The questions, each after the answers that the reference's own uses. Only a function moves up."""
-        questions, ordered, begun = self._outline.questions, [], set()
-
-        def place(at: int) -> None:
-            begun.add(at)
-            used = self._code.used_by(questions[at].id, questions[at].names) - _short_names(questions[at])
-            for number, other in enumerate(questions):
-                if (
-                    number not in begun
-                    and used & _short_names(other)
-                    and (number < at or not other.variables)
-                ):
-                    place(number)
-            ordered.append(questions[at].id)
-
-        for at in range(len(questions)):
-            if at not in begun:
-                place(at)
-        return ordered
+    def uses(self, question: QuestionOutline, other: QuestionOutline) -> bool:
+        """Whether its answer to one question needs its answer to the other."""
+        used = self._code.used_by(question.id, question.names) - _short_names(question)
+        return bool(used & _short_names(other))
 
     @cached_property
     def names(self) -> set[str]:

@@ -62,8 +62,9 @@ class Opener:
         files = work | given
         others = {path: files[path] for path in files if path != code.entry}
         others |= {f"{path}.py": code_text(path, files[path]).encode() for path in code.also_run}
+        work |= self._without_their_package(work, home)
         added = added_names(given, work, code.graded_files)
-        copies = {students_copy(path): job.files[path] for path in added}
+        copies = {students_copy(path): work[path] for path in added}
         code_map = CodeMap(code.cells, copies | others)
         # A live notebook has no files, and its definitions are not ours to replace.
         functions = outline.given_functions if job.files else ()
@@ -96,8 +97,16 @@ class Opener:
             given_names=self._given_names,
         )
         session = Session(partial(self._start, limits, warm, data), load, limits)
-        replaced = (*given_code.changed_files(given, job.files), *(one.name for one in changed))
+        replaced = (*given_code.changed_files(given, job.files | work), *(one.name for one in changed))
         return Opened(session, code_map, replaced, tuple(one.name for one in changed if one not in in_runner))
+
+    def _without_their_package(self, work: dict[str, bytes], home: PurePosixPath) -> dict[str, bytes]:
+        """The student's copies of given files, where a package was handed in without its own folder."""
+        found = {}
+        for package, _, rest in (name.partition("/") for name in self._given):
+            if str(home / rest) in work and not any(path.startswith(f"{home / package}/") for path in work):
+                found[str(home / package / rest)] = work[str(home / rest)]
+        return found
 
     def _start(self, limits: Limits, warm: list[str], data: SharedData) -> Process:
         with self._memory.lifted():

@@ -1,6 +1,6 @@
-"""Finds a helper, a variable or a later change through which one slip may have cost two questions.
+"""Finds a helper, a variable, or a later answer or change, through which one slip may have cost twice.
 
-The reference has nothing to stand in for it, so staff are told.
+Nothing of the reference's stands in for it, so staff are told.
 """
 
 import ast
@@ -22,8 +22,22 @@ def doubt_shared_work(judged: Sequence[JudgedQuestion], code: CodeMap, reference
     for question in (one.outline for one in judged):
         others = answers - set(map(short_name, question.names))  # follow-through sees to those
         uses[question.id] = code.used_by(question.id, question.names, others, given)
+    _doubt_later_answers(judged, uses)
     _doubt_later_changes(judged, uses)
     _doubt_own_names(judged, uses, code, answers | given)
+
+
+def _doubt_later_answers(judged: Sequence[JudgedQuestion], uses: Mapping[str, set[str]]) -> None:
+    """A wrong function further down, which the reference's own answer does without."""
+    failed = [one for one in judged if one.has_failed]
+    for at, one in enumerate(failed):
+        used = uses[one.outline.id] - set(map(short_name, one.outline.names))
+        for other in (each.outline for each in failed[at + 1 :] if not each.outline.variables):
+            if used & set(map(short_name, other.names)) and other.id not in one.tried_with:
+                one.doubts += (
+                    f"{one.outline.id} uses {other.id}, a later answer that lost points too. "
+                    "Check whether one slip cost both.",
+                )
 
 
 def _doubt_later_changes(judged: Sequence[JudgedQuestion], uses: Mapping[str, set[str]]) -> None:

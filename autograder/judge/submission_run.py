@@ -74,10 +74,13 @@ class SubmissionRun:
         self, follow_through: FollowThrough | None, diagnose: Callable[[QuestionRun], None]
     ) -> None:
         """Follow earlier slips through, and `diagnose` each run that shows a question's own fault."""
-        failed = [one for one in self.judged if one.has_failed]
-        right = [one.outline for one in self.judged if not one.has_failed]
+        right: list[QuestionOutline] = []
         wrong: list[QuestionOutline] = []
-        for one in follow_through.in_order(failed) if follow_through else failed:
+        ordered = follow_through.in_order(self.judged) if follow_through else self.judged
+        for one in ordered:
+            if not one.has_failed:
+                right.append(one.outline)
+                continue
             used = answers_used(one, wrong, self._code)
             if not used or (follow_through and not follow_through.applies_to(one)):
                 diagnose(one.own)

@@ -77,7 +77,7 @@ class Loader:
         self._moments = MomentRecorder(load, sources, self._answers, at_moment)
         self._cells = self._parse(load.entry, load.cells)
         statements = [statement for cell in self._cells for statement in cell.statements]
-        forget_gathered_checks(statements)
+        forget_gathered_checks(statements, load)
         if load.stand_ins:
             statements = [
                 inner for one in statements for inner in one.inner(sources, one.main_block) or [one]

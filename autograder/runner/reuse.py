@@ -113,12 +113,18 @@ class ValueLog:
         return bool(between) and not {number for number, _ in self._load.cells}.issuperset(between)
 
 
-def forget_gathered_checks(statements: Sequence[Statement]) -> None:
-    """Checks that were all moved to the end of a notebook do not show where any one answer ends."""
-    first = next((at for at, one in enumerate(statements) if one.checks), len(statements))
-    rest = statements[first:]
-    cells = {one.place.cell or 0 for one in rest}
-    is_gathered = all(one.checks for one in rest) and len({id for one in rest for id in one.checks}) > 1
-    if is_gathered and max(cells) - min(cells) < len(cells):
-        for statement in rest:
-            statement.checks = []
+def forget_gathered_checks(statements: Sequence[Statement], load: Load) -> None:
+    """Checks that were moved to the end of a notebook do not show where any one answer ends."""
+    end = max((at + 1 for at, one in enumerate(statements) if one.checks), default=0)
+    start = max((at + 1 for at, one in enumerate(statements[:end]) if not one.checks), default=0)
+    before, run = statements[:start], statements[start:end]
+    moved = {id for one in run for id in one.checks} - {id for one in before for id in one.checks}
+    changed_later = (one.binds | one.alters for one in statements[end:])
+    if len(moved) < 2 or any(names.intersection(load.variables) for names in changed_later):
+        return
+    # Checks that stand in their places also meet where the cells between them are left empty.
+    cells = {one.place.cell or 0 for one in run}
+    answered = [id for id in moved if any(one.binds.intersection(load.names_of(id)) for one in before)]
+    if len(answered) > 1 or max(cells) - min(cells) < len(cells):
+        for statement in run:
+            statement.checks = [id for id in statement.checks if id not in moved]

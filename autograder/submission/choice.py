@@ -119,7 +119,8 @@ def read_code(
     short_names = sorted({answer.rpartition(".")[2] for answer in lacking})
     idle = set()
     if not needs_notebook and not modules.paths.isdisjoint(readable):
-        idle = {path for path in readable if _is_idle(readable[path], {*short_names, *given_names})}
+        wanted = {*short_names, *given_names}
+        idle = {path for path in readable if _is_idle(readable[path], wanted, modules.names)}
         if not lacking:
             broken = {path: reason for path, reason in broken.items() if not path.endswith(".ipynb")}
     readable = {path: readable[path] for path in readable if path not in aside | idle} or readable
@@ -201,9 +202,11 @@ def _may_be_work(path: str, content: bytes, given: Collection[str]) -> bool:
     return not is_staffs and not is_checkpoint(path) and is_code(path, content)
 
 
-def _is_idle(cells: list[Source], names: Collection[str]) -> bool:
-    """Whether it is a notebook that neither writes a module nor defines any of `names`."""
-    if cells[0][0] is None or any(_WRITES_MODULE.search(source) for _, source in cells):
+def _is_idle(cells: list[Source], names: Collection[str], modules: Collection[str]) -> bool:
+    """Whether it is a notebook that neither writes nor patches a module, nor defines any of `names`."""
+    endings = "|".join(module.rpartition(".")[2] for module in modules)
+    patch = re.compile(rf"\b(?:{endings})\.[\w.]+ *=(?!=)")
+    if cells[0][0] is None or any(_WRITES_MODULE.search(text) or patch.search(text) for _, text in cells):
         return False
     return not any(definitions(cells, names, to_compare=False).values())
 

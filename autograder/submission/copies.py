@@ -94,9 +94,9 @@ def choose_modules(
         return (
             claims[folder],
             not _SPARE.search(str(folder)),
-            folder.name.lower() == name.lower(),
             answering.isdisjoint(folder.parents),
             len({answer for copy in copies if copy.folder == folder for answer in copy.answers}),
+            folder.name.lower() == name.lower(),
             any(folder.name in _folders_named(text) for text in outside),
             folder in claims,
             -len(folder.parts),

@@ -74,6 +74,18 @@ def test_a_package_that_is_handed_in_as_the_only_folder_can_import_itself(tmp_pa
     assert read_grades(tmp_path / "graded")["ann"]["total"] == "2"
 
 
+def test_a_helper_is_kept_where_the_package_is_the_only_folder(tmp_path):
+    write_course(tmp_path, {GIVEN: ""})
+    work = {
+        "net/checks.py": "def tidy(x):\n    return round(x, 1)\ndef positive(x):\n    return max(x, 0)",
+        "net/layers.py": "from net.checks import *\ndef relu(x):\n    return tidy(positive(x))",
+        "net/models/small.py": MODEL,
+    }
+    write_files(tmp_path / "class/ann", work)
+    autograder("grade", "assignments/a", "class", "--out", "graded", "--jobs", "1", cwd=tmp_path)
+    assert read_grades(tmp_path / "graded")["ann"]["total"] == "10"
+
+
 @pytest.mark.parametrize("places", [[GIVEN], [REFERENCE], [GIVEN, REFERENCE]])
 def test_of_two_package_files_the_one_with_code_counts(tmp_path, places):
     packages = {GIVEN: '"""A net."""', REFERENCE: ""} | dict.fromkeys(places, "SIZE = 3  # given")

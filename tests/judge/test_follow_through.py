@@ -290,7 +290,9 @@ def test_an_answer_further_down_stands_in_if_the_references_own_uses_it(tmp_path
         "one slip": solution.replace("/ 2", "* 2"),
         "circle": solution.replace("x / 2", "(net(x) - 1) / 2"),
     }
-    assert [scores(result) for result in grade_all(folder, work).values()] == [{"net": 1, "drop": 0}] * 2
+    work["the other way round"] = work["circle"].replace("2 * drop(x) + 1", "x")
+    found = [list(scores(result).values()) for result in grade_all(folder, work).values()]
+    assert found == [[1, 0], [1, 0], [0, 1]]
 
 
 def test_a_cache_that_stands_in_is_read_by_the_references_functions(tmp_path):
@@ -326,6 +328,12 @@ def test_a_local_variable_is_not_the_earlier_answer(results):
 def test_two_answers_that_only_call_each_other_do_not_both_pass(results):
     assert scores(results["circle"]) == FULL | {"mse": 0}
     assert scores(results["calls a later one"]) == FULL | {"mse": 0, "rmse": 0}
+
+
+def test_a_later_answer_that_cannot_stand_in_is_flagged(results):
+    assert any(
+        flag.startswith("mse uses rmse, a later answer") for flag in results["calls a later one"].flags
+    )
 
 
 def test_merely_calling_an_earlier_answer_earns_nothing(results):

@@ -9,6 +9,7 @@ UNRELATED = {"Flow.ipynb": notebook("import not_installed\n" + "total = 1\n" * 5
 NEEDED = {
     "writefile": "%%writefile sums.py\n" + TOTAL,
     "open": f"with open('sums.py', 'w') as file:\n    file.write({TOTAL!r})",
+    "patches": "import sums\nsums.total = lambda xs: sum(xs)",
     "holds the answer": TOTAL,
 }
 

@@ -25,6 +25,7 @@ CASES = {
     "a notebook in each": (inside("a", WORK | NOTEBOOK) | inside("b", WRONG | NOTEBOOK), BOTH, True),
     "backup": (inside("backup", WRONG) | inside("work", WORK), BOTH, True),
     "named folder": (inside("a", WRONG) | inside("tiny", WORK), BOTH, True),
+    "an abandoned start": (inside("tiny", {"sums.py": WRONG_TOTAL}) | inside("tiny (1)", WORK), BOTH, True),
     "a subfolder has more": ({"sums.py": WRONG_TOTAL} | inside("a", WORK), NEITHER, True),
     "on the path": (
         {"run.py": "import sys\nsys.path.append('src')"} | inside("a", WRONG) | inside("src", WORK),

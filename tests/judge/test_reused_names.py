@@ -144,6 +144,7 @@ def test_a_later_question_may_set_the_same_names_again(tmp_path):
         "checked again": notebook(GIVEN, split, checks[0], scaled, checks[1], joined(checks)),
         "no checks": notebook(GIVEN, split, scaled),
         "checks at the end": notebook(GIVEN, split, scaled, *checks),
+        "checks between texts": notebook(GIVEN, split, scaled, checks[0], PROMPT, checks[1], "print('done')"),
         "script": joined([split, scaled]),
         "mended below": notebook(
             GIVEN, "train, test = [1], [6]", checks[0], scaled, checks[1], split, checks[0], scaled, checks[1]
