@@ -1,8 +1,7 @@
 """Charges a slip once: a question that used an earlier wrong answer is judged again with a right one.
 
-Only earlier questions stand in, in one order for all, or two answers that call each other
-would both pass. A run with stand-ins has held the reference's values, so only its verdicts are kept, and none
-of its text.
+Only earlier questions stand in, in one order for all, or two answers that call each other would both pass. A
+run with stand-ins has held the reference's values, so only its verdicts are kept, and none of its text.
 """
 
 from collections.abc import Sequence
@@ -97,15 +96,15 @@ class FollowThrough:
         """A function moves up before an answer that uses it, in the student's code and the reference's."""
         if sum(one.has_failed for one in judged) < 2:
             return judged
-        ordered, begun = [], set()
+        outlines, ordered, begun = [one.outline for one in judged], [], set()
 
         def place(at: int) -> None:
             begun.add(at)
-            question = judged[at].outline
-            used = answers_used(judged[at], [one.outline for one in judged], self._code)
-            for number, other in enumerate(one.outline for one in judged):
-                may_move = other.id in used and not other.variables and self._reference.uses(question, other)
-                if number not in begun and other.id in used and (number < at or may_move):
+            used = answers_used(judged[at], outlines, self._code)
+            for number, other in enumerate(outlines):
+                if number in begun or other.id not in used:
+                    continue
+                if number < at or (not other.variables and self._reference.uses(outlines[at], other)):
                     place(number)
             ordered.append(judged[at])
 

@@ -43,14 +43,15 @@ class LoadedReference:
         others = {
             short_name(name) for one in self._outline.questions for name in (*one.names, *one.also_sets)
         }
-        used = self._code.used_by(question.id, question.names) - _short_names(question)
         values = [value_of(self.at(question.id), name) for name in question.names]
-        return _is_choice(values) and not used & others
+        return _is_choice(values) and not self._used_by(question) & others
 
     def uses(self, question: QuestionOutline, other: QuestionOutline) -> bool:
         """Whether its answer to one question needs its answer to the other."""
-        used = self._code.used_by(question.id, question.names) - _short_names(question)
-        return bool(used & _short_names(other))
+        return not self._used_by(question).isdisjoint(map(short_name, other.names))
+
+    def _used_by(self, question: QuestionOutline) -> set[str]:
+        return self._code.used_by(question.id, question.names).difference(map(short_name, question.names))
 
     @cached_property
     def names(self) -> set[str]:
@@ -63,10 +64,6 @@ class LoadedReference:
         files = dict(job.files)
         entry = job.entry or ""
         return CodeMap(read_sources(entry, files.pop(entry)), files)
-
-
-def _short_names(question: QuestionOutline) -> set[str]:
-    return set(map(short_name, question.names))
 
 
 def _is_choice(value: Any) -> bool:

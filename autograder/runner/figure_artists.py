@@ -28,8 +28,6 @@ def hue_levels(axes: Any, names: Names) -> list[str]:
 
     These draw the last level first. Unlike matplotlib's, their artists stick to a range that starts at 0.
     """
-    from matplotlib.colors import to_hex
-
     colours = {
         colour_of(artist)
         for artist in (axes.get_children() if len(names) > 1 else ())
@@ -37,7 +35,7 @@ def hue_levels(axes: Any, names: Names) -> list[str]:
     }
     named = [colour for colour in names if colour in colours]
     # A legend that is given only new words lists them as they were drawn, which the usual colours show.
-    is_as_drawn = named[::-1] == [to_hex(f"C{number}") for number in range(len(named))]
+    is_as_drawn = named[::-1] == default_colours()[: len(named)]
     return [names[colour] for colour in (named[::-1] if is_as_drawn else named)]
 
 
@@ -57,6 +55,13 @@ def colour_of(artist: Any) -> str:
         if colours[:, 3].any():
             return to_hex(colours[0]) if (colours == colours[0]).all() else ""
     return ""
+
+
+def default_colours() -> list[str]:
+    from matplotlib import rcParams
+    from matplotlib.colors import to_hex
+
+    return [to_hex(colour) for colour in rcParams["axes.prop_cycle"].by_key().get("color", ())]
 
 
 def is_colour_bar(axes: Any) -> bool:

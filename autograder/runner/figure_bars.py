@@ -10,6 +10,7 @@ from autograder.runner.figure_artists import (
     Fields,
     Names,
     colour_of,
+    default_colours,
     filled_areas,
     floats,
     is_horizontal,
@@ -83,7 +84,7 @@ def _outlines(axes: Any, names: Names) -> list[_Series]:
             calls.append([series])
         elif stacked := _stacked(series, earlier, None if patch.get_closed() else values[[0, -1]]):
             calls[-1].append(stacked)
-        elif (colour, colour_of(patch)) in pairwise(_default_colours()):
+        elif (colour, colour_of(patch)) in pairwise(default_colours()):
             calls[-1].append(series)
         else:
             calls.append([series])
@@ -98,13 +99,6 @@ def _stacked(series: _Series, lower: _Series, feet: Any) -> _Series | None:
     if not (wanted.any() and np.allclose(found, wanted, atol=0)):
         return None
     return replace(series, boxes=np.column_stack([series.boxes[:, :2], below, tops - below]))
-
-
-def _default_colours() -> list[str]:
-    from matplotlib import rcParams
-    from matplotlib.colors import to_hex
-
-    return [to_hex(colour) for colour in rcParams["axes.prop_cycle"].by_key().get("color", ())]
 
 
 def _stairs(axes: Any, names: Names) -> list[_Series]:

@@ -12,7 +12,7 @@ class ValueLog:
 
     def __init__(self, load: Load) -> None:
         self.steps: list[Moment] = []
-        self._load = load
+        self._load, self._code_cells = load, {number for number, _ in load.cells}
         self._checks: list[tuple[str, int]] = []
         self._changes: dict[str, list[int]] = {name: [] for name in load.variables}  # its answer, then others
         self._first_answers: dict[str, int] = {}
@@ -28,7 +28,7 @@ class ValueLog:
 
     def is_reused(self, id: str, name: str) -> bool:
         """Whether the assignment itself has a later question go on with this variable."""
-        return any(name in self._load.names_of(other) for other in self._later(id))
+        return any(name in self._load.names_of(other) for other in self._load.questions_after(id))
 
     def check_before_reuse(self, id: str) -> Moment | None:
         """A check that is repeated below a later question with the same variable sees that one's answer."""
@@ -56,17 +56,21 @@ class ValueLog:
             steps[-1] for name, steps in ends.items() if steps and name in self._load.names_of(rivals[0])
         ]
         found = sorted({step for steps in ends.values() for step in steps}, reverse=True)
-        between = self._later(id)[: self._later(id).index(rivals[0])]
-        checks = self._checks_of(*between) if found else []
+        later = self._load.questions_after(id)
+        checks = self._checks_of(*later[: later.index(rivals[0])]) if found else []
         return [self.steps[step] for step in dict.fromkeys([*checks[:1], *sorted(lasts)[:1], *found])]
 
     def reuses(self, id: str, checked: Moment | None) -> Iterator[Rebinding]:
         """The changes to its variables, up to `checked`, that come after the student has moved on."""
+        if len(self._changes_to(id)) < 2:
+            return
         names, own_checks = self._load.names_of(id), self._checks_of(id)
         earlier = self._load.questions[: self._load.questions.index(id)]
-        later = {name for other in self._later(id) for name in self._load.names_of(other)}.difference(names)
+        later = {
+            name for other in self._load.questions_after(id) for name in self._load.names_of(other)
+        }.difference(names)
         moves = [step for name, step in self._first_answers.items() if name in later]
-        moves += self._checks_of(*self._later(id))
+        moves += self._checks_of(*self._load.questions_after(id))
         end = self.steps.index(checked) if checked in self.steps else len(self.steps)
         for name in names:
             if any(name in self._load.names_of(other) for other in earlier):
@@ -79,13 +83,14 @@ class ValueLog:
                 if step < end and (is_new_exercise or any(before < move <= reach for move in moves)):
                     yield Rebinding(name, self.steps[step].place, self.steps[step - 1])
 
-    def _later(self, id: str) -> Sequence[str]:
-        return self._load.questions[self._load.questions.index(id) + 1 :]
-
     def _rivals(self, id: str) -> list[str]:
         """The later questions that share a variable with this one."""
         variables = self._changes.keys() & self._load.names_of(id)
-        return [other for other in self._later(id) if variables.intersection(self._load.names_of(other))]
+        return [
+            other
+            for other in self._load.questions_after(id)
+            if variables.intersection(self._load.names_of(other))
+        ]
 
     def _checks_of(self, *questions: str) -> list[int]:
         return [step for id, step in self._checks if id in questions]
@@ -110,7 +115,7 @@ class ValueLog:
     def _has_text_between(self, before: int, step: int) -> bool:
         """Markdown cells have numbers too, and are not loaded."""
         between = range((self._cell(before) or 0) + 1, self._cell(step) or 0)
-        return bool(between) and not {number for number, _ in self._load.cells}.issuperset(between)
+        return not self._code_cells.issuperset(between)
 
 
 def forget_gathered_checks(statements: Sequence[Statement], load: Load) -> None:

@@ -76,8 +76,12 @@ class Substitution:
         is_due = False
         if is_at_home and changes_name(statement, short_name(name)):
             is_due = self._handovers[name].is_its_own.get(statement.key, name not in self._released)
-            for names in (self._taken_over, self._released):
-                names.discard(name) if is_due else names.add(name)
+            if is_due:
+                self._taken_over.discard(name)
+                self._released.discard(name)
+            else:
+                self._taken_over.add(name)
+                self._released.add(name)
         if self._stand_ins[name].question in statement.checks and statement.place.file == self._entry:
             self._released.add(name)
             return name not in self._taken_over  # a function may have changed it unseen

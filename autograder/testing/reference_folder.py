@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from collections import Counter
 from contextlib import chdir
 from importlib import invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder
@@ -59,8 +60,10 @@ def use_modules_of(assignment: Assignment) -> None:
             if place is None or any(map(Path(place).is_relative_to, others)):
                 del sys.modules[name]
     sys.path[:] = [*map(str, folders), *(each for each in rest if Path(each) not in others)]
-    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _SplitPackages)]
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), _SplitPackages(folders, assignment.given_paths()))
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, _SplitPackages)]
+    counts = Counter(path.name for folder in folders for path in folder.glob("*") if path.is_dir())
+    finder = _SplitPackages(folders, {name for name in counts if counts[name] > 1}, assignment.given_paths())
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
     invalidate_caches()
 
 
@@ -71,9 +74,12 @@ class _SplitPackages(NamedTuple):
     """
 
     folders: list[Path]
+    names: set[str]  # of the subfolders that two of those have, so that no other import touches the disk
     given: dict[str, Path]
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self.names:
+            return None
         package = name.replace(".", "/")
         parts = [folder / package for folder in self.folders if (folder / package).is_dir()]
         files = [part / PACKAGE_FILE for part in parts if (part / PACKAGE_FILE).is_file()]

@@ -77,6 +77,9 @@ class Load(Message):
         """The names that answer a question: its id, unless `names` says otherwise."""
         return self.names.get(question, (question,))
 
+    def questions_after(self, question: str) -> tuple[str, ...]:
+        return self.questions[self.questions.index(question) + 1 :] if question in self.questions else ()
+
     @property
     def all_names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for question in self.questions for name in self.names_of(question)))

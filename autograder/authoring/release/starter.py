@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from pathlib import Path
 
 from autograder.authoring.solution import Solution
@@ -107,11 +108,11 @@ class Starter:
 
     def _import(self, statement: TopStatement, wanted: set[str]) -> str:
         """`import numpy as np` gives nothing away; `from itertools import combinations` does."""
-        node, modules = statement.node, self._solution.outline.modules
+        node = statement.node
         assert isinstance(node, Import)
         own = imported_modules(statement.part, node)
         is_whole = statement.is_given or "__future__" in own
-        is_students = bool(set(own) & {*modules, *_given_modules(self._solution)})
+        is_students = not self._released.isdisjoint(own)
         plain = self._config.packages.allowed if isinstance(node, ast.Import) else ()
         trimmed = copy(node)
         trimmed.names = [
@@ -129,16 +130,17 @@ class Starter:
         only = copy(statement.node)
         assert isinstance(only, Import)
         only.names = [alias]
-        released = {*self._solution.outline.modules, *_given_modules(self._solution)}
         own = self._code.files.keys() & imported_modules(statement.part, only)
-        if any(module not in released and not _is_package_of(module, released) for module in own):
+        if any(module not in self._released and not _is_package_of(module, self._released) for module in own):
             return True
         found = self._code.definition(f"{statement.part.module}.{imported_name(alias)}".lstrip("."))
         return bool(found and self._solution.is_secret(found) and found not in self._solution.all_answers)
 
-
-def _given_modules(solution: Solution) -> set[str]:
-    return {module_of(Path(path)) for path in solution.assignment.given_paths() if path.endswith(".py")}
+    @cached_property
+    def _released(self) -> set[str]:
+        """The modules that students fill in or are given."""
+        given = (path for path in self._solution.assignment.given_paths() if path.endswith(".py"))
+        return {*self._solution.outline.modules, *(module_of(Path(path)) for path in given)}
 
 
 def _is_package_of(package: str, modules: Iterable[str]) -> bool:

@@ -89,10 +89,8 @@ def _intercept(answer: Any, around: _Around, spared: Collection[str] = ()) -> An
     if not inspect.isclass(answer):
         return wrap(answer)
     for name, method in public_methods(answer):
-        if name not in spared:
-            setattr(
-                answer, name, wrapped_method(method, wrap)
-            )  # in place, as `super(Net, self)` names the class
+        if name not in spared:  # in place, as `super(Net, self)` names the class
+            setattr(answer, name, wrapped_method(method, wrap))
     return answer
 
 
